@@ -1,0 +1,94 @@
+// Package plan is the one task graph that every plan format becomes, and the
+// checks that hold for all of them. It does no I/O.
+package plan
+
+import "time"
+
+// Limits on what pawl reads.
+const (
+	MaxFileBytes = 10 << 20
+	MaxTasks     = 100_000
+)
+
+// TaskID names a task within its plan.
+type TaskID string
+
+// SetID names a set of tasks that others wait for as a whole: a unit, a phase
+// or a wave. Sets keep such a plan linear in size, where listing every pair
+// would make it quadratic.
+type SetID string
+
+// Format names the way a plan is written down.
+type Format string
+
+// Task is one piece of work that lands as one commit.
+type Task struct {
+	ID    TaskID `json:"id"`
+	Title string `json:"title"`
+	// Body is the text that the builder gets. The ledger does not keep it.
+	Body string `json:"-"`
+	// Acceptance is what the reviewer gets beyond Body, such as a user story.
+	Acceptance string `json:"-"`
+	// Docs are documents in the repository that the builder should read first.
+	Docs []string `json:"-"`
+	// Checks are the task's own shell commands; each must exit 0.
+	Checks    []string `json:"checks,omitempty"`
+	Group     string   `json:"group,omitempty"`
+	DependsOn []TaskID `json:"depends_on,omitempty"`
+	// After names the sets whose every task comes before this one.
+	After []SetID `json:"after,omitempty"`
+	// Start is the rung that the plan asks for; any part may be empty.
+	Start Rung `json:"start,omitzero"`
+	// Files are the paths or globs that the task expects to touch.
+	Files []string `json:"files,omitempty"`
+	// Done is the plan's own progress mark.
+	Done bool `json:"done,omitempty"`
+	// Stop marks a pause for a person, with its message as Title: nothing is built.
+	Stop bool `json:"stop,omitempty"`
+	// File and Line say where the task is written, from the repository's root.
+	File string `json:"-"`
+	Line int    `json:"-"`
+}
+
+// Set is a named group of tasks. It is finished when its Tasks and the sets in
+// After are.
+type Set struct {
+	ID    SetID    `json:"id"`
+	Tasks []TaskID `json:"tasks,omitempty"`
+	After []SetID  `json:"after,omitempty"`
+}
+
+// Plan is a task graph and where it came from.
+type Plan struct {
+	Format Format
+	// Path is the plan's file or folder, from the repository's root.
+	Path string
+	// Tag selects among the plans in one file (Task Master).
+	Tag string
+	// Tasks are in the plan's own order of preference, which breaks ties.
+	Tasks []Task
+	Sets  []Set
+	// Files are all paths, existing or not, that define the plan or hold its
+	// progress. A path ending in "/" stands for everything below it. Builders
+	// cannot change them.
+	Files []string
+}
+
+// Progress is what pawl records in a plan's own files about one task.
+type Progress struct {
+	Task TaskID `json:"task"`
+	// Failed is set for a task that used up the ladder; otherwise it is done.
+	Failed bool `json:"failed,omitempty"`
+	Rung   Rung `json:"rung,omitzero"`
+	// Attempts holds the start of each attempt, oldest first.
+	Attempts []time.Time `json:"attempts,omitempty"`
+	Finished time.Time   `json:"finished"`
+	// Group is set when this is the last task of its group to finish.
+	Group *GroupProgress `json:"group,omitempty"`
+}
+
+// GroupProgress is what pawl records about a group as a whole.
+type GroupProgress struct {
+	Branch  string    `json:"branch"`
+	Started time.Time `json:"started"`
+}
