@@ -1,0 +1,156 @@
+// Package config reads, checks and edits pawl.yaml.
+package config
+
+import (
+	"time"
+
+	"pawl/internal/agent"
+	"pawl/internal/plan"
+)
+
+// FileName is the settings file, in the repository's root.
+const FileName = "pawl.yaml"
+
+// Version is the newest format of pawl.yaml that this pawl reads.
+const Version = 1
+
+// Config is pawl.yaml with every default filled in. It is sent to remote
+// workers, so references to the environment stay unexpanded in it.
+type Config struct {
+	Version int `json:"version"`
+	// Plan is the plan's path, or empty to look for one.
+	Plan     string   `json:"plan,omitempty"`
+	Jobs     int      `json:"jobs"`
+	Pipeline bool     `json:"pipeline"`
+	Setup    string   `json:"setup,omitempty"`
+	Copy     []string `json:"copy,omitempty"`
+	Checks   Checks   `json:"checks"`
+	Commit   Commit   `json:"commit"`
+	Protect  []string `json:"protect,omitempty"`
+	Spec     string   `json:"spec,omitempty"`
+	// Workspaces is an absolute path outside the repository.
+	Workspaces string                   `json:"workspaces"`
+	Agents     map[plan.AgentName]Agent `json:"agents"`
+	Roles      Roles                    `json:"roles"`
+	// Ladder is nil unless the file sets it; LadderFor gives the one in force.
+	Ladder   []plan.Rung `json:"ladder,omitempty"`
+	Review   Review      `json:"review"`
+	Timeouts Timeouts    `json:"timeouts"`
+	Budget   Budget      `json:"budget"`
+	Sandbox  Sandbox     `json:"sandbox"`
+	Env      Env         `json:"env"`
+	// Prompts is the folder of template overrides, from the repository's root.
+	Prompts string      `json:"prompts"`
+	Notify  []Notify    `json:"notify,omitempty"`
+	Fleet   Fleet       `json:"fleet,omitzero"`
+	Tasks   []plan.Task `json:"tasks,omitempty"`
+}
+
+// Checks are the project's own shell commands.
+type Checks struct {
+	// Task runs for every task, and Final once on the finished branch.
+	Task  []string `json:"task,omitempty"`
+	Final []string `json:"final,omitempty"`
+	// Jobs is how many checks run at once.
+	Jobs int `json:"jobs"`
+}
+
+// Commit shapes the commit that each task lands as.
+type Commit struct {
+	// Subject may hold {group}, {title} and {id}.
+	Subject string `json:"subject"`
+}
+
+// Agent is one entry of agents.
+type Agent struct {
+	Kind     agent.Kind        `json:"kind"`
+	Command  []string          `json:"command,omitempty"`
+	Args     []string          `json:"args,omitempty"`
+	Env      map[string]string `json:"env,omitempty"`
+	Fallback plan.AgentName    `json:"fallback,omitempty"`
+	Ladder   []plan.Rung       `json:"ladder,omitempty"`
+}
+
+// Roles names the agent of each role. A role that is off is empty.
+type Roles struct {
+	Builder        plan.AgentName `json:"builder"`
+	Reviewer       plan.AgentName `json:"reviewer,omitempty"`
+	SpecMaintainer plan.AgentName `json:"spec_maintainer,omitempty"`
+	Planner        plan.AgentName `json:"planner,omitempty"`
+}
+
+// Review bounds the review of one attempt.
+type Review struct {
+	Rounds int `json:"rounds"`
+}
+
+// Timeouts bound each kind of work.
+type Timeouts struct {
+	Implement  time.Duration `json:"implement"`
+	Review     time.Duration `json:"review"`
+	UpdateSpec time.Duration `json:"update_spec"`
+	Intake     time.Duration `json:"intake"`
+	Check      time.Duration `json:"check"`
+	Idle       time.Duration `json:"idle"`
+	Heartbeat  time.Duration `json:"heartbeat"`
+}
+
+// Budget caps spending, in dollars. Zero is no cap.
+type Budget struct {
+	RunUSD  float64 `json:"run_usd,omitempty"`
+	TaskUSD float64 `json:"task_usd,omitempty"`
+}
+
+// Sandbox says how agents and checks are confined.
+type Sandbox struct {
+	Enabled bool `json:"enabled"`
+	// Writable holds paths as written; WritablePaths resolves them.
+	Writable []string `json:"writable,omitempty"`
+}
+
+// Env says what reaches agents and checks from pawl's environment.
+type Env struct {
+	// Pass names secret variables that are let through.
+	Pass []string `json:"pass,omitempty"`
+}
+
+// NotifyFormat is the shape of a webhook's body.
+type NotifyFormat string
+
+// The webhook formats.
+const (
+	FormatJSON  NotifyFormat = "json"
+	FormatSlack NotifyFormat = "slack"
+)
+
+// Occasion is a moment at which a notification is sent.
+type Occasion string
+
+// The occasions.
+const (
+	OnComplete Occasion = "complete"
+	OnFailed   Occasion = "failed"
+	OnWaiting  Occasion = "waiting"
+)
+
+// Notify is one webhook or one shell command.
+type Notify struct {
+	// Webhook may hold references to the environment; see Expand.
+	Webhook string       `json:"webhook,omitempty"`
+	Format  NotifyFormat `json:"format,omitempty"`
+	Command string       `json:"command,omitempty"`
+	On      []Occasion   `json:"on"`
+}
+
+// Fleet is the connection to Temporal. It is off when Address is empty.
+type Fleet struct {
+	Address   string `json:"address,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	TaskQueue string `json:"task_queue,omitempty"`
+	Remote    string `json:"remote,omitempty"`
+	TLS       bool   `json:"tls,omitempty"`
+	CAFile    string `json:"ca_file,omitempty"`
+	CertFile  string `json:"cert_file,omitempty"`
+	KeyFile   string `json:"key_file,omitempty"`
+	APIKeyEnv string `json:"api_key_env,omitempty"`
+}
