@@ -1,0 +1,183 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"pawl/internal/event"
+)
+
+// Limits on a reply, which is stored in the ledger. Prose is clipped to fit. A
+// proposal holds commands, so it is taken whole or refused.
+const (
+	maxReplyBytes   = 1 << 20
+	maxSummaryBytes = 8 << 10
+	maxRemarkBytes  = 2 << 10
+	maxNameBytes    = 300
+	maxRemarks      = 50
+)
+
+// ErrNoReply means that there was no JSON object, or that it lacked the field
+// that holds the verdict.
+var ErrNoReply = errors.New("the agent gave no reply")
+
+// ParseReply reads the JSON object that a role answers with. With an error,
+// the Reply has NoVerdict and the error as its Summary.
+func ParseReply(role event.Role, object []byte) (event.Reply, error) {
+	reply, err := parseReply(role, object)
+	if err != nil {
+		reply = event.Reply{Summary: err.Error()}
+	}
+	reply.Summary = Clip(reply.Summary, maxSummaryBytes)
+	return reply, err
+}
+
+// FinalReply is the reply of an agent that ended well, given its last JSON
+// object, if any. A builder need not give one: its check is the judge.
+func FinalReply(role event.Role, object []byte) event.Reply {
+	reply, err := ParseReply(role, object)
+	if role == event.Builder && errors.Is(err, ErrNoReply) {
+		return event.Reply{Verdict: event.Built}
+	}
+	return reply
+}
+
+func parseReply(role event.Role, object []byte) (event.Reply, error) {
+	if len(object) == 0 {
+		return event.Reply{}, fmt.Errorf("%w: expected a JSON object at the end of its answer", ErrNoReply)
+	}
+	if len(object) > maxReplyBytes {
+		return event.Reply{}, fmt.Errorf("the reply has %d bytes; the limit is %d", len(object), maxReplyBytes)
+	}
+	switch role {
+	case event.Builder:
+		return builderReply(object)
+	case event.Reviewer, event.SpecMaintainer:
+		return judgement(role, object)
+	case event.Planner:
+		return plannerReply(object)
+	}
+	return event.Reply{}, fmt.Errorf("unknown role %q", role)
+}
+
+func builderReply(object []byte) (event.Reply, error) {
+	var head struct{ OK *bool }
+	if err := decodeReply(object, &head); err != nil {
+		return event.Reply{}, err
+	}
+	if head.OK == nil {
+		return event.Reply{}, fmt.Errorf(`%w: its last JSON object has no "ok"`, ErrNoReply)
+	}
+	var body struct{ Subject, Summary, Reason, Question, Obsolete string }
+	if err := decodeReply(object, &body); err != nil {
+		return event.Reply{}, err
+	}
+	switch {
+	case *head.OK:
+		subject, _, _ := strings.Cut(strings.TrimSpace(body.Subject), "\n")
+		return event.Reply{Verdict: event.Built, Subject: Clip(subject, maxNameBytes), Summary: body.Summary}, nil
+	case body.Question != "":
+		return event.Reply{Verdict: event.Asked, Summary: body.Question}, nil
+	case body.Obsolete != "":
+		return event.Reply{Verdict: event.Obsolete, Summary: body.Obsolete}, nil
+	}
+	return event.Reply{Verdict: event.GaveUp, Summary: cmp.Or(body.Reason, body.Summary, "the builder gave no reason")}, nil
+}
+
+func judgement(role event.Role, object []byte) (event.Reply, error) {
+	var body struct {
+		Summary  string
+		Findings []event.Finding
+	}
+	verdict, err := decodeWithStatus(role, object, &body)
+	reply := event.Reply{Verdict: verdict, Summary: body.Summary}
+	for _, finding := range body.Findings[:min(len(body.Findings), maxRemarks)] {
+		reply.Findings = append(reply.Findings, event.Finding{
+			Path:    Clip(finding.Path, maxNameBytes),
+			Line:    max(finding.Line, 0),
+			Comment: Clip(finding.Comment, maxRemarkBytes),
+		})
+	}
+	return reply, err
+}
+
+func plannerReply(object []byte) (event.Reply, error) {
+	var body struct {
+		event.Proposal
+		Questions        []string
+		Message, Summary string
+	}
+	verdict, err := decodeWithStatus(event.Planner, object, &body)
+	reply := event.Reply{Verdict: verdict}
+	switch verdict {
+	case event.ProposedTasks:
+		if body.Tasks == nil {
+			return reply, errors.New(`the reply proposes tasks but has no "derived_tasks"`)
+		}
+		body.Notes = Clip(body.Notes, maxSummaryBytes)
+		reply.Proposal = &body.Proposal
+	case event.NeedsClarification:
+		if len(body.Questions) == 0 {
+			return reply, errors.New(`the reply asks for clarification but has no "questions"`)
+		}
+		for _, question := range body.Questions[:min(len(body.Questions), maxRemarks)] {
+			reply.Questions = append(reply.Questions, Clip(question, maxRemarkBytes))
+		}
+	case event.PlanConflict:
+		reply.Summary = cmp.Or(body.Message, body.Summary, "the planner did not describe the conflict")
+	}
+	return reply, err
+}
+
+// statuses lists the verdicts that a role gives in its "status".
+func statuses(role event.Role) []event.Verdict {
+	switch role {
+	case event.Reviewer:
+		return []event.Verdict{event.Approved, event.ChangesRequested}
+	case event.SpecMaintainer:
+		return []event.Verdict{event.SpecUpdated, event.SpecUnchanged, event.ChangesRequested}
+	case event.Planner:
+		return []event.Verdict{event.ProposedTasks, event.NeedsClarification, event.PlanConflict}
+	}
+	return nil
+}
+
+func decodeWithStatus[T any](role event.Role, object []byte, body *T) (event.Verdict, error) {
+	var head struct{ Status event.Verdict }
+	if err := decodeReply(object, &head); err != nil {
+		return event.NoVerdict, err
+	}
+	if head.Status == event.NoVerdict {
+		return event.NoVerdict, fmt.Errorf(`%w: its last JSON object has no "status"`, ErrNoReply)
+	}
+	for _, verdict := range statuses(role) {
+		if verdict == head.Status {
+			return verdict, decodeReply(object, body)
+		}
+	}
+	return event.NoVerdict, fmt.Errorf(`the reply's "status" is %.60q; a %s gives one of %q`, head.Status, role, statuses(role))
+}
+
+func decodeReply[T any](object []byte, into *T) error {
+	err := json.Unmarshal(object, into)
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
+		return fmt.Errorf("the reply's %q cannot be a JSON %.60s", strings.ToLower(mistyped.Field), mistyped.Value)
+	}
+	if err != nil {
+		return fmt.Errorf("the reply is not a JSON object: %w", err)
+	}
+	return nil
+}
+
+// Clip trims text and cuts it to at most limit bytes of valid UTF-8, marking the cut.
+func Clip(text string, limit int) string {
+	const mark = "…"
+	text = strings.ToValidUTF8(strings.TrimSpace(text), "?")
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len(mark)], "") + mark
+}

@@ -1,0 +1,88 @@
+package agent
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"pawl/internal/event"
+)
+
+// Strictness says which fields a reply schema requires.
+type Strictness bool
+
+// The kinds of schema.
+const (
+	// Lenient requires only what a reply cannot do without.
+	Lenient Strictness = false
+	// Strict requires every field, as OpenAI's structured output demands.
+	Strict Strictness = true
+)
+
+type schema struct {
+	Type        string          `json:"type"`
+	Description string          `json:"description,omitempty"`
+	Enum        []event.Verdict `json:"enum,omitempty"`
+	Items       *schema         `json:"items,omitempty"`
+	Properties  fields          `json:"properties,omitempty"`
+	Required    []string        `json:"required,omitempty"`
+	Additional  *bool           `json:"additionalProperties,omitempty"`
+}
+
+type fields map[string]schema
+
+// ReplySchema is the JSON Schema of a role's reply. It is nil for the builder,
+// which ends its text with its reply. It has no "$schema", which Claude Code rejects.
+func ReplySchema(role event.Role, strictness Strictness) []byte {
+	top := fields{"status": {Type: "string", Enum: statuses(role)}}
+	switch role {
+	case event.Reviewer:
+		top["summary"] = text("The reason for the verdict.")
+		top["findings"] = list("What must change.", strictness.object(fields{
+			"path":    text("Relative to the repository, or empty."),
+			"line":    {Type: "integer", Description: "0 if no one line is meant."},
+			"comment": text("What is wrong and how to put it right."),
+		}, "comment"))
+	case event.SpecMaintainer:
+		top["summary"] = text("What changed in the spec, or what must change in the code.")
+	case event.Planner:
+		maps.Copy(top, plannerFields(strictness))
+	default:
+		return nil
+	}
+	encoded, _ := json.Marshal(strictness.object(top, "status")) // plain data always encodes
+	return encoded
+}
+
+func plannerFields(strictness Strictness) fields {
+	return fields{
+		"plan_candidates": list("With proposed_tasks: the documents that the plan comes from.", strictness.object(fields{
+			"path":       text("Relative to the repository."),
+			"confidence": {Type: "number", Description: "From 0 to 1."},
+		}, "path", "confidence")),
+		"derived_tasks": list("With proposed_tasks: the tasks.", strictness.object(fields{
+			"id":         text("Short and unique."),
+			"title":      text("One line."),
+			"files":      list("The files that the task changes.", text("")),
+			"body":       text("What to build."),
+			"check":      text("A shell command that passes only once the task is done."),
+			"depends_on": list("The ids of the tasks whose code this one needs.", text("")),
+		}, "id", "title")),
+		"notes":     text("With proposed_tasks: anything that the user should know."),
+		"questions": list("With needs_clarification: the questions.", text("")),
+		"message":   text("With plan_conflict: which documents disagree, and on what."),
+	}
+}
+
+func (s Strictness) object(properties fields, essential ...string) schema {
+	if s == Strict {
+		essential = slices.Sorted(maps.Keys(properties))
+	}
+	return schema{Type: "object", Properties: properties, Required: essential, Additional: new(false)}
+}
+
+func text(description string) schema { return schema{Type: "string", Description: description} }
+
+func list(description string, item schema) schema {
+	return schema{Type: "array", Description: description, Items: &item}
+}
