@@ -1,0 +1,111 @@
+package proc
+
+import (
+	"context"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// stopGrace is how long an interrupted process has to report and clean up.
+const stopGrace = 2 * time.Second
+
+// process is the part of a Process that every host shares: its bounds in time,
+// its output and its ending.
+type process struct {
+	stdio            *stdio
+	interrupt, sweep func()
+	done             chan struct{}
+	exit             Exit
+
+	mu          sync.Mutex
+	ending      Ending // set by the first of a stop and the process's own end
+	total, idle *time.Timer
+	release     func() bool
+}
+
+// watch takes charge of a command that has just started. Its host must call finish.
+func watch(ctx context.Context, cmd Command, streams *stdio, interrupt, sweep func()) *process {
+	p := &process{stdio: streams, interrupt: interrupt, sweep: sweep, done: make(chan struct{})}
+	p.total, p.idle = p.stopAfter(cmd.Timeout, TimedOut), p.stopAfter(cmd.Idle, WentIdle)
+	p.release = context.AfterFunc(ctx, p.Stop)
+	streams.flow(func() {
+		if p.idle != nil {
+			p.idle.Reset(cmd.Idle)
+		}
+	})
+	return p
+}
+
+func (p *process) stopAfter(bound time.Duration, why Ending) *time.Timer {
+	if bound <= 0 {
+		return nil
+	}
+	return time.AfterFunc(bound, func() { p.stop(why) })
+}
+
+// settle records why the process ends, unless that is already known.
+func (p *process) settle(why Ending) (first bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.ending != "" {
+		return false
+	}
+	p.ending = why
+	return true
+}
+
+func (p *process) stop(why Ending) {
+	if p.settle(why) {
+		p.interrupt()
+	}
+}
+
+// finish is called once, when the process has ended.
+func (p *process) finish(exit Exit) {
+	if p.settle(exit.Ending); p.ending != exit.Ending {
+		exit = Exit{Ending: p.ending}
+	}
+	p.release()
+	p.stdio.finish()
+	for _, timer := range []*time.Timer{p.total, p.idle} {
+		if timer != nil {
+			timer.Stop()
+		}
+	}
+	p.exit = exit
+	close(p.done)
+}
+
+// Wait implements Process.
+func (p *process) Wait() Exit {
+	<-p.done
+	return p.exit
+}
+
+// Stop implements Process.
+func (p *process) Stop() { p.stop(Stopped) }
+
+// Sweep implements Process.
+func (p *process) Sweep() { p.sweep() }
+
+func exitOf(status syscall.WaitStatus) Exit {
+	if status.Signaled() {
+		return Exit{Ending: Signaled}
+	}
+	return Exit{Ending: Exited, Code: status.ExitStatus()}
+}
+
+// awaitChild reaps one child.
+func awaitChild(pid int) Exit {
+	for {
+		var status syscall.WaitStatus
+		switch _, err := syscall.Wait4(pid, &status, 0, nil); err {
+		case nil:
+			return exitOf(status)
+		case syscall.EINTR:
+		default:
+			return Exit{Ending: Signaled}
+		}
+	}
+}

@@ -1,0 +1,170 @@
+// Package redact keeps secret values out of what pawl stores and shows.
+package redact
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// mask stands in for a secret. It needs no escaping in JSON.
+const mask = "[redacted]"
+
+// minLength is the shortest secret. Masking less would shred ordinary text.
+const minLength = 6
+
+// Redactor masks a fixed set of secrets. It is safe for concurrent use, and a
+// nil one masks nothing.
+type Redactor struct {
+	forms [][]byte
+}
+
+// New returns a Redactor for secrets, as they are and as JSON writes them. It
+// ignores values too short or too common to be secret.
+func New(secrets []string) *Redactor {
+	var forms []string
+	for _, secret := range secrets {
+		if secret = strings.TrimSpace(secret); !trivial(secret) {
+			forms = append(forms, spellings(secret)...)
+		}
+	}
+	slices.Sort(forms)
+	r := &Redactor{}
+	for _, form := range slices.Compact(forms) {
+		r.forms = append(r.forms, []byte(form))
+	}
+	return r
+}
+
+func trivial(value string) bool {
+	common := []string{"enabled", "disabled", "default", "undefined", "password", "secret", "example", "testing"}
+	return len(value) < minLength || slices.Contains(common, strings.ToLower(value))
+}
+
+// spellings returns a secret as it is, in a JSON string, and in JSON that an
+// agent's stream quotes once more.
+func spellings(secret string) []string {
+	forms := []string{secret}
+	for range 2 {
+		for _, form := range forms {
+			forms = append(forms, escape(form, false), escape(form, true))
+		}
+	}
+	return forms
+}
+
+func escape(text string, html bool) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(html)
+	_ = encoder.Encode(text) // a string always encodes
+	return quoted.String()[1 : quoted.Len()-len("\"\n")]
+}
+
+func (r *Redactor) idle() bool { return r == nil || len(r.forms) == 0 }
+
+// String returns s with every secret masked.
+func (r *Redactor) String(s string) string {
+	if r.idle() {
+		return s
+	}
+	masked, _ := r.appendMasked(nil, []byte(s), 0, len(s))
+	return string(masked)
+}
+
+// span is where a secret lies in a text.
+type span struct{ start, end int }
+
+// spans returns, in order, the occurrences that start before limit, overlapping ones too.
+func (r *Redactor) spans(text []byte, limit int) []span {
+	var spans []span
+	for _, form := range r.forms {
+		for from := 0; ; {
+			at := bytes.Index(text[from:], form)
+			if at < 0 || from+at >= limit {
+				break
+			}
+			spans = append(spans, span{from + at, from + at + len(form)})
+			from += at + 1
+		}
+	}
+	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
+	return spans
+}
+
+// appendMasked appends text[:limit] to out, with one mask for secrets that
+// overlap. An earlier mask already stands for the first covered bytes; the
+// result says the same of text[limit:].
+func (r *Redactor) appendMasked(out, text []byte, covered, limit int) ([]byte, int) {
+	for _, secret := range r.spans(text, limit) {
+		if secret.start >= covered {
+			out = append(append(out, text[covered:secret.start]...), mask...)
+		}
+		covered = max(covered, secret.end)
+	}
+	if covered >= limit {
+		return out, covered - limit
+	}
+	return append(out, text[covered:limit]...), 0
+}
+
+// undecided returns where the longest tail starts that more text could turn into a secret.
+func (r *Redactor) undecided(text []byte) int {
+	first := len(text)
+	for _, form := range r.forms {
+		for at := max(0, len(text)-len(form)+1); at < first; at++ {
+			if text[at] == form[0] && bytes.HasPrefix(form, text[at:]) {
+				first = at
+			}
+		}
+	}
+	return first
+}
+
+// Writer returns a writer that masks secrets on their way to w, even when they
+// are split across writes, and is safe for concurrent use. It holds back only a
+// tail that could begin a secret. Close writes that tail and leaves w open.
+func (r *Redactor) Writer(w io.Writer) io.WriteCloser {
+	return &writer{redactor: r, to: w}
+}
+
+type writer struct {
+	redactor *Redactor
+	to       io.Writer
+
+	mu        sync.Mutex
+	held, out []byte
+	covered   int
+}
+
+func (w *writer) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.redactor.idle() {
+		return w.to.Write(p)
+	}
+	w.held = append(w.held, p...)
+	if err := w.release(w.redactor.undecided(w.held)); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+func (w *writer) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.release(len(w.held))
+}
+
+func (w *writer) release(limit int) error {
+	if limit == 0 {
+		return nil
+	}
+	w.out, w.covered = w.redactor.appendMasked(w.out[:0], w.held, w.covered, limit)
+	w.held = append(w.held[:0], w.held[limit:]...)
+	_, err := w.to.Write(w.out)
+	return err
+}
