@@ -1,0 +1,105 @@
+// Package command makes an agent of any program: one process for each call,
+// with the prompt on stdin and a JSON reply on stdout.
+package command
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"pawl/internal/agent"
+	"pawl/internal/event"
+	"pawl/internal/proc"
+)
+
+// maxPause bounds retry_after_s. It is longer than a weekly limit.
+const maxPause = 31 * 24 * time.Hour
+
+type program struct{ spec agent.Spec }
+
+// New returns the agent that runs spec.Command.
+func New(spec agent.Spec) (agent.Agent, error) {
+	if len(spec.Command) == 0 {
+		return nil, fmt.Errorf("agent %q needs a `command`", spec.Name)
+	}
+	return program{spec}, nil
+}
+
+// Needs implements agent.Agent. The program may report a cost with each reply.
+func (program) Needs() agent.Needs { return agent.Needs{ReportsCost: true} }
+
+// Close implements agent.Agent.
+func (program) Close() error { return nil }
+
+// Call implements agent.Agent.
+func (p program) Call(ctx context.Context, call agent.Call) agent.Outcome {
+	cmd := proc.Command{
+		Args:  slices.Concat(p.spec.Command, p.spec.Args),
+		Env:   slices.Concat(p.spec.Env, variables(call)),
+		Stdin: strings.NewReader(call.Prompt),
+	}
+	var finder agent.ObjectFinder
+	ended := agent.Run(ctx, call, cmd, func(line []byte) bool {
+		finder.Line(line)
+		call.Tell(agent.Said, string(line))
+		return false // only the end of output shows which object is the last
+	})
+	return conclude(call, ended, finder.Last())
+}
+
+func variables(call agent.Call) []string {
+	return []string{
+		"PAWL_TASK=" + string(call.Task),
+		"PAWL_ROLE=" + string(call.Role),
+		"PAWL_ACTION=" + string(call.Action),
+		"PAWL_MODEL=" + call.Rung.Model,
+		"PAWL_THINKING=" + string(call.Rung.Thinking),
+		"PAWL_ATTEMPT=" + strconv.Itoa(call.Attempt),
+		"PAWL_KEY=" + string(call.Key),
+	}
+}
+
+func conclude(call agent.Call, ended agent.Ended, object []byte) agent.Outcome {
+	cost, _ := number(object, "cost_usd")
+	outcome := agent.Outcome{Usage: agent.Believable(event.Usage{CostUSD: cost})}
+	seconds, limited := number(object, "retry_after_s")
+	_, err := agent.ParseReply(call.Role, object)
+	switch {
+	case ended.Aborted != nil:
+		outcome.Fault = ended.Aborted
+	case limited:
+		outcome.Fault = limit(seconds)
+	case ended.Exit.OK() || !errors.Is(err, agent.ErrNoReply):
+		outcome.Reply = agent.FinalReply(call.Role, object)
+	case call.Role == event.Builder && ended.Exit.Ending == proc.Exited:
+		outcome.Fault = agent.NewFault(event.CodeAgentError, ended.Fault(call).Message)
+	default:
+		outcome.Fault = ended.Fault(call)
+	}
+	return outcome
+}
+
+// number reads one field on its own, so that a bad one spoils nothing else.
+func number(object []byte, name string) (float64, bool) {
+	var fields map[string]json.RawMessage
+	var value json.Number
+	if json.Unmarshal(object, &fields) != nil || json.Unmarshal(fields[name], &value) != nil {
+		return 0, false
+	}
+	parsed, err := value.Float64()
+	return parsed, err == nil
+}
+
+// limit leaves a pause of no length to the caller's back-off.
+func limit(seconds float64) *event.Fault {
+	fault := agent.NewFault(event.CodeRateLimit, "the agent reported a provider limit")
+	if seconds > 0 {
+		fault.ResetAt = time.Now().Add(time.Duration(min(seconds, maxPause.Seconds()) * float64(time.Second)))
+	}
+	return fault
+}
