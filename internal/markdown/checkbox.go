@@ -1,0 +1,61 @@
+package markdown
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	doneMarks = "xX✓✔✅"
+	openMarks = "-~/!?>"
+)
+
+// Checkbox is a list item that starts with a box.
+type Checkbox struct {
+	// Mark is what stands between the brackets: a space when they are empty.
+	Mark string
+	// Text is the rest of the line.
+	Text string
+}
+
+// Done reports whether the box is ticked. "In progress" and the like are not.
+func (c Checkbox) Done() bool { return strings.ContainsAny(c.Mark, doneMarks) }
+
+// Item gives the text of a line that starts a list item.
+func (l Line) Item() (string, bool) {
+	text := strings.TrimLeft(l.Text, " \t")
+	rest := strings.TrimLeft(text, "0123456789")
+	bullets := "-*+•–"
+	if len(rest) < len(text) {
+		bullets = ".)"
+	}
+	bullet, size := utf8.DecodeRuneInString(rest)
+	rest = rest[size:]
+	if !strings.ContainsRune(bullets, bullet) || rest == "" || !strings.Contains(" \t[", rest[:1]) {
+		return "", false
+	}
+	return strings.TrimLeft(rest, " \t"), true
+}
+
+// Checkbox reads the line as a checkbox, whether or not it is Literal.
+func (l Line) Checkbox() (Checkbox, bool) {
+	item, _ := l.Item()
+	if !strings.HasPrefix(item, "[") {
+		return Checkbox{}, false
+	}
+	mark, text, closed := strings.Cut(item[1:], "]")
+	mark = strings.TrimSpace(mark)
+	if mark == "" {
+		return Checkbox{Mark: " ", Text: strings.TrimSpace(text)}, closed
+	}
+	known := utf8.RuneCountInString(mark) == 1 && strings.Contains(doneMarks+openMarks, mark)
+	link := strings.HasPrefix(text, "(") && !strings.HasPrefix(text, "(P)")
+	return Checkbox{Mark: mark, Text: strings.TrimSpace(text)}, closed && known && !link
+}
+
+// SetMark puts mark between the brackets of a checkbox line's Raw.
+func (l *Line) SetMark(mark string) {
+	before, rest, _ := strings.Cut(l.Raw, "[")
+	_, after, _ := strings.Cut(rest, "]")
+	l.Raw = before + "[" + mark + "]" + after
+}
