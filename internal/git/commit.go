@@ -1,0 +1,87 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"syscall"
+
+	"pawl/internal/gitid"
+)
+
+const scratchIdentity = "pawl <pawl@localhost> 946684800 +0000"
+
+// Commit makes one of pawl's own scratch commits. It is unsigned, and the same
+// arguments always give the same id.
+func (r *Repo) Commit(ctx context.Context, tree gitid.Tree, message string, parents ...gitid.Commit) (gitid.Rev, error) {
+	text := "tree " + string(tree) + "\n"
+	for _, parent := range parents {
+		text += "parent " + string(parent) + "\n"
+	}
+	text += "author " + scratchIdentity + "\ncommitter " + scratchIdentity + "\n\n" + storedMessage(message)
+	id, err := r.writeObject(ctx, kindCommit, []byte(text))
+	if err != nil {
+		return gitid.Rev{}, err
+	}
+	return gitid.Rev{Commit: gitid.Commit(id), Tree: tree}, nil
+}
+
+// storedMessage ends in one newline, and holds no NUL, which git refuses.
+func storedMessage(message string) string {
+	return strings.TrimRight(strings.ReplaceAll(message, "\x00", ""), "\n") + "\n"
+}
+
+// CommitAsUser makes a commit with the user's identity, signed if they sign
+// theirs. It fails with ErrNoIdentity or ErrSigning rather than do less.
+func (r *Repo) CommitAsUser(ctx context.Context, tree gitid.Tree, message string, parents ...gitid.Commit) (gitid.Rev, error) {
+	config, err := r.Config(ctx)
+	if err != nil {
+		return gitid.Rev{}, err
+	}
+	call := Call{Args: []string{"commit-tree", string(tree)}, Config: []string{"i18n.commitEncoding=UTF-8"}, Stdin: storedMessage(message)}
+	for _, parent := range parents {
+		call.Args = append(call.Args, "-p", string(parent))
+	}
+	signed := config.enabled("commit.gpgsign")
+	if signed {
+		call.Args, call.timeout = append(call.Args, "-S"), r.signTimeout
+	}
+	out, err := r.Exec(ctx, call)
+	switch {
+	case err == nil:
+		return gitid.Rev{Commit: gitid.Commit(out.Text()), Tree: tree}, nil
+	case strings.Contains(out.Stderr, "identity unknown") || strings.Contains(out.Stderr, "empty ident"):
+		err = fmt.Errorf("%w: %w", ErrNoIdentity, err)
+	case signed && ctx.Err() == nil && !errors.Is(err, syscall.ENOSPC) && !strings.Contains(out.Stderr, "not a valid"):
+		err = fmt.Errorf("%w: %w", ErrSigning, err)
+	}
+	return gitid.Rev{}, err
+}
+
+// ProbeCommit proves that CommitAsUser works, with a commit that no ref names.
+func (r *Repo) ProbeCommit(ctx context.Context, at gitid.Rev) error {
+	r.forgetConfig()
+	_, err := r.CommitAsUser(ctx, at.Tree, "pawl: test of identity and signing", at.Commit)
+	return err
+}
+
+// Message returns a commit's message without its final newline.
+func (r *Repo) Message(ctx context.Context, commit gitid.Commit) (string, error) {
+	contents, err := readObjects(ctx, r, kindCommit, commit)
+	_, message, _ := strings.Cut(string(contents[0]), "\n\n")
+	return strings.TrimSuffix(message, "\n"), err
+}
+
+// Parents returns a commit's parents in order.
+func (r *Repo) Parents(ctx context.Context, commit gitid.Commit) ([]gitid.Commit, error) {
+	contents, err := readObjects(ctx, r, kindCommit, commit)
+	headers, _, _ := strings.Cut(string(contents[0]), "\n\n")
+	var parents []gitid.Commit
+	for line := range strings.SplitSeq(headers, "\n") {
+		if id, ok := strings.CutPrefix(line, "parent "); ok {
+			parents = append(parents, gitid.Commit(id))
+		}
+	}
+	return parents, err
+}

@@ -1,0 +1,98 @@
+package git
+
+import (
+	"context"
+	"path"
+
+	"pawl/internal/gitid"
+)
+
+// Merge combines two changes to base. If there are conflicts, it lists their
+// paths and the tree holds conflict markers.
+func (r *Repo) Merge(ctx context.Context, base, ours, theirs gitid.Tree) (merged gitid.Tree, conflicts []string, err error) {
+	switch {
+	case base == ours:
+		return theirs, nil, nil
+	case base == theirs || ours == theirs:
+		return ours, nil, nil
+	}
+	ourChanges, err := r.Diff(ctx, base, ours)
+	if err != nil {
+		return "", nil, err
+	}
+	theirChanges, err := r.Diff(ctx, base, theirs)
+	if err != nil {
+		return "", nil, err
+	}
+	if touches(ourChanges, theirChanges) || touches(theirChanges, ourChanges) {
+		return r.mergeContents(ctx, base, ours, theirs)
+	}
+	entries := make(map[string]Entry, len(theirChanges))
+	for _, change := range theirChanges {
+		entries[change.Path] = change.New
+	}
+	merged, err = r.Put(ctx, ours, entries)
+	return merged, nil, err
+}
+
+// touches reports whether a path of inner is, or lies under, a path of outer.
+func touches(outer, inner []Change) bool {
+	changed := make(map[string]bool, len(outer))
+	for _, change := range outer {
+		changed[change.Path] = true
+	}
+	for _, change := range inner {
+		for name := change.Path; name != "."; name = path.Dir(name) {
+			if changed[name] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mergeContents gives the trees a history of their own, since git 2.38 cannot be told a merge base.
+func (r *Repo) mergeContents(ctx context.Context, base, ours, theirs gitid.Tree) (gitid.Tree, []string, error) {
+	root, err := r.Commit(ctx, base, "base")
+	if err != nil {
+		return "", nil, err
+	}
+	left, err := r.Commit(ctx, ours, "ours", root.Commit)
+	if err != nil {
+		return "", nil, err
+	}
+	right, err := r.Commit(ctx, theirs, "theirs", root.Commit)
+	if err != nil {
+		return "", nil, err
+	}
+	return r.MergeCommits(ctx, left.Commit, right.Commit)
+}
+
+// MergeCommits is Merge over the commits' own merge base.
+func (r *Repo) MergeCommits(ctx context.Context, ours, theirs gitid.Commit) (merged gitid.Tree, conflicts []string, err error) {
+	out, err := r.Exec(ctx, Call{
+		// As in Merge's disjoint case, a new file stays where its author put it.
+		Config: []string{"merge.directoryRenames=false"},
+		Args:   []string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours), string(theirs)},
+	})
+	fields := out.Fields()
+	switch {
+	case err == nil && len(fields) == 1:
+		return gitid.Tree(fields[0]), nil, nil
+	case answeredNo(err) && len(fields) > 1:
+		return gitid.Tree(fields[0]), fields[1:], nil
+	}
+	return "", nil, err
+}
+
+// IsAncestor reports whether ancestor is of itself, or is in its history.
+func (r *Repo) IsAncestor(ctx context.Context, ancestor, of gitid.Commit) (bool, error) {
+	if ancestor == of {
+		return true, nil
+	}
+	_, err := r.Run(ctx, "merge-base", "--is-ancestor", string(ancestor), string(of))
+	if answeredNo(err) {
+		return false, nil
+	}
+	return err == nil, err
+}

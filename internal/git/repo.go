@@ -1,0 +1,121 @@
+// Package git reads and writes a repository through the git command. Frequent
+// operations go to long-lived children, so most calls start no process. No call
+// runs the user's hooks, and only FastForward touches their checkout.
+package git
+
+import (
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	oldestMajor, oldestMinor = 2, 38
+	defaultSignTimeout       = 20 * time.Second
+)
+
+// Repo is an open repository. It is safe for concurrent use.
+type Repo struct {
+	// Root is the top of the checkout, or "" in a bare repository.
+	Root string
+	// Dir is the git directory that all worktrees share.
+	Dir string
+	// Prefix is the opened folder relative to Root, with no final slash; "" at the top.
+	Prefix string
+	// ObjectFormat is "sha1" or "sha256".
+	ObjectFormat string
+
+	ownDir      string // this worktree's git directory
+	signTimeout time.Duration
+	reader      *batch
+	refWriter   *batch
+	writers     map[objectKind]*batch
+	trees       treeCache
+
+	configMu sync.Mutex
+	config   Config
+}
+
+// Open finds the repository that holds dir.
+func Open(ctx context.Context, dir string) (*Repo, error) {
+	// --show-toplevel comes last because it fails where there is no checkout.
+	out, err := execute(ctx, Call{Dir: dir, Args: []string{
+		"rev-parse", "--is-inside-work-tree", "--show-object-format", "--path-format=absolute",
+		"--git-common-dir", "--git-dir", "--show-prefix", "--show-toplevel",
+	}})
+	lines := strings.Split(out.Text(), "\n")
+	noCheckout := len(lines) >= 4 && lines[0] == "false"
+	switch {
+	case noCheckout:
+		lines = append(lines[:4], "", "")
+	case strings.Contains(out.Stderr, "not a git repository"):
+		return nil, fmt.Errorf("%s is %w; go to your project's folder, or run `git init`", dir, ErrNotRepository)
+	case err != nil:
+		return nil, err
+	case len(lines) != 6:
+		_, err := CheckVersion(ctx)
+		return nil, errors.Join(fmt.Errorf("cannot tell where the repository at %q lies: git said %q", dir, out.Stdout), err)
+	}
+	r := &Repo{
+		ObjectFormat: lines[1], Dir: lines[2], ownDir: lines[3],
+		Prefix: strings.TrimSuffix(lines[4], "/"), Root: lines[5],
+		signTimeout: defaultSignTimeout, writers: map[objectKind]*batch{},
+	}
+	r.reader = r.newBatch("cat-file", "--batch-command", "--buffer")
+	r.refWriter = r.newBatch("update-ref", "-m", "pawl", "--stdin", "-z")
+	for _, kind := range []objectKind{kindBlob, kindTree, kindCommit} {
+		r.writers[kind] = r.newBatch("hash-object", "-w", "-t", string(kind), "--stdin-paths", "--no-filters")
+	}
+	return r, nil
+}
+
+// Close ends the repository's long-lived children.
+func (r *Repo) Close() {
+	r.reader.close()
+	r.refWriter.close()
+	for _, writer := range r.writers {
+		writer.close()
+	}
+}
+
+// CheckVersion returns git's version, with an error if pawl cannot work with it.
+func CheckVersion(ctx context.Context) (string, error) {
+	out, err := execute(ctx, Call{Args: []string{"version"}})
+	if err != nil {
+		return "", err
+	}
+	version := strings.TrimPrefix(out.Text(), "git version ")
+	return version, supported(version)
+}
+
+func supported(version string) error {
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil {
+		return fmt.Errorf("cannot read git's version from %q: %w", version, err)
+	}
+	if major < oldestMajor || major == oldestMajor && minor < oldestMinor {
+		return fmt.Errorf("git %s is too old; install %d.%d or later", version, oldestMajor, oldestMinor)
+	}
+	return nil
+}
+
+// home is where commands run.
+func (r *Repo) home() string {
+	if r.Root == "" {
+		return r.ownDir
+	}
+	return r.Root
+}
+
+// idSize is the length of a binary object id.
+func (r *Repo) idSize() int {
+	if r.ObjectFormat == "sha256" {
+		return sha256.Size
+	}
+	return sha1.Size
+}
