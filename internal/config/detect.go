@@ -1,0 +1,87 @@
+package config
+
+import (
+	"bytes"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var makeTestPattern = lazyPattern(`(?m)^(?:[^\s:=#]+[ \t]+)*test(?:[ \t]+[^\s:=#]+)*[ \t]*::?(?:[^=:]|$)`)
+
+// DetectChecks gives the test command of each toolchain that the project at the
+// root of fsys uses. `make test` counts only where no other is found, since it
+// usually runs the same tests.
+func DetectChecks(fsys fs.FS) []string {
+	var checks []string
+	if hasAny(fsys, "go.mod") {
+		checks = append(checks, "go test ./...")
+	}
+	if hasTestScript(fsys) {
+		checks = append(checks, NodeTest(fsys))
+	}
+	if hasAny(fsys, "Cargo.toml") {
+		checks = append(checks, "cargo test")
+	}
+	if usesPytest(fsys) {
+		checks = append(checks, PythonTest(fsys))
+	}
+	if checks == nil && slices.ContainsFunc([]string{"GNUmakefile", "makefile", "Makefile"}, func(name string) bool {
+		return makeTestPattern().Match(contents(fsys, name))
+	}) {
+		checks = append(checks, "make test")
+	}
+	return checks
+}
+
+// NodeTest gives the command that runs package.json's test script.
+func NodeTest(fsys fs.FS) string {
+	manager, _, _ := strings.Cut(gjson.GetBytes(contents(fsys, "package.json"), "packageManager").String(), "@")
+	switch {
+	case manager == "pnpm" || hasAny(fsys, "pnpm-lock.yaml"):
+		return "pnpm test"
+	case manager == "yarn" || hasAny(fsys, "yarn.lock"):
+		return "yarn test"
+	case manager == "bun" || hasAny(fsys, "bun.lock", "bun.lockb"):
+		return "bun run test" // `bun test` is bun's own runner, not the script
+	}
+	return "npm test"
+}
+
+// PythonTest gives the command that runs pytest.
+func PythonTest(fsys fs.FS) string {
+	switch {
+	case hasAny(fsys, "uv.lock"):
+		return "uv run pytest"
+	case hasAny(fsys, "poetry.lock"):
+		return "poetry run pytest"
+	}
+	return "python3 -m pytest"
+}
+
+func hasTestScript(fsys fs.FS) bool {
+	script := gjson.GetBytes(contents(fsys, "package.json"), "scripts.test").String()
+	return strings.TrimSpace(script) != "" && !strings.Contains(script, "no test specified")
+}
+
+func usesPytest(fsys fs.FS) bool {
+	return hasAny(fsys, "pytest.ini", "conftest.py", "test_*.py", "tests/conftest.py", "tests/test_*.py", "test/test_*.py") ||
+		slices.ContainsFunc([]string{"pyproject.toml", "setup.cfg", "tox.ini"}, func(name string) bool {
+			return bytes.Contains(contents(fsys, name), []byte("pytest"))
+		})
+}
+
+func hasAny(fsys fs.FS, patterns ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matches, _ := fs.Glob(fsys, pattern)
+		return len(matches) > 0
+	})
+}
+
+// contents is empty for a file that cannot be read, which then detects nothing.
+func contents(fsys fs.FS, name string) []byte {
+	data, _ := fs.ReadFile(fsys, name)
+	return data
+}
