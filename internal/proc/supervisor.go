@@ -2,52 +2,133 @@ package proc
 
 import (
 	"context"
+	"errors"
+	"io"
 	"os"
+	"path/filepath"
+	"sync"
 )
 
-// Place is where a host's commands run. Env is their complete environment.
+// Place is where a host's commands run, and what they may do there.
 type Place struct {
-	Dir     string
-	Env     []string
+	// Dir is the folder of commands that name none.
+	Dir string
+	// Env is the complete environment.
+	Env []string
+	// Sandbox is nil for unconfined commands.
 	Sandbox *Sandbox
 }
 
-// Sandbox lists the files and folders that commands may write to.
-type Sandbox struct{ Writable []string }
+// Supervisor runs untrusted commands through a warden: a second process that is
+// the parent of them all, and ends them if pawl dies.
+type Supervisor struct {
+	lockPath string
+	life     context.Context
+	end      context.CancelFunc
 
-// Supervisor runs untrusted commands. It does not confine them yet.
-type Supervisor struct{}
+	mu   sync.Mutex
+	link *link
+}
 
-// Init must be the first call in main and TestMain.
-func Init() {}
+// NewSupervisor starts a warden in the background. The warden holds a lock on
+// lockPath, and starts nothing until an earlier holder's processes are gone.
+func NewSupervisor(lockPath string) *Supervisor {
+	life, end := context.WithCancel(context.Background())
+	return &Supervisor{lockPath: lockPath, life: life, end: end, link: newLink(life, lockPath)}
+}
 
-// NewSupervisor returns a Supervisor.
-func NewSupervisor(lockPath string) *Supervisor { return &Supervisor{} }
+// Host returns a host whose commands run in place, each in its own session.
+//
+// Stopping one sends SIGINT to its process group, and SIGKILL after a grace
+// period. Sweeping one ends its descendants that have lost their parent or left
+// its process group; the others may be the real program behind a wrapper.
+func (s *Supervisor) Host(place Place) Host { return supervised{s, place} }
 
-// Host returns a host for place.
-func (s *Supervisor) Host(place Place) Host { return placed(place) }
+// Close stops the commands that still run, and returns when they and the warden are gone.
+func (s *Supervisor) Close() error {
+	s.mu.Lock()
+	s.end()
+	l := s.link
+	s.mu.Unlock()
+	<-l.gone
+	return l.endErr
+}
 
-// Close ends the supervisor.
-func (s *Supervisor) Close() error { return nil }
-
-// ProbeSandbox tests the sandbox.
-func (s *Supervisor) ProbeSandbox(ctx context.Context, scratchDir string) error { return nil }
-
-// AwaitPredecessor waits for a dead pawl's processes.
-func AwaitPredecessor(ctx context.Context, lockPath string) error { return nil }
-
-// SharedWritable lists the paths that every sandbox may write to.
-func SharedWritable(protected []string) []string { return []string{os.DevNull} }
-
-type placed Place
-
-func (p placed) Start(ctx context.Context, cmd Command) (Process, error) {
-	if cmd.Dir == "" {
-		cmd.Dir = p.Dir
+// warden returns the link to the warden, and replaces one that has died.
+func (s *Supervisor) warden() (*link, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.life.Err() != nil {
+		return nil, errors.New("the supervisor is closed")
 	}
-	cmd.Env = overlay(p.Env, cmd.Unset, cmd.Env)
-	for _, variable := range os.Environ() {
-		cmd.Unset = append(cmd.Unset, nameOf(variable))
+	select {
+	case <-s.link.gone:
+		s.link = newLink(s.life, s.lockPath)
+	default:
 	}
-	return Direct.Start(ctx, cmd)
+	return s.link, nil
+}
+
+type supervised struct {
+	supervisor *Supervisor
+	place      Place
+}
+
+// Start implements Host.
+func (h supervised) Start(ctx context.Context, cmd Command) (Process, error) {
+	req, err := h.request(ctx, cmd)
+	if err != nil {
+		return nil, err
+	}
+	cmd.Stdout, cmd.Stderr = piped(cmd.Stdout), piped(cmd.Stderr)
+	streams, err := openStdio(cmd)
+	if err != nil {
+		return nil, err
+	}
+	p, err := h.launch(ctx, req, cmd, streams)
+	if errors.Is(err, errWardenGone) {
+		p, err = h.launch(ctx, req, cmd, streams)
+	}
+	if err != nil {
+		streams.abandon()
+	}
+	return p, err
+}
+
+func (h supervised) launch(ctx context.Context, req request, cmd Command, streams *stdio) (Process, error) {
+	l, err := h.supervisor.warden()
+	if err != nil {
+		return nil, err
+	}
+	return l.start(ctx, req, cmd, streams)
+}
+
+// request makes every path absolute, since the warden's folder is not pawl's.
+func (h supervised) request(ctx context.Context, cmd Command) (req request, err error) {
+	if req.Program, err = prepare(ctx, cmd, h.place.Dir, h.place.Env); err != nil {
+		return req, err
+	}
+	if req.Program.Dir, err = filepath.Abs(req.Program.Dir); err != nil || h.place.Sandbox == nil {
+		return req, err
+	}
+	req.Confined = true
+	for _, path := range h.place.Sandbox.Writable {
+		if path == "" {
+			continue // Abs would make it pawl's own folder
+		}
+		if path, err = filepath.Abs(path); err != nil {
+			return req, err
+		}
+		req.Writable = append(req.Writable, path)
+	}
+	return req, nil
+}
+
+// piped hides a file behind a pipe. Given the file itself, a script that writes
+// to /dev/stderr would truncate it, or be refused by the sandbox.
+func piped(w io.Writer) io.Writer {
+	if file, ok := w.(*os.File); ok {
+		return struct{ io.Writer }{file}
+	}
+	return w
 }

@@ -1,7 +1,120 @@
 package proc
 
-import "syscall"
+import (
+	"os"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// censusInterval is how often the warden notes who descends from whom. macOS
+// has no subreaper, so an orphan's parent no longer shows.
+const censusInterval = 250 * time.Millisecond
+
+const (
+	launchd     = 1
+	zombieState = 5 // SZOMB
+)
 
 func tiedToParent(ownGroup bool) *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: ownGroup}
 }
+
+func executable() (string, error) { return os.Executable() }
+
+func becomeWarden() error { return nil }
+
+// macOS has nothing to stamp but the environment.
+func (marker) stampNext(commandID)   {}
+func (marker) stampOf(int) commandID { return 0 }
+
+// identity outlasts the recycling of a pid.
+type identity struct {
+	pid  int
+	born int64
+}
+
+// family holds the owner of every process at the last census, 0 for a stranger.
+type family struct{ owners map[identity]commandID }
+
+func (f *family) orphans(w *warden, _ bool) (orphans []orphan) {
+	table, owners := processTable(), map[identity]commandID{}
+	var ownerOf func(pid int) commandID
+	ownerOf = func(pid int) commandID {
+		info, listed := table[pid]
+		key := identity{pid, info.born}
+		if id, seen := owners[key]; seen || !listed {
+			return id
+		}
+		owners[key] = 0
+		id, known := f.owners[key]
+		if id == 0 {
+			id = max(w.rootedAt(pid), ownerOf(info.parent))
+		}
+		if id == 0 && !known && info.parent == launchd {
+			id = w.ownerOf(pid)
+		}
+		if id == 0 && info.parent != launchd {
+			delete(owners, key) // its marker is read if it is ever orphaned
+			return 0
+		}
+		owners[key] = id
+		return id
+	}
+	for pid, info := range table {
+		if id := ownerOf(pid); id != 0 && info.parent == launchd && !info.dead {
+			orphans = append(orphans, orphan{pid, id})
+		}
+	}
+	f.owners = owners
+	return orphans
+}
+
+func describe(p *unix.KinfoProc) processInfo {
+	return processInfo{
+		parent: int(p.Eproc.Ppid), group: int(p.Eproc.Pgid),
+		born: p.Proc.P_starttime.Nano(), dead: p.Proc.P_stat == zombieState,
+	}
+}
+
+func processTable() map[int]processInfo {
+	list, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Geteuid())
+	table := make(map[int]processInfo, len(list))
+	for i := range list {
+		table[int(list[i].Proc.P_pid)] = describe(&list[i])
+	}
+	return table
+}
+
+func allProcesses() (pids []int) {
+	for pid := range processTable() {
+		pids = append(pids, pid)
+	}
+	return pids
+}
+
+func childrenOf(parent int) (children []int) {
+	for pid, info := range processTable() {
+		if info.parent == parent {
+			children = append(children, pid)
+		}
+	}
+	return children
+}
+
+func inspect(pid int) (processInfo, bool) {
+	p, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return processInfo{}, false
+	}
+	return describe(p), true
+}
+
+// environOf returns the arguments too, and nothing for a process that is gone.
+func environOf(pid int) []byte {
+	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return data
+}
+
+func birthClock() int64 { return time.Now().UnixNano() }
