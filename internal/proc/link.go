@@ -19,6 +19,10 @@ type link struct {
 
 	startErr, endErr error
 
+	// starting keeps one set of descriptors in flight. macOS refuses them when
+	// the socket is full, and could leak them to a command being forked.
+	starting sync.Mutex
+
 	mu      sync.Mutex
 	lastID  commandID
 	mailbox map[commandID]*mailbox
@@ -174,6 +178,8 @@ func (l *link) start(ctx context.Context, req request, cmd Command, streams *std
 }
 
 func (l *link) launchCommand(req request, box *mailbox, streams *stdio) error {
+	l.starting.Lock()
+	defer l.starting.Unlock()
 	err := l.wire.send(req, streams.descriptors()...)
 	if errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, net.ErrClosed) {
 		<-l.gone

@@ -42,6 +42,7 @@ func (w *warden) tend() {
 		switch {
 		case busy[id] && now.Before(c.giveUpAt):
 		case c.exit != nil:
+			w.gaveUp = w.gaveUp || busy[id]
 			delete(w.commands, id)
 			w.tell(report{Verb: verbEnd, ID: id, Exit: *c.exit})
 		case c.sweeping:

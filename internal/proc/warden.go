@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/signal"
@@ -47,6 +48,7 @@ type warden struct {
 	marker   marker
 	commands map[commandID]*ward
 	family   family
+	gaveUp   bool // a command was reported over with descendants still dying
 }
 
 // ward is a command in the warden's care.
@@ -84,6 +86,11 @@ func serve() error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT)
 	w := &warden{wire: link, marker: m, commands: map[commandID]*ward{}}
 	w.loop()
+	if w.gaveUp {
+		if err := m.killSurvivors(context.Background()); err != nil {
+			return err
+		}
+	}
 	return lock.Truncate(0)
 }
 
