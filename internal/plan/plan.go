@@ -72,6 +72,8 @@ type Plan struct {
 	// progress. A path ending in "/" stands for everything below it. Builders
 	// cannot change them.
 	Files []string
+	// Index gives each task's position in Tasks as the plan was loaded.
+	Index map[TaskID]int
 }
 
 // Progress is what pawl records in a plan's own files about one task.

@@ -1,0 +1,246 @@
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"pawl/internal/discovery"
+	"pawl/internal/plan"
+)
+
+// defaultTag also names the one list of a file that has no tags.
+const defaultTag = "master"
+
+var (
+	taskMasterKeys = []string{"id", "title", "description", "details", "testStrategy", "status", "priority", "subtasks", keyDependencies, keyDependsOn}
+
+	doneStatuses = []string{"done", "completed", "complete"}
+	openStatuses = []string{"pending", "in-progress", "todo"}
+	// heldStatuses are neither done nor to be built.
+	heldStatuses = []string{"review", "blocked", "deferred", "cancelled", "canceled"}
+)
+
+func isStatus(status string, among []string) bool {
+	return slices.Contains(among, status) || slices.ContainsFunc(among, func(s string) bool { return sameKey(s, status) })
+}
+
+func priorityRank(priority string) (int, bool) {
+	rank := slices.Index([]string{"critical", "high", "medium", "low"}, strings.ToLower(priority))
+	if rank < 0 {
+		return 2, false
+	}
+	return rank, true
+}
+
+// taskMasterLists gives the task list of each tag.
+func taskMasterLists(root object) object {
+	var lists object
+	if legacy := root.get("tasks"); legacy.IsArray() {
+		lists = append(lists, member{gjson.Result{Str: defaultTag}, legacy})
+	}
+	for _, tag := range root {
+		if tasks := members(tag.value).get("tasks"); tasks.IsArray() {
+			lists = append(lists, member{tag.key, tasks})
+		}
+	}
+	return lists
+}
+
+func readTaskMaster(d *document, root object, tag string) *plan.Plan {
+	lists := taskMasterLists(root)
+	// An editor's or a build tool's tasks.json has a list of tasks too, but without ids.
+	if !slices.ContainsFunc(lists, hasIDs) {
+		return nil
+	}
+	p := &plan.Plan{Format: TaskMaster, Tag: chooseTag(d, lists, tag)}
+	values := d.taskList(lists.exact(p.Tag), "tasks")
+	r := taskMasterReader{document: d, tasks: make([]plan.Task, 0, len(values)), position: make(map[plan.TaskID]int, len(values))}
+	for _, value := range values {
+		r.add(value)
+	}
+	for i := range r.tasks {
+		r.resolveSubtasks(&r.tasks[i])
+	}
+	r.holdDependents()
+	p.Tasks = r.preferred()
+	return p
+}
+
+func hasIDs(list member) (found bool) {
+	list.value.ForEach(func(_, task gjson.Result) bool {
+		found = members(task).get("id").Exists()
+		return !found
+	})
+	return found
+}
+
+// chooseTag falls back on master, or on the only tag that has tasks.
+func chooseTag(d *document, lists object, tag string) string {
+	var filled []string
+	for _, list := range lists {
+		if list.value.Get("0").Exists() {
+			filled = append(filled, list.key.Str)
+		}
+	}
+	switch {
+	case tag != "" && !slices.Contains(filled, tag):
+		d.problems = append(d.problems, plan.Errorf(d.file, 0, "tag", "no tasks have the tag %q; %s", tag, discovery.FixChoice(tag, filled)))
+	case tag != "":
+	case len(filled) == 1:
+		return filled[0]
+	case slices.Contains(filled, defaultTag):
+		d.problems = append(d.problems, plan.Warnf(d.file, 0, "tag",
+			"reading only the tag %s; for another, pass --tag with one of %s", defaultTag, strings.Join(filled, ", ")))
+		return defaultTag
+	default:
+		d.problems = append(d.problems, plan.Errorf(d.file, 0, "tag", "several tags have tasks; pass --tag with one of %s", strings.Join(filled, ", ")))
+	}
+	return tag
+}
+
+type taskMasterReader struct {
+	*document
+	tasks    []plan.Task
+	position map[plan.TaskID]int
+	ranks    []int
+	// held says, for each task, why it is not to be built.
+	held []string
+}
+
+func (r *taskMasterReader) add(value gjson.Result) {
+	fields, ok := r.task(value, taskMasterKeys)
+	if !ok {
+		return
+	}
+	id, ok := r.id(value, fields)
+	if !ok {
+		return
+	}
+	status, held := cmp.Or(fields.exact("status").String(), "pending"), ""
+	t := plan.Task{
+		ID: id, Title: cmp.Or(oneLine(fields.exact("title").String()), string(id)), File: r.file, Line: r.line(value),
+		DependsOn: r.dependencies(fields.exact(keyDependencies)), Done: isStatus(status, doneStatuses),
+	}
+	switch {
+	case t.Done, isStatus(status, openStatuses):
+	case isStatus(status, heldStatuses):
+		held = fmt.Sprintf("its status is %s; set it to pending to have it built", status)
+	default:
+		r.fail(fields.exact("status"), "status", "unknown status %q; %s", status, discovery.FixChoice(status, slices.Concat(openStatuses, doneStatuses, heldStatuses)))
+	}
+	t.Body = taskText(t.Title, prose(fields.exact("description"))) + section("Details", prose(fields.exact("details"))) +
+		section("Subtasks", r.subtasks(&t, fields.exact("subtasks"))) + section("Test strategy", prose(fields.exact("testStrategy")))
+	if first, twice := r.position[id]; twice && (held != "" || r.held[first] != "") {
+		r.fail(value, "id", "duplicate id %q, first used on line %d; give each task its own id", id, r.tasks[first].Line)
+	}
+	rank, _ := priorityRank(fields.exact("priority").Str)
+	r.position[id] = len(r.tasks)
+	r.tasks, r.ranks, r.held = append(r.tasks, t), append(r.ranks, rank), append(r.held, held)
+}
+
+// subtasks writes out a task's subtasks, which are built together. The task
+// takes on their dependencies on the tasks above it.
+func (r *taskMasterReader) subtasks(t *plan.Task, list gjson.Result) string {
+	var parts []string
+	for _, value := range r.list(list, "subtasks") {
+		sub := members(value)
+		if sub == nil {
+			parts = append(parts, "### "+oneLine(value.String()))
+			continue
+		}
+		heading, status := "### "+oneLine(scalar(sub.get("id"))+" "+sub.get("title").String()), sub.get("status").Str
+		isOpen := !isStatus(status, doneStatuses) && !isStatus(status, heldStatuses)
+		if !isOpen {
+			heading += " (" + status + ": leave it)"
+		}
+		parts = append(parts, heading, prose(sub.get("description")), prose(sub.get("details")), prose(sub.get("testStrategy")))
+		for _, dep := range sub.get(keyDependencies).Array() {
+			parent, _, dotted := strings.Cut(scalar(dep), ".")
+			if _, isAbove := r.position[plan.TaskID(parent)]; isOpen && dotted && isAbove {
+				t.DependsOn = append(t.DependsOn, plan.TaskID(parent))
+			}
+		}
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+}
+
+// resolveSubtasks turns a dependency on subtask 4.2 into one on task 4.
+func (r *taskMasterReader) resolveSubtasks(t *plan.Task) {
+	deps, seen := t.DependsOn[:0], map[plan.TaskID]bool{}
+	for _, dep := range t.DependsOn {
+		if _, exists := r.position[dep]; !exists {
+			parent, _, _ := strings.Cut(string(dep), ".")
+			if _, exists := r.position[plan.TaskID(parent)]; exists {
+				if dep = plan.TaskID(parent); dep == t.ID {
+					continue
+				}
+			}
+		}
+		if !seen[dep] {
+			deps, seen[dep] = append(deps, dep), true
+		}
+	}
+	t.DependsOn = deps
+}
+
+// holdDependents holds back the open tasks that wait for a held one, since such
+// a dependency is never met.
+func (r *taskMasterReader) holdDependents() {
+	var queue []plan.Node
+	for i, why := range r.held {
+		if why != "" {
+			queue = append(queue, plan.Node(i))
+		}
+	}
+	if queue == nil {
+		return
+	}
+	for g := plan.NewGraph(r.tasks, nil); len(queue) > 0; queue = queue[1:] {
+		for _, next := range g.Dependents[queue[0]] {
+			if r.held[next] == "" && !r.tasks[next].Done {
+				r.held[next] = fmt.Sprintf("it depends on task %s, which is left out; finish that task or remove the dependency", r.tasks[queue[0]].ID)
+				queue = append(queue, next)
+			}
+		}
+	}
+}
+
+// preferred gives the tasks to build or count, in the order that Task Master
+// would pick them, and warns of the rest.
+func (r *taskMasterReader) preferred() []plan.Task {
+	var ranks []int
+	tasks, ordered := r.tasks[:0], hasDependencies(r.tasks)
+	for i, t := range r.tasks {
+		if r.held[i] == "" {
+			tasks, ranks = append(tasks, t), append(ranks, r.ranks[i])
+		} else {
+			r.problems = append(r.problems, plan.Warnf(r.file, t.Line, "status", "task %s is left out: %s", t.ID, r.held[i]))
+		}
+	}
+	if !ordered {
+		chain(tasks)
+		return tasks
+	}
+	return sortedBy(tasks, func(a, b int) int {
+		return cmp.Or(ranks[a]-ranks[b], len(tasks[a].DependsOn)-len(tasks[b].DependsOn),
+			len(tasks[a].ID)-len(tasks[b].ID), cmp.Compare(tasks[a].ID, tasks[b].ID))
+	})
+}
+
+// markTaskMasterTask also marks the open subtasks, as Task Master does.
+func markTaskMasterTask(content string, task object) []splice {
+	if isStatus(task.get("status").Str, doneStatuses) {
+		return nil
+	}
+	splices := []splice{setMember(content, task, "status", `"done"`)}
+	for _, sub := range items(task.get("subtasks")) {
+		if status := members(sub).get("status"); isStatus(status.Str, openStatuses) {
+			splices = append(splices, replace(status, `"done"`))
+		}
+	}
+	return splices
+}
