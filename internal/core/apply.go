@@ -1,0 +1,165 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"pawl/internal/event"
+	"pawl/internal/plan"
+)
+
+// Apply takes in one fact. It holds no policy: what was decided is in the fact.
+func (s *State) Apply(e event.Event) {
+	s.Updated = e.Time
+	switch fact := e.Fact.(type) {
+	case *event.RunStarted:
+		s.Run, s.Tip, s.Began = *fact, fact.Base, e.Time
+	case *event.RunOpened:
+		s.open(fact)
+	case *event.RunClosed:
+		s.Closed = fact.State
+	case *event.PlanLoaded:
+		s.loadPlan(fact)
+	case *event.TaskAdded:
+		s.add(fact, e.Time)
+	case *event.WorkSaved:
+		s.byID[fact.Task].Work.Head = fact.Head
+	case *event.BranchMoved:
+		s.Tip = fact.Tip
+		s.branch.baselineOK = false
+		s.dropGate()
+	case *event.Decision:
+		s.obey(fact, e.Time)
+	case *event.StepStarted:
+		s.start(&fact.Step, e.Time)
+	case *event.StepFinished:
+		s.finish(fact, e.Time)
+	}
+}
+
+func (s *State) open(opened *event.RunOpened) {
+	for _, flight := range s.flights {
+		line := s.trackOf(&flight.Step)
+		if line.Flight == flight {
+			line.Flight = nil
+		}
+		if !flight.Abandoned {
+			line.unfinished = &flight.Step
+		}
+	}
+	clear(s.flights)
+	s.Opened, s.Closed = *opened, ""
+	s.Paused, s.Stopping, s.Hold = false, false, nil
+	if step := s.branch.unfinished; step != nil && step.Kind != event.StepLand && !s.stillWanted(step) {
+		s.branch.forget()
+	}
+	for _, t := range s.Tasks {
+		// A move costs nothing and is better made afresh; a role may have been turned off.
+		if step := t.unfinished; step != nil && (step.Kind == event.StepMove || step.Call != nil && s.agentFor(t, step.Call.Role) == "") {
+			t.forget()
+		}
+	}
+	s.reindex()
+}
+
+// stillWanted reports whether new settings leave an unfinished step of the branch standing.
+func (s *State) stillWanted(step *event.Step) bool {
+	return step.Kind != event.StepBaseline || len(s.policy().Baseline) > 0
+}
+
+// forget gives up the unfinished step, and disowns the one under way.
+func (line *track) forget() {
+	if line.Flight != nil {
+		line.Flight.Abandoned = true
+	}
+	line.unfinished, line.Again = nil, event.Again{}
+	line.turn++
+}
+
+// dropGate discards what the gate had made, since the ground under it has changed.
+func (s *State) dropGate() {
+	s.branch.forget()
+	s.branch.passed, s.branch.suspects = nil, nil
+	s.reindex()
+}
+
+func (s *State) add(added *event.TaskAdded, now time.Time) {
+	t := &Task{Added: added, Work: added.Work, Conflicts: added.Conflicts}
+	t.ID, t.Title, t.Body, t.Checks = added.Task, added.Title, added.Body, added.Checks
+	t.base, t.firstBase = len(s.Landed), len(s.Landed)
+	s.move(t, added.Move, now)
+	switch added.Origin {
+	case event.FromRepair:
+		for _, check := range added.Checks {
+			s.branch.repairs[check] = t
+		}
+	case event.FromMerge:
+		t.firstBase = 0
+		for _, older := range s.Tasks {
+			if older.Origin() == event.FromMerge && !older.Over() {
+				older.forget()
+				older.Stage = event.StageSkipped
+			}
+		}
+	}
+	s.Tasks = append(s.Tasks, t)
+	s.byID[t.ID] = t
+	if added.Origin == event.FromMerge {
+		s.dropGate()
+		return
+	}
+	s.index.outdated = true
+}
+
+// move puts a task where a decision said.
+func (s *State) move(t *Task, move event.Move, now time.Time) {
+	if move.Why != nil {
+		t.Why = move.Why
+		t.History = append(t.History, Setback{Time: now, Attempt: t.Attempt, Rung: t.Rung, To: move.To, Why: *move.Why})
+	}
+	t.Position = move.To
+}
+
+func (s *State) obey(d *event.Decision, now time.Time) {
+	switch d.Choice {
+	case event.ChoosePause:
+		s.Paused = true
+	case event.ChooseResume:
+		s.Paused, s.Hold = false, nil
+	case event.ChooseStop:
+		s.Stopping = true
+	}
+	t, ok := s.byID[d.Task]
+	if !ok {
+		return
+	}
+	t.forget()
+	if d.Choice == event.ChooseAnswer && t.Why != nil {
+		t.Notes = append(t.Notes, fmt.Sprintf("You asked: %s\nThe answer: %s", t.Why.Message, d.Text))
+	} else if d.Text != "" {
+		t.Notes = append(t.Notes, d.Text)
+	}
+	if !d.Work.IsZero() {
+		s.rebase(t, d.Work, nil)
+		// Nothing is known of what a person's base held.
+		t.firstBase, t.firstStack, t.base = 0, nil, 0
+		t.Built, t.Conflicts = nil, nil
+		t.revision++
+	}
+	s.move(t, event.Move{To: *d.To}, now)
+	if t.Over() {
+		t.Finished = now
+	}
+	s.branch.suspects = slices.DeleteFunc(s.branch.suspects, func(id plan.TaskID) bool { return id == t.ID })
+	s.reindex()
+}
+
+// rebase notes that the task's work now lies on the tip and the given layers.
+func (s *State) rebase(t *Task, work event.Change, stack []event.Layer) {
+	if t.Work.IsZero() {
+		t.firstBase, t.firstStack = len(s.Landed), stack
+	}
+	t.Work, t.stack, t.base = work, stack, len(s.Landed)
+	t.passed, t.outdated = nil, false
+}

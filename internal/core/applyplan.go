@@ -1,0 +1,97 @@
+package core
+
+import (
+	"slices"
+
+	"pawl/internal/event"
+	"pawl/internal/plan"
+)
+
+// loadPlan replaces the task graph. The ledger outranks the plan's progress
+// marks: a task stays finished while its id and title match.
+func (s *State) loadPlan(loaded *event.PlanLoaded) {
+	before := s.Tasks
+	tasks := make([]*Task, 0, len(loaded.Tasks))
+	byID := make(map[plan.TaskID]*Task, len(loaded.Tasks))
+	for i := range loaded.Tasks {
+		t := s.carryOver(&loaded.Tasks[i])
+		tasks, byID[t.ID] = append(tasks, t), t
+	}
+	for _, t := range before {
+		switch {
+		case t.Added != nil:
+			tasks, byID[t.ID] = append(tasks, t), t
+		case byID[t.ID] != t:
+			t.removed = true
+			t.forget()
+		}
+	}
+	s.Format, s.Tasks, s.byID, s.sets = loaded.Format, tasks, byID, loaded.Sets
+	if slices.ContainsFunc(s.atGate(), func(id plan.TaskID) bool { return byID[id] == nil || byID[id].Stage != event.StageGate }) {
+		s.dropGate()
+	}
+	s.reindex()
+}
+
+func (s *State) carryOver(planned *event.PlannedTask) *Task {
+	t, known := s.byID[planned.ID]
+	// A mark that a person took back reopens a task that this run never built.
+	reopened := known && t.Complete() && t.Commit == "" && !planned.Done
+	if !known || reopened || t.Over() && t.Title != planned.Title {
+		fresh := &Task{}
+		if fresh.Stage = event.StagePending; known {
+			fresh.turn, fresh.revision = t.turn+1, t.revision+1
+		}
+		t = fresh
+	}
+	switch {
+	case t.Over():
+	case planned.Done:
+		t.forget()
+		t.Stage = event.StageLanded
+		t.revision++
+	case t.Stage != event.StagePending && t.editedInto(planned):
+		t.forget()
+		t.Position = event.Position{Stage: event.StagePending, Attempt: t.Attempt}
+		t.outdated = true
+	}
+	t.PlannedTask = *planned
+	return t
+}
+
+// editedInto reports whether the new text asks for different work. The rung
+// that pawl itself wrote back into the plan does not.
+func (t *Task) editedInto(planned *event.PlannedTask) bool {
+	wroteBack := planned.Start.Model == t.Rung.Model && planned.Start.Thinking == t.Rung.Thinking
+	gainedDep := slices.ContainsFunc(planned.DependsOn, func(id plan.TaskID) bool { return !slices.Contains(t.DependsOn, id) })
+	return t.Digest != planned.Digest || gainedDep || t.Start != planned.Start && !wroteBack
+}
+
+// Describes reports whether loading the plan again would change nothing.
+func (s *State) Describes(loaded *event.PlanLoaded) bool {
+	listed := slices.IndexFunc(s.Tasks, func(t *Task) bool { return t.Added != nil })
+	if listed < 0 {
+		listed = len(s.Tasks)
+	}
+	if listed != len(loaded.Tasks) || !slices.EqualFunc(s.sets, loaded.Sets, sameSet) {
+		return false
+	}
+	for i := range loaded.Tasks {
+		if !s.Tasks[i].describedBy(&loaded.Tasks[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *Task) describedBy(p *event.PlannedTask) bool {
+	if t.ID != p.ID || t.Title != p.Title || !slices.Equal(t.Checks, p.Checks) {
+		return false
+	}
+	return t.Commit != "" || t.Done == p.Done && t.Digest == p.Digest && t.Start == p.Start && t.Group == p.Group &&
+		slices.Equal(t.DependsOn, p.DependsOn) && slices.Equal(t.After, p.After) && slices.Equal(t.Files, p.Files)
+}
+
+func sameSet(a, b plan.Set) bool {
+	return a.ID == b.ID && slices.Equal(a.Tasks, b.Tasks) && slices.Equal(a.After, b.After)
+}

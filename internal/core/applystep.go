@@ -1,0 +1,210 @@
+package core
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"pawl/internal/event"
+	"pawl/internal/plan"
+)
+
+func (s *State) start(step *event.Step, now time.Time) {
+	flight := &Flight{Step: *step, Since: now}
+	line := s.trackOf(step)
+	line.Flight, line.unfinished = flight, nil
+	s.flights[step.Key] = flight
+	t, ok := s.byID[step.Task]
+	if !ok {
+		return
+	}
+	flight.first = step.Kind == event.StepMove && t.Work.IsZero()
+	if step.Kind == event.StepMove && step.Send == 0 {
+		t.movingOnto = len(s.Landed)
+	}
+	if step.Kind == event.StepBuild {
+		if t.Work.IsZero() {
+			s.rebase(t, event.Change{Base: step.At, Head: step.At}, nil)
+		}
+		if _, started := s.groupStarts[t.Group]; !started {
+			s.groupStarts[t.Group] = now
+		}
+		if t.Stage == event.StagePending {
+			t.Position = *step.Call.Begins
+		}
+		for len(t.Attempts) < t.Attempt {
+			t.Attempts = append(t.Attempts, now)
+		}
+	}
+	s.touch(t)
+}
+
+func (s *State) finish(done *event.StepFinished, now time.Time) {
+	flight := s.flights[done.Key]
+	step, result := &flight.Step, &done.Result
+	delete(s.flights, done.Key)
+	line := s.trackOf(step)
+	if line.Flight == flight {
+		line.Flight = nil
+	}
+	s.account(flight, done, now)
+	t := s.byID[step.Task]
+	switch {
+	case flight.Abandoned:
+	case done.Again != nil:
+		again := *step
+		again.Send++
+		line.unfinished, line.Again = &again, *done.Again
+		if step.Kind == event.StepBuild && !result.Work.IsZero() {
+			t.Work = result.Work
+		}
+	default:
+		line.Again = event.Again{}
+		line.turn++
+		if t != nil {
+			s.learn(t, step, result)
+		} else if result.Fault == nil {
+			s.learnOfBranch(step, result, now)
+		}
+	}
+	for _, move := range done.Moves {
+		moved := s.byID[move.Task]
+		s.move(moved, move, now)
+		s.touch(moved)
+	}
+	if t != nil {
+		s.touch(t)
+	}
+	for i := range done.Added {
+		s.add(&done.Added[i], now)
+	}
+	if done.Hold != nil && s.Hold == nil {
+		s.Hold = done.Hold
+	}
+}
+
+// account books what a step cost, whatever came of it.
+func (s *State) account(flight *Flight, done *event.StepFinished, now time.Time) {
+	step, result := &flight.Step, &done.Result
+	s.Usage = s.Usage.Plus(result.Usage)
+	span := Span{
+		Key: step.Key, Kind: step.Kind, Call: step.Call, Start: flight.Since, End: now,
+		Usage: result.Usage, Worker: result.Worker, Slot: result.Slot, Fault: result.Fault,
+	}
+	ids := step.Batch
+	if step.Task != "" {
+		ids = []plan.TaskID{step.Task}
+	}
+	for _, id := range ids {
+		t, ok := s.byID[id]
+		if !ok {
+			continue
+		}
+		t.Usage = t.Usage.Plus(result.Usage)
+		t.Spans = append(t.Spans, span)
+		for _, run := range result.Checks {
+			if run.Flaky {
+				t.Flaky = appendNew(t.Flaky, run.Command)
+			}
+		}
+	}
+	if done.Pause != nil {
+		s.Pauses[done.Pause.Agent] = *done.Pause
+	} else if step.Call != nil && result.Fault == nil && !result.Interrupted {
+		// An answer ends the streak, but not a pause that began after this call did.
+		if pause, ok := s.Pauses[step.Call.Rung.Agent]; ok && !pause.Until.After(now) {
+			delete(s.Pauses, pause.Agent)
+		}
+	}
+}
+
+// learn keeps what a finished step found out about its task.
+func (s *State) learn(t *Task, step *event.Step, result *event.Result) {
+	if !result.Proposal.IsZero() && !slices.Contains(t.proposals, result.Proposal) {
+		t.proposals = append(t.proposals, result.Proposal)
+	}
+	switch step.Kind {
+	case event.StepMove:
+		if !result.Work.IsZero() {
+			fresh := t.Work.IsZero()
+			s.rebase(t, result.Work, step.Stack)
+			// The tip may have moved on while the step ran.
+			if t.base = t.movingOnto; fresh {
+				t.firstBase = t.base
+			}
+			t.Conflicts = appendNew(t.Conflicts, result.Conflicts...)
+		}
+	case event.StepBuild:
+		if !result.Work.IsZero() {
+			t.Work, t.Conflicts, t.passed = result.Work, result.Conflicts, nil
+		}
+		t.Built, t.subject = result, cmp.Or(result.Reply.Subject, t.subject)
+		t.revision++
+	case event.StepCheck:
+		t.Checked, t.passed = result, nil
+		for _, run := range result.Checks {
+			if !run.Blocks() {
+				t.passed = append(t.passed, run.Command)
+			}
+		}
+	case event.StepReview:
+		if result.Reply.Verdict != event.NoVerdict {
+			t.Reviewed, t.reviewedWork = result, t.Work
+		}
+	case event.StepUpkeep:
+		t.SpecEdit = result.SpecEdit
+	}
+}
+
+func (s *State) learnOfBranch(step *event.Step, result *event.Result, now time.Time) {
+	passed := len(event.Blocking(result.Checks)) == 0
+	switch step.Kind {
+	case event.StepBaseline:
+		s.branch.baselineOK = passed
+	case event.StepGate:
+		s.learnOfGate(step, result, passed)
+	case event.StepLand:
+		s.land(step.Landings, now)
+	case event.StepAudit:
+		s.branch.audited, s.branch.auditedFinal = step.At.Commit, nil
+		if step.Final {
+			s.branch.auditedFinal = s.policy().FinalChecks
+		}
+	}
+}
+
+func (s *State) learnOfGate(step *event.Step, result *event.Result, passed bool) {
+	switch {
+	case passed && len(result.Landings) > 0:
+		s.branch.passed = result.Landings
+	case len(result.Landings) > 1:
+		s.branch.suspects = slices.Clone(step.Batch[:len(result.Landings)])
+	default:
+		s.branch.suspects = nil
+		t := s.byID[step.Batch[0]]
+		s.rebase(t, result.Work, nil)
+		t.Checked, t.Conflicts = result, result.Conflicts
+	}
+}
+
+func (s *State) land(landings []event.Landing, now time.Time) {
+	s.branch.passed = nil
+	for _, landing := range landings {
+		t := s.byID[landing.Task]
+		t.Stage, t.Commit, t.Finished = event.StageLanded, landing.Rev.Commit, now
+		s.Tip = landing.Rev
+		s.Landed = append(s.Landed, t)
+		s.branch.suspects = slices.DeleteFunc(s.branch.suspects, func(id plan.TaskID) bool { return id == t.ID })
+		s.touch(t)
+	}
+}
+
+// appendNew adds the items that the list lacks.
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

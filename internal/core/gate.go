@@ -1,0 +1,150 @@
+package core
+
+import (
+	"slices"
+	"time"
+
+	"pawl/internal/event"
+	"pawl/internal/plan"
+)
+
+// maxBatch bounds the tasks that are checked together at the gate.
+const maxBatch = 32
+
+// nextOfBranch gives the branch's next step short of the audit.
+func (s *State) nextOfBranch(now time.Time, mayCheck bool) (event.Step, bool) {
+	b := &s.branch
+	switch {
+	case b.Flight != nil:
+		return event.Step{}, false
+	case b.unfinished != nil:
+		step, due := s.resend(&b.track, nil, now)
+		return step, due && (mayCheck || step.Kind == event.StepLand)
+	case len(b.passed) > 0:
+		return s.keyed(nil, event.Step{Kind: event.StepLand, At: s.Tip, Landings: b.passed}), true
+	case !mayCheck:
+		return event.Step{}, false
+	case s.needsBaseline():
+		return s.keyed(nil, event.Step{Kind: event.StepBaseline, At: s.Tip}), s.Hold == nil
+	}
+	batch := s.batch()
+	if len(batch) == 0 {
+		return event.Step{}, false
+	}
+	return s.keyed(nil, event.Step{Kind: event.StepGate, At: s.Tip, Batch: batch}), true
+}
+
+func (s *State) needsBaseline() bool {
+	return !s.branch.baselineOK && len(s.Landed) == 0 && len(s.policy().Baseline) > 0 && s.index.open > 0 && !s.Opened.ExtrasOnly
+}
+
+// batch picks the tasks to check together: the first half of those that failed
+// together, or else all that wait, each after its dependencies.
+func (s *State) batch() []plan.TaskID {
+	x := &s.index
+	var picked []*Task
+	limit := maxBatch
+	suspects := s.branch.suspects
+	if len(suspects) > 0 && s.suspectReady() {
+		limit = (len(suspects) + 1) / 2
+	} else {
+		suspects = nil
+	}
+	admit := func(t *Task) {
+		if len(picked) < limit && !s.behindMerge(t) && (suspects == nil || slices.Contains(suspects, t.ID)) {
+			picked = append(picked, t)
+		}
+	}
+	s.each(laneGate, func(t *Task) bool {
+		admit(t)
+		return len(picked) == limit
+	})
+	// A task may follow in the same batch once all that it still waits for is in it.
+	ahead := map[plan.Node]int32{}
+	var release func(plan.Node)
+	release = func(n plan.Node) {
+		for _, next := range x.graph.Dependents[n] {
+			if ahead[next]++; ahead[next] != x.nodes[next].notOver {
+				continue
+			}
+			if !x.graph.IsTask(next) {
+				release(next)
+			} else if t := s.Tasks[next]; s.stageOf(t) == event.StageGate && x.nodes[next].selected && t.Flight == nil && !s.stale(t) {
+				admit(t)
+			}
+		}
+	}
+	var ids []plan.TaskID
+	for i := 0; i < len(picked); i++ {
+		ids = append(ids, picked[i].ID)
+		if len(picked) < limit {
+			release(picked[i].node)
+		}
+	}
+	return ids
+}
+
+// suspectReady reports whether the search for a batch's culprit can go on.
+func (s *State) suspectReady() bool {
+	return slices.ContainsFunc(s.branch.suspects, func(id plan.TaskID) bool {
+		t, ok := s.byID[id]
+		return ok && s.wants(t) == laneGate
+	})
+}
+
+// atGate lists the tasks that the branch's current step is about.
+func (s *State) atGate() []plan.TaskID {
+	var ids []plan.TaskID
+	if flight := s.branch.Flight; flight != nil && !flight.Abandoned {
+		ids = flight.Step.Batch
+	} else if step := s.branch.unfinished; step != nil {
+		ids = step.Batch
+	}
+	for _, landing := range s.branch.passed {
+		ids = append(slices.Clip(ids), landing.Task)
+	}
+	return ids
+}
+
+// ownChecks are the commands that prove the task itself.
+func (s *State) ownChecks(t *Task) []string {
+	if !t.writesCode() {
+		return nil
+	}
+	return appendNew(slices.Clone(t.Checks), s.policy().TaskChecks...)
+}
+
+// otherChecks are the checks, beyond t's own, of those among others that t
+// was not built on. They catch two tasks that each pass alone.
+func (s *State) otherChecks(t *Task, others ...[]*Task) []string {
+	if !t.writesCode() {
+		return nil
+	}
+	var checks []string
+	seen := setOf(s.ownChecks(t))
+	for _, list := range others {
+		for _, other := range list {
+			if !other.removed && !t.hadInFirstBase(other) {
+				checks = appendUnseen(checks, seen, other.Checks)
+			}
+		}
+	}
+	return checks
+}
+
+func setOf(items []string) map[string]bool {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
+func appendUnseen(list []string, seen map[string]bool, items []string) []string {
+	for _, item := range items {
+		if !seen[item] {
+			seen[item], list = true, append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,218 @@
+package core
+
+import (
+	"pawl/internal/event"
+	"pawl/internal/plan"
+)
+
+// index is what lets Next answer without scanning the plan. It is derived from
+// the tasks, kept current by touch, and rebuilt when the graph changes.
+type index struct {
+	// outdated defers a rebuild until the index is next needed.
+	outdated bool
+	graph    *plan.Graph
+	nodes    []nodeState
+	queues   [laneCount]queue
+	// resting are the tasks that wait out a back-off.
+	resting map[*Task]bool
+	// claims are the started tasks that name the files they touch.
+	claims map[*Task]bool
+	// groups counts each group's tasks that are not complete.
+	groups map[string]int
+	// open counts the tasks that are not over, and merges those that merge.
+	open, merges int
+}
+
+type nodeState struct {
+	// usable is set when dependents may build on the node.
+	usable, over, complete bool
+	// unusable and notOver count the dependencies that lack those.
+	unusable, notOver int32
+	height            int32
+	selected          bool
+	queued            [laneCount]bool
+}
+
+// reindex marks the index for a rebuild. Replaying a ledger thus never builds one.
+func (s *State) reindex() { s.index.outdated = true }
+
+// indexed gives the index, up to date.
+func (s *State) indexed() *index {
+	if s.index.outdated {
+		s.rebuild()
+	}
+	return &s.index
+}
+
+func (s *State) rebuild() {
+	tasks := make([]plan.Task, len(s.Tasks))
+	for i, t := range s.Tasks {
+		t.node, tasks[i] = plan.Node(i), t.Task
+	}
+	graph := plan.NewGraph(tasks, s.sets)
+	s.index = index{
+		graph: graph, nodes: make([]nodeState, len(graph.Deps)),
+		resting: map[*Task]bool{}, claims: map[*Task]bool{}, groups: map[string]int{},
+	}
+	x := &s.index
+	for n, height := range graph.Heights(func(n plan.Node) bool { return !s.Tasks[n].Over() }) {
+		deps := int32(len(graph.Deps[n]))
+		x.nodes[n] = nodeState{height: int32(height), unusable: deps, notOver: deps}
+	}
+	s.selectTasks()
+	for _, t := range s.Tasks {
+		x.groups[t.Group]++
+		x.count(t, 1)
+	}
+	for _, n := range graph.Order() {
+		s.refresh(n, nil)
+	}
+}
+
+// count adds a task to the open ones, or takes it away.
+func (x *index) count(t *Task, by int) {
+	switch t.Origin() {
+	case event.FromProposal:
+		return
+	case event.FromMerge:
+		x.merges += by
+	}
+	x.open += by
+}
+
+func (s *State) selectTasks() {
+	x := &s.index
+	var roots []plan.Node
+	for _, id := range s.Opened.Only {
+		if t, ok := s.byID[id]; ok && !s.Opened.ExtrasOnly {
+			x.nodes[t.node].selected = true
+			if !t.Over() {
+				roots = append(roots, t.node)
+			}
+		}
+	}
+	x.graph.Walk(roots, func(n plan.Node) bool {
+		open := !x.graph.IsTask(n) || !s.Tasks[n].Over()
+		x.nodes[n].selected = open || x.nodes[n].selected || s.Tasks[n].Commit != ""
+		return open
+	})
+	all := len(s.Opened.Only) == 0 && !s.Opened.ExtrasOnly
+	for _, t := range s.Tasks {
+		if all || t.Added != nil {
+			x.nodes[t.node].selected = true
+		}
+	}
+}
+
+// touch brings the index up to date with a task and all that follows from it.
+func (s *State) touch(t *Task) {
+	if s.index.outdated {
+		return
+	}
+	for todo := []plan.Node{t.node}; len(todo) > 0; todo = todo[1:] {
+		s.refresh(todo[0], &todo)
+	}
+}
+
+// refresh re-derives one node, and adds to todo the dependents that this may change.
+func (s *State) refresh(n plan.Node, todo *[]plan.Node) {
+	x := &s.index
+	node := &x.nodes[n]
+	usable, over := node.unusable == 0, node.notOver == 0
+	if x.graph.IsTask(n) {
+		t := s.Tasks[n]
+		over = t.Over()
+		usable = over || usable && s.pipelining() && t.offered() && !t.Stop && !s.stale(t)
+		s.tally(t, node)
+		s.enqueue(t)
+	}
+	moreUnusable, moreNotOver := change(node.usable, usable), change(node.over, over)
+	node.usable, node.over = usable, over
+	if moreUnusable == 0 && moreNotOver == 0 {
+		return
+	}
+	for _, next := range x.graph.Dependents[n] {
+		dependent := &x.nodes[next]
+		wasClear := dependent.unusable == 0
+		dependent.unusable += moreUnusable
+		dependent.notOver += moreNotOver
+		if todo != nil && (wasClear || dependent.unusable == 0) {
+			*todo = append(*todo, next)
+		}
+	}
+}
+
+// change is what a flag's turning on or off does to a count of those that lack it.
+func change(was, is bool) int32 {
+	switch {
+	case was == is:
+		return 0
+	case is:
+		return -1
+	}
+	return 1
+}
+
+func (s *State) tally(t *Task, node *nodeState) {
+	x := &s.index
+	x.count(t, int(change(node.over, t.Over())))
+	if t.Complete() && !node.complete {
+		node.complete = true
+		x.groups[t.Group]--
+	}
+	keep(x.resting, t, t.unfinished != nil && !t.Again.NotBefore.IsZero())
+	working := t.Flight != nil || t.offered() || t.Stage == event.StageCheck
+	keep(x.claims, t, len(t.Files) > 0 && working)
+}
+
+func keep(set map[*Task]bool, t *Task, member bool) {
+	if member {
+		set[t] = true
+	} else if len(set) > 0 {
+		delete(set, t)
+	}
+}
+
+func (s *State) pipelining() bool { return s.policy().Pipeline && s.policy().Jobs > 1 }
+
+// stale reports whether something under the task's work has changed since.
+func (s *State) stale(t *Task) bool {
+	for _, layer := range t.stack {
+		under, ok := s.byID[layer.Task]
+		if !ok || under.revision != layer.Revision || under.Stage == event.StageSkipped {
+			return true
+		}
+	}
+	return t.outdated
+}
+
+// beneath lists the unlanded tasks that t builds on, dependencies first, and
+// gives the longest chain of unapproved ones among them.
+func (s *State) beneath(t *Task) (stack []*Task, unapproved int) {
+	x := &s.index
+	if x.nodes[t.node].notOver == 0 {
+		return nil, 0
+	}
+	depths := map[plan.Node]int{}
+	var deepest func(plan.Node) int
+	deepest = func(n plan.Node) (depth int) {
+		for _, dep := range x.graph.Deps[n] {
+			if x.nodes[dep].over {
+				continue
+			}
+			if _, seen := depths[dep]; !seen {
+				depths[dep] = deepest(dep)
+				if x.graph.IsTask(dep) {
+					stack = append(stack, s.Tasks[dep])
+					if s.Tasks[dep].Stage == event.StageReview {
+						depths[dep]++
+					}
+				}
+			}
+			depth = max(depth, depths[dep])
+		}
+		return depth
+	}
+	unapproved = deepest(t.node)
+	return stack, unapproved
+}

@@ -1,0 +1,242 @@
+package core
+
+import (
+	"slices"
+	"time"
+
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/plan"
+)
+
+// Job is a step with all that performing it takes. It is plain data, so that
+// it can be retried, or sent to another machine.
+type Job struct {
+	event.Step
+	Run  event.RunStarted `json:"run"`
+	Spec string           `json:"spec,omitempty"`
+	// Brief is set for the steps of one task.
+	Brief *Brief `json:"brief,omitempty"`
+	// Layers is the work of each task in a move's Stack.
+	Layers []event.Change `json:"layers,omitempty"`
+	// Entries describe each task in a gate's Batch.
+	Entries []Entry `json:"entries,omitempty"`
+	// Audit holds the checks of an audit or a baseline, and History the run's
+	// commits, to trace a failure through.
+	Audit   []AuditCheck    `json:"audit,omitempty"`
+	History []event.Landing `json:"history,omitempty"`
+}
+
+// Text is what a task says.
+type Text struct {
+	ID         plan.TaskID `json:"id"`
+	Title      string      `json:"title"`
+	Body       string      `json:"body,omitempty"`
+	Acceptance string      `json:"acceptance,omitempty"`
+	Docs       []string    `json:"docs,omitempty"`
+	File       string      `json:"file,omitempty"`
+}
+
+// Checks are the commands that a tree must pass for one task.
+type Checks struct {
+	Own []string `json:"own,omitempty"`
+	// Others belong to tasks that this one was not built on.
+	Others []string `json:"others,omitempty"`
+}
+
+// Brief is a task as its next step needs to know it.
+type Brief struct {
+	Text
+	Checks
+	Origin event.Origin `json:"origin,omitempty"`
+	Files  []string     `json:"files,omitempty"`
+	Work   event.Change `json:"work,omitzero"`
+	// Guard is the tree that the task's own edits are measured from, and Exempt
+	// the protected paths that it may change all the same.
+	Guard  gitid.Tree `json:"guard,omitempty"`
+	Exempt []string   `json:"exempt,omitempty"`
+	// Moved is set when the work passed before, on another base.
+	Moved     bool    `json:"moved,omitempty"`
+	Restarts  int     `json:"restarts,omitempty"`
+	BudgetUSD float64 `json:"budget_usd,omitempty"`
+
+	// The evidence so far.
+	Setbacks  []Setback        `json:"setbacks,omitempty"`
+	CheckRuns []event.CheckRun `json:"check_runs,omitempty"`
+	Findings  []event.Finding  `json:"findings,omitempty"`
+	// Reviewed is the work that Findings are about.
+	Reviewed  event.Change `json:"reviewed,omitzero"`
+	Conflicts []string     `json:"conflicts,omitempty"`
+	// Rivals are the tasks on the other side of a conflict or a failed check.
+	Rivals  []Text   `json:"rivals,omitempty"`
+	Dropped []string `json:"dropped,omitempty"`
+	Flags   []string `json:"flags,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
+}
+
+// Entry is one task at the gate.
+type Entry struct {
+	Checks
+	Task    plan.TaskID  `json:"task"`
+	Title   string       `json:"title"`
+	Group   string       `json:"group,omitempty"`
+	Origin  event.Origin `json:"origin,omitempty"`
+	Subject string       `json:"subject,omitempty"`
+	Work    event.Change `json:"work,omitzero"`
+	// Parent is a merge's second parent.
+	Parent gitid.Commit `json:"parent,omitempty"`
+	// Passed are the checks that Work.Head has passed already.
+	Passed   []string       `json:"passed,omitempty"`
+	Progress *plan.Progress `json:"progress,omitempty"`
+	SpecEdit event.SpecEdit `json:"spec_edit,omitzero"`
+}
+
+// AuditCheck is a check, with the number of commits in History up to the last
+// one that proved it, or 0 if none did.
+type AuditCheck struct {
+	Command string `json:"command"`
+	Since   int    `json:"since,omitempty"`
+}
+
+// maxRivals bounds the other tasks that a prompt quotes.
+const maxRivals = 5
+
+// Job completes a step. texts gives the words of the plan's tasks, which the ledger does not keep.
+func (s *State) Job(step event.Step, texts func(plan.TaskID) *plan.Task, now time.Time) Job {
+	s.indexed()
+	job := Job{Step: step, Run: s.Run, Spec: s.policy().Spec}
+	if t, ok := s.byID[step.Task]; ok {
+		job.Brief = s.Brief(t, texts)
+	}
+	for _, layer := range step.Stack {
+		if under, ok := s.byID[layer.Task]; ok {
+			job.Layers = append(job.Layers, under.Work)
+		}
+	}
+	switch step.Kind {
+	case event.StepGate:
+		job.Entries = s.entries(step.Batch, now)
+	case event.StepBaseline:
+		for _, command := range s.policy().Baseline {
+			job.Audit = append(job.Audit, AuditCheck{Command: command})
+		}
+	case event.StepAudit:
+		job.Audit = s.auditChecks(step.Final)
+		for _, t := range s.Landed {
+			job.History = append(job.History, event.Landing{Task: t.ID, Rev: gitid.Rev{Commit: t.Commit}})
+		}
+	}
+	return job
+}
+
+// Brief describes a task as it stands.
+func (s *State) Brief(t *Task, texts func(plan.TaskID) *plan.Task) *Brief {
+	since := s.Landed[t.firstBase:max(t.base, t.firstBase)]
+	brief := &Brief{
+		Text:   textOf(t, texts),
+		Checks: Checks{Own: s.ownChecks(t), Others: s.otherChecks(t, since)},
+		Origin: t.Origin(), Files: t.Files, Work: t.Work, Guard: t.Work.Base.Tree,
+		Moved: t.Moved, Restarts: t.Again.Restarts, BudgetUSD: s.allowance(t),
+		Setbacks: slices.Clip(t.History), Conflicts: t.Conflicts, Notes: slices.Clip(t.Notes),
+	}
+	if t.Origin() == event.FromMerge {
+		brief.Guard, brief.Exempt = t.Added.Work.Head.Tree, t.Added.Conflicts
+	}
+	if t.Built != nil {
+		brief.Dropped, brief.Flags = t.Built.Dropped, t.Built.Flags
+	}
+	if t.Checked != nil {
+		brief.CheckRuns, brief.Flags = t.Checked.Checks, slices.Concat(brief.Flags, t.Checked.Flags)
+	}
+	if t.Reviewed != nil && t.Reviewed.Reply.Verdict == event.ChangesRequested {
+		brief.Findings, brief.Reviewed = t.Reviewed.Reply.Findings, t.reviewedWork
+	}
+	for _, other := range s.rivals(t, since, event.Blocking(brief.CheckRuns)) {
+		brief.Rivals = append(brief.Rivals, textOf(other, texts))
+	}
+	return brief
+}
+
+// rivals picks the tasks that changed the files in conflict or own a failed
+// check; after a failure at the gate with neither, those that landed last.
+func (s *State) rivals(t *Task, since []*Task, failed []event.CheckRun) []*Task {
+	if len(t.Conflicts) == 0 && len(failed) == 0 {
+		return nil
+	}
+	candidates := slices.Clone(since)
+	for _, layer := range t.stack {
+		if under, ok := s.byID[layer.Task]; ok && !t.hadInFirstBase(under) {
+			candidates = append(candidates, under)
+		}
+	}
+	rivals := slices.DeleteFunc(slices.Clone(candidates), func(other *Task) bool {
+		ownsCheck := slices.ContainsFunc(failed, func(run event.CheckRun) bool { return slices.Contains(other.Checks, run.Command) })
+		return !ownsCheck && (other.Built == nil || !overlap(other.Built.Changed, t.Conflicts))
+	})
+	if len(rivals) == 0 {
+		rivals = candidates
+	}
+	return rivals[max(0, len(rivals)-maxRivals):]
+}
+
+func textOf(t *Task, texts func(plan.TaskID) *plan.Task) Text {
+	source := &t.Task
+	if t.Added == nil && !t.removed {
+		if listed := texts(t.ID); listed != nil {
+			source = listed
+		}
+	}
+	return Text{ID: t.ID, Title: t.Title, Body: source.Body, Acceptance: source.Acceptance, Docs: source.Docs, File: source.File}
+}
+
+func (s *State) entries(batch []plan.TaskID, now time.Time) []Entry {
+	entries := make([]Entry, len(batch))
+	ahead := make([]*Task, 0, len(batch))
+	finishing := map[string]int{}
+	for i, id := range batch {
+		t := s.byID[id]
+		entries[i] = Entry{
+			Checks: Checks{Own: s.ownChecks(t), Others: s.otherChecks(t, s.Landed[t.firstBase:], ahead)},
+			Task:   id, Title: t.Title, Group: t.Group, Origin: t.Origin(), Subject: t.subject,
+			Work: t.Work, Passed: t.passed, SpecEdit: t.SpecEdit,
+		}
+		if t.Added != nil {
+			entries[i].Parent, entries[i].Progress = t.Added.Parent, t.Added.Progress
+		} else {
+			finishing[t.Group]++
+			progress := s.progressOf(t, finishing[t.Group] == s.index.groups[t.Group])
+			progress.Finished = now
+			entries[i].Progress = &progress
+		}
+		ahead = append(ahead, t)
+	}
+	return entries
+}
+
+func (s *State) progressOf(t *Task, lastOfGroup bool) plan.Progress {
+	progress := t.progress()
+	if lastOfGroup && t.Group != "" {
+		started, ok := s.groupStarts[t.Group]
+		if !ok {
+			started = s.Updated
+		}
+		progress.Group = &plan.GroupProgress{Branch: string(s.Run.Branch), Started: started}
+	}
+	return progress
+}
+
+// Progress lists what the plan's files should say of the tasks that this run landed.
+func (s *State) Progress() []plan.Progress {
+	x := s.indexed()
+	last := map[string]*Task{}
+	for _, t := range s.Landed {
+		last[t.Group] = t
+	}
+	var all []plan.Progress
+	for _, t := range s.Landed {
+		if t.Added == nil && !t.removed {
+			all = append(all, s.progressOf(t, last[t.Group] == t && x.groups[t.Group] == 0))
+		}
+	}
+	return all
+}

@@ -1,0 +1,40 @@
+package core
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+
+	"pawl/internal/event"
+)
+
+// keyed completes a step with its task and its idempotency key: a SHA-256 over
+// the action, the task, the snapshot and the inputs. t is nil for the branch's steps.
+func (s *State) keyed(t *Task, step event.Step) event.Step {
+	var room [512]byte
+	fields := canonical(room[:0]).text(string(s.Run.Run)).text(string(step.Kind)).text(string(step.At.Tree))
+	if t == nil {
+		fields = fields.number(s.branch.turn)
+	} else {
+		step.Task = t.ID
+		fields = fields.number(t.turn).text(string(t.ID)).text(t.Digest)
+	}
+	if call := step.Call; call != nil {
+		// The task's own rung, so that a fallback agent takes over the same key.
+		rung := s.positionOf(t).Rung
+		fields = fields.text(string(call.Action)).text(rung.Model).text(string(rung.Thinking)).number(call.Attempt).number(call.Round)
+	}
+	for _, id := range step.Batch {
+		fields = fields.text(string(id))
+	}
+	sum := sha256.Sum256(fields)
+	step.Key = event.Key(hex.EncodeToString(sum[:]))
+	return step
+}
+
+// canonical is a list of fields in which no two lists read the same.
+type canonical []byte
+
+func (c canonical) number(n int) canonical { return append(strconv.AppendInt(c, int64(n), 10), ':') }
+
+func (c canonical) text(s string) canonical { return append(c.number(len(s)), s...) }

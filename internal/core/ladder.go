@@ -1,0 +1,101 @@
+package core
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"pawl/internal/event"
+	"pawl/internal/plan"
+)
+
+// modelFamilies are the names by which models compare, weakest first.
+var modelFamilies = []string{"haiku", "sonnet", "opus", "fable"}
+
+func (s *State) ladderOf(agent plan.AgentName) []plan.Rung {
+	if ladder := s.policy().Agents[agent].Ladder; len(ladder) > 0 {
+		return ladder
+	}
+	return []plan.Rung{{Agent: agent}}
+}
+
+// agentFor names the agent that fills a role for a task; it is empty if the role is off.
+func (s *State) agentFor(t *Task, role event.Role) plan.AgentName {
+	switch role {
+	case event.Reviewer:
+		return s.policy().Reviewer
+	case event.SpecMaintainer:
+		return s.policy().SpecMaintainer
+	}
+	return cmp.Or(t.Start.Agent, s.policy().Builder)
+}
+
+// positionOf is the task's position, or the one that it will start in.
+func (s *State) positionOf(t *Task) event.Position {
+	if t.Stage != event.StagePending && t.Attempt > 0 {
+		return t.Position
+	}
+	ladder := s.ladderOf(s.agentFor(t, event.Builder))
+	rung := ladder[0]
+	rung.Model, rung.Thinking = cmp.Or(t.Start.Model, rung.Model), cmp.Or(t.Start.Thinking, rung.Thinking)
+	level := 1 + slices.IndexFunc(ladder, func(r plan.Rung) bool { return r.Model == rung.Model && r.Thinking == rung.Thinking })
+	if level > 0 {
+		rung = ladder[level-1]
+	}
+	return event.Position{Stage: event.StageBuild, Rung: rung, Level: level, Attempt: t.Attempt + 1, Round: 1}
+}
+
+// StartingRung is the rung that the task's next build is meant to use.
+func (s *State) StartingRung(t *Task) plan.Rung { return s.positionOf(t).Rung }
+
+// nextRung gives the position of a new attempt one rung up, if there is one.
+// From off the ladder that is the lowest rung that is no weaker in either respect.
+func (s *State) nextRung(t *Task) (event.Position, bool) {
+	ladder, at := s.ladderOf(s.agentFor(t, event.Builder)), s.positionOf(t)
+	next := at.Level
+	if at.Level == 0 {
+		next = slices.IndexFunc(ladder, func(r plan.Rung) bool { return noWeaker(r, at.Rung) })
+	}
+	if next < 0 || next >= len(ladder) {
+		return at, false
+	}
+	return event.Position{Stage: event.StageBuild, Rung: ladder[next], Level: next + 1, Attempt: at.Attempt + 1, Round: 1}, true
+}
+
+func noWeaker(a, b plan.Rung) bool {
+	family := func(r plan.Rung) int {
+		return slices.IndexFunc(modelFamilies, func(name string) bool { return strings.Contains(r.Model, name) })
+	}
+	thinking := func(r plan.Rung) int { return slices.Index(plan.ThinkingLevels, r.Thinking) }
+	return family(a) >= family(b) && thinking(a) >= thinking(b)
+}
+
+// rungFor gives the rung on which a role works for a task now. Other roles, and
+// the fallback of a paused agent, stand as high on their own ladders as the
+// builder does on its. It reports false if every such agent is paused.
+func (s *State) rungFor(t *Task, role event.Role, now time.Time) (plan.Rung, bool) {
+	position := s.positionOf(t)
+	level := func(agent plan.AgentName) plan.Rung {
+		own := slices.DeleteFunc(slices.Clone(s.ladderOf(agent)), func(r plan.Rung) bool { return r.Agent != agent })
+		if len(own) == 0 {
+			return plan.Rung{Agent: agent}
+		}
+		return own[min(max(position.Level, 1), len(own))-1]
+	}
+	rung := position.Rung
+	if _, known := s.policy().Agents[rung.Agent]; role != event.Builder || !known {
+		rung = level(s.agentFor(t, role))
+	}
+	for range len(s.policy().Agents) + 1 {
+		if !s.Pauses[rung.Agent].Until.After(now) {
+			return rung, true
+		}
+		fallback := s.policy().Agents[rung.Agent].Fallback
+		if fallback == "" {
+			break
+		}
+		rung = level(fallback)
+	}
+	return rung, false
+}

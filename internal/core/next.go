@@ -1,0 +1,214 @@
+package core
+
+import (
+	"slices"
+	"time"
+
+	"pawl/internal/event"
+)
+
+const (
+	// maxUnapproved bounds the work that one rejected review can undo.
+	maxUnapproved = 3
+	// backlogPerJob is how many reviews may wait before they go ahead of new
+	// builds. Without it a wide plan would land nothing until all was built.
+	backlogPerJob = 8
+)
+
+// Next gives one step that can start now. The caller applies it as a
+// StepStarted and asks again.
+func (s *State) Next(now time.Time) (event.Step, bool) {
+	s.indexed()
+	serial := s.policy().Jobs == 1
+	if s.Paused || s.Stopping || serial && len(s.flights) > 0 {
+		return event.Step{}, false
+	}
+	agents, checks := s.busy()
+	mayCheck := checks < s.policy().CheckJobs
+	if step, ok := s.nextOfBranch(now, mayCheck); ok {
+		return step, true
+	}
+	if s.needsBaseline() {
+		return event.Step{}, false
+	}
+	var room [laneCount - 1]lane
+	lanes := append(room[:0], laneMove)
+	if mayCheck {
+		lanes = append(lanes, laneCheck)
+	}
+	if agents < s.policy().Jobs && s.Hold == nil && !s.runOverBudget() {
+		lanes = s.appendAgentLanes(lanes, serial)
+	}
+	for _, l := range lanes {
+		var step event.Step
+		var found bool
+		s.each(l, func(t *Task) bool {
+			step, found = s.stepFor(t, l, now)
+			return found
+		})
+		if found {
+			return step, true
+		}
+	}
+	return s.nextAudit()
+}
+
+func (s *State) appendAgentLanes(lanes []lane, serial bool) []lane {
+	lanes = append(lanes, laneRework)
+	switch {
+	case serial && s.index.merges == 0 && (s.waiting(laneRework) || s.waiting(laneReview) || len(s.index.resting) > 0):
+		return append(lanes, laneReview)
+	case len(s.index.queues[laneReview]) > backlogPerJob*s.policy().Jobs:
+		return append(lanes, laneReview, laneBuild)
+	}
+	return append(lanes, laneBuild, laneReview)
+}
+
+// busy counts the jobs and the check slots in use.
+func (s *State) busy() (agents, checks int) {
+	for _, flight := range s.flights {
+		switch {
+		case flight.Step.Call != nil || flight.first:
+			agents++
+		case flight.Step.Kind != event.StepMove && flight.Step.Kind != event.StepLand:
+			checks++
+		}
+	}
+	return agents, checks
+}
+
+// stepFor gives the task's step in its lane, unless something holds it up.
+func (s *State) stepFor(t *Task, l lane, now time.Time) (event.Step, bool) {
+	if s.behindMerge(t) {
+		return event.Step{}, false
+	}
+	if t.unfinished != nil {
+		return s.resend(&t.track, t, now)
+	}
+	switch l {
+	case laneMove:
+		return s.moveStep(t), true
+	case laneCheck:
+		return s.keyed(t, event.Step{Kind: event.StepCheck, At: t.Work.Head}), true
+	case laneReview:
+		if s.stageOf(t) == event.StageUpkeep {
+			return s.callStep(t, event.StepUpkeep, event.SpecMaintainer, event.UpdateSpec, now)
+		}
+		return s.callStep(t, event.StepReview, event.Reviewer, event.Review, now)
+	}
+	return s.buildStep(t, now)
+}
+
+// behindMerge reports whether the task must let the starting branch's commits in first.
+func (s *State) behindMerge(t *Task) bool {
+	return s.index.merges > 0 && t.Origin() != event.FromMerge
+}
+
+func (s *State) buildStep(t *Task, now time.Time) (event.Step, bool) {
+	stack, unapproved := s.beneath(t)
+	fresh := t.Work.IsZero()
+	if fresh && unapproved >= maxUnapproved || s.filesClaimed(t, stack) {
+		return event.Step{}, false
+	}
+	action := event.Implement
+	if t.Rework {
+		action = event.ImplementChanges
+	}
+	step, ok := s.callStep(t, event.StepBuild, event.Builder, action, now)
+	if ok && fresh && len(stack) > 0 {
+		return s.moveStep(t), true
+	}
+	return step, ok
+}
+
+func (s *State) moveStep(t *Task) event.Step {
+	step := event.Step{Kind: event.StepMove, At: s.Tip}
+	stack, _ := s.beneath(t)
+	for _, under := range stack {
+		step.Stack = append(step.Stack, under.layer())
+	}
+	return s.keyed(t, step)
+}
+
+func (s *State) callStep(t *Task, kind event.StepKind, role event.Role, action event.Action, now time.Time) (event.Step, bool) {
+	position := s.positionOf(t)
+	call := &event.Call{Role: role, Action: action, Attempt: position.Attempt, Round: position.Round}
+	if t.Stage == event.StagePending {
+		call.Begins = &position
+	}
+	var awake bool
+	if call.Rung, awake = s.rungFor(t, role, now); !awake {
+		return event.Step{}, false
+	}
+	step := event.Step{Kind: kind, At: t.Work.Head, Call: call}
+	if t.Work.IsZero() {
+		step.At = s.Tip
+	}
+	return s.keyed(t, step), true
+}
+
+// resend gives an unfinished step again, with the same key.
+func (s *State) resend(line *track, t *Task, now time.Time) (event.Step, bool) {
+	step := *line.unfinished
+	if s.Hold != nil || now.Before(line.Again.NotBefore) {
+		return step, false
+	}
+	if step.Call == nil {
+		return step, true
+	}
+	if step.Kind == event.StepBuild && s.filesClaimed(t, nil) {
+		return step, false
+	}
+	call := *step.Call
+	var awake bool
+	call.Rung, awake = s.rungFor(t, call.Role, now)
+	step.Call = &call
+	return step, awake
+}
+
+// filesClaimed reports whether another task is changing the files that t
+// names. A first build also waits for such work to land, unless it builds on
+// it: the two would only conflict.
+func (s *State) filesClaimed(t *Task, stack []*Task) bool {
+	if len(t.Files) == 0 {
+		return false
+	}
+	for other := range s.index.claims {
+		building := other.Flight != nil && (other.Flight.Step.Kind == event.StepBuild || other.Flight.first)
+		node := &s.index.nodes[other.node]
+		landing := t.Work.IsZero() && node.unusable == 0 && node.selected && !s.OverBudget(other) && !slices.Contains(stack, other)
+		if other != t && (building || landing) && overlap(t.Files, other.Files) {
+			return true
+		}
+	}
+	return false
+}
+
+// WakeAt gives the next time at which Next may have a new answer with no new fact.
+func (s *State) WakeAt(now time.Time) (time.Time, bool) {
+	x := s.indexed()
+	var earliest time.Time
+	consider := func(at time.Time) {
+		if at.After(now) && (earliest.IsZero() || at.Before(earliest)) {
+			earliest = at
+		}
+	}
+	if s.Hold != nil || s.Paused || s.Stopping {
+		return earliest, false
+	}
+	consider(s.branch.Again.NotBefore)
+	for t := range x.resting {
+		consider(t.Again.NotBefore)
+	}
+	if len(s.Pauses) > 0 && !s.runOverBudget() && s.agentWork() {
+		for _, pause := range s.Pauses {
+			consider(pause.Until)
+		}
+	}
+	return earliest, !earliest.IsZero()
+}
+
+// agentWork reports whether any task waits for an agent.
+func (s *State) agentWork() bool {
+	return s.waiting(laneRework) || s.waiting(laneBuild) || s.waiting(laneReview)
+}

@@ -1,0 +1,119 @@
+package core
+
+import (
+	"fmt"
+
+	"pawl/internal/event"
+	"pawl/internal/plan"
+)
+
+// Selected reports whether this opening of the run is about the task.
+func (s *State) Selected(t *Task) bool { return s.indexed().nodes[t.node].selected }
+
+// Height is the number of tasks on the longest path that starts with t.
+func (s *State) Height(t *Task) int { return int(s.indexed().nodes[t.node].height) }
+
+// Ready reports whether nothing but a free job keeps the task from its first build.
+func (s *State) Ready(t *Task) bool {
+	return t.Stage == event.StagePending && !t.Stop && s.indexed().nodes[t.node].unusable == 0
+}
+
+// AtStop reports whether the run has reached this stop entry.
+func (s *State) AtStop(t *Task) bool {
+	return t.Stop && t.Stage == event.StagePending && s.indexed().nodes[t.node].notOver == 0
+}
+
+// Waits gives the reason why the task needs a person, if it does.
+func (s *State) Waits(t *Task) *event.Reason {
+	s.indexed()
+	switch l := s.laneOfStage(t); {
+	case t.Stage == event.StageWaiting:
+		return t.Why
+	case s.AtStop(t):
+		return &event.Reason{Code: event.CodeStop, Message: t.Title}
+	case t.Flight == nil && (l == laneRework || l == laneReview) && s.OverBudget(t):
+		return &event.Reason{
+			Code:    event.CodeTaskBudget,
+			Message: fmt.Sprintf("it has cost $%.2f of its $%.2f budget", t.Usage.CostUSD, s.policy().TaskBudgetUSD),
+			Fix:     "raise budget.task_usd in pawl.yaml and run `pawl resume`",
+		}
+	}
+	return nil
+}
+
+// Blockers gives, for each task that cannot go on until a person acts on
+// another, that other task.
+func (s *State) Blockers() map[*Task]*Task {
+	x := s.indexed()
+	causes := make([]*Task, len(x.nodes))
+	blocked := map[*Task]*Task{}
+	var merge *Task
+	stuck := func(t *Task) bool {
+		return t.Origin() != event.FromProposal && (t.Stage == event.StageFailed || s.Waits(t) != nil)
+	}
+	for _, t := range s.Tasks {
+		if t.Origin() == event.FromMerge && stuck(t) {
+			merge = t
+		}
+	}
+	for _, n := range x.graph.Order() {
+		if x.nodes[n].over {
+			continue
+		}
+		causes[n] = s.firstCause(n, causes, merge)
+		if !x.graph.IsTask(n) {
+			continue
+		}
+		if t := s.Tasks[n]; stuck(t) {
+			causes[n] = t
+		} else if causes[n] != nil && t.Origin() != event.FromProposal {
+			blocked[t] = causes[n]
+		}
+	}
+	return blocked
+}
+
+func (s *State) firstCause(n plan.Node, causes []*Task, otherwise *Task) *Task {
+	for _, dep := range s.index.graph.Deps[n] {
+		if causes[dep] != nil {
+			return causes[dep]
+		}
+	}
+	return otherwise
+}
+
+// Held gives the reason why the run as a whole needs a person, if it does.
+func (s *State) Held() *event.Reason {
+	s.indexed()
+	if s.Hold == nil && s.runOverBudget() && s.agentWork() {
+		return &event.Reason{
+			Code:    event.CodeRunBudget,
+			Message: fmt.Sprintf("the run has cost $%.2f of its $%.2f budget", s.Usage.CostUSD, s.policy().RunBudgetUSD),
+			Fix:     "run `pawl resume --budget USD` with a higher one",
+		}
+	}
+	return s.Hold
+}
+
+// Outcome says how the selected tasks stand once nothing is running.
+func (s *State) Outcome() event.RunState {
+	s.indexed()
+	outcome := event.RunComplete
+	for _, t := range s.Tasks {
+		undecided := t.Origin() == event.FromProposal && t.Stage == event.StageWaiting
+		if !s.Selected(t) || t.Over() || undecided {
+			continue
+		}
+		if t.Stage == event.StageFailed {
+			return event.RunFailed
+		}
+		outcome = event.RunWaiting
+	}
+	if s.needsAudit() {
+		return event.RunWaiting
+	}
+	return outcome
+}
+
+// Finished reports whether every task is over and the tip has passed its audit.
+func (s *State) Finished() bool { return s.indexed().open == 0 && !s.needsAudit() }

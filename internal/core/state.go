@@ -1,0 +1,150 @@
+// Package core makes every decision of a run: scheduling, the ladder, review
+// rounds, the gate and budgets. It has no I/O, clock, randomness or goroutine.
+//
+// The caller stores, then acts:
+//
+//	step, ok := state.Next(now)             // decide
+//	state.Apply(StepStarted{step})          // append it and sync, then perform it
+//	state.Apply(state.Judge(key, result))   // append the outcome
+//
+// Replaying a ledger through Apply gives the same state again, which is all
+// that resuming is.
+package core
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/plan"
+)
+
+// State is a run as its ledger describes it. Only Apply changes it.
+type State struct {
+	Run    event.RunStarted
+	Opened event.RunOpened
+	Format plan.Format
+	// Began is when the run started, and Updated the time of its last fact.
+	Began, Updated time.Time
+	// Closed is how the last process left the run; it is empty while one holds
+	// it, or if that one died.
+	Closed event.RunState
+
+	// Tasks are the plan's tasks and then the added ones.
+	Tasks []*Task
+	// Landed lists the tasks that this run put on the branch, in order.
+	Landed []*Task
+	Tip    gitid.Rev
+	Usage  event.Usage
+
+	// Paused and Stopping are a person's orders; Hold is a problem for one to mend.
+	Paused, Stopping bool
+	Hold             *event.Reason
+	Pauses           map[plan.AgentName]event.Pause
+
+	byID    map[plan.TaskID]*Task
+	sets    []plan.Set
+	flights map[event.Key]*Flight
+	// groupStarts holds when each group's first build began.
+	groupStarts map[string]time.Time
+	branch      branchState
+	index       index
+}
+
+// Flight is a step that has started and has no result yet.
+type Flight struct {
+	Step  event.Step
+	Since time.Time
+	// Abandoned is set when a person's decision overtook the step.
+	Abandoned bool
+	// first is set for a task's first move, which keeps a job for the build after it.
+	first bool
+}
+
+// track is the line of steps of one task, or of the branch.
+type track struct {
+	// Flight is the step under way, if any.
+	Flight *Flight
+	// unfinished is a step to send again, when Again allows.
+	unfinished *event.Step
+	Again      event.Again
+	// turn counts finished steps, so that no key comes round twice.
+	turn int
+}
+
+// branchState is the work of the branch itself: baseline, gate, landing and audit.
+type branchState struct {
+	track
+	baselineOK bool
+	// passed have cleared the gate and wait for the branch to move.
+	passed []event.Landing
+	// suspects are the rest of a batch that failed together.
+	suspects []plan.TaskID
+	// audited is the tip that the last audit saw, and auditedFinal its final checks.
+	audited      gitid.Commit
+	auditedFinal []string
+	// repairs holds the latest repair of each check.
+	repairs map[string]*Task
+}
+
+// New gives the state before any fact.
+func New() *State {
+	s := &State{
+		Pauses:      map[plan.AgentName]event.Pause{},
+		byID:        map[plan.TaskID]*Task{},
+		flights:     map[event.Key]*Flight{},
+		groupStarts: map[string]time.Time{},
+		branch:      branchState{repairs: map[string]*Task{}},
+	}
+	s.reindex()
+	return s
+}
+
+// Task finds a task by its id.
+func (s *State) Task(id plan.TaskID) (*Task, bool) {
+	t, ok := s.byID[id]
+	return t, ok
+}
+
+// Flights lists the steps under way, oldest first.
+func (s *State) Flights() []*Flight {
+	return slices.SortedFunc(maps.Values(s.flights), func(a, b *Flight) int {
+		return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Step.Key, b.Step.Key))
+	})
+}
+
+// Flight finds a step under way by its key.
+func (s *State) Flight(key event.Key) (*Flight, bool) {
+	flight, ok := s.flights[key]
+	return flight, ok
+}
+
+// Graph is the dependency graph, whose task nodes are positions in Tasks.
+func (s *State) Graph() *plan.Graph { return s.indexed().graph }
+
+// Sets are the plan's sets, in the order of Graph's set nodes.
+func (s *State) Sets() []plan.Set { return s.sets }
+
+// Landing gives the step that was moving the branch when its process ended, if any.
+func (s *State) Landing() (event.Step, bool) {
+	step := s.branch.unfinished
+	if s.branch.Flight != nil {
+		step = &s.branch.Flight.Step
+	}
+	if step == nil || step.Kind != event.StepLand {
+		return event.Step{}, false
+	}
+	return *step, true
+}
+
+func (s *State) policy() *event.Policy { return &s.Opened.Policy }
+
+func (s *State) trackOf(step *event.Step) *track {
+	if t, ok := s.byID[step.Task]; ok {
+		return &t.track
+	}
+	return &s.branch.track
+}

@@ -1,0 +1,149 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/plan"
+	"pawl/internal/suggest"
+)
+
+// Steer checks a person's decision and gives the fact to record.
+func (s *State) Steer(d event.Decision) (*event.Decision, error) {
+	s.indexed()
+	if d.Choice == event.ChoosePause || d.Choice == event.ChooseResume || d.Choice == event.ChooseStop {
+		return &event.Decision{Choice: d.Choice}, nil
+	}
+	t, err := s.Find(d.Task)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case t.Complete():
+		return nil, fmt.Errorf("%s is already complete", t.ID)
+	case slices.Contains(s.atGate(), t.ID):
+		return nil, fmt.Errorf("%s is passing the gate; try again when that is done (`pawl resume` if the run has stopped)", t.ID)
+	}
+	position, err := s.steered(t, &d)
+	if err != nil {
+		return nil, err
+	}
+	position.Resume = ""
+	d.To = &position
+	return &d, nil
+}
+
+// Find gives a task by the id that a person typed.
+func (s *State) Find(id plan.TaskID) (*Task, error) {
+	if t, ok := s.byID[id]; ok {
+		return t, nil
+	}
+	ids := make([]plan.TaskID, len(s.Tasks))
+	for i, t := range s.Tasks {
+		ids[i] = t.ID
+	}
+	if near, ok := suggest.Closest(id, ids); ok {
+		return nil, fmt.Errorf("there is no task %q; did you mean %s?", id, near)
+	}
+	return nil, fmt.Errorf("there is no task %q; `pawl status` lists them", id)
+}
+
+func (s *State) steered(t *Task, d *event.Decision) (event.Position, error) {
+	position := t.Position
+	switch d.Choice {
+	case event.ChooseAnswer:
+		if t.Stage != event.StageWaiting || t.Why.Code != event.CodeQuestion {
+			return position, fmt.Errorf("%s has asked no question; `pawl why %s` says how it stands", t.ID, t.ID)
+		}
+		if d.Text == "" {
+			return position, errors.New("the answer is empty")
+		}
+		position.Stage = event.StageBuild
+	case event.ChooseRetry:
+		return s.retried(t, d)
+	case event.ChooseSkip:
+		if t.Origin() == event.FromMerge {
+			return position, fmt.Errorf("%s cannot be skipped: the plan is read from it; mend the starting branch, or use `pawl done`", t.ID)
+		}
+		position.Stage = event.StageSkipped
+	case event.ChooseApprove, event.ChooseReject:
+		return s.ruledOn(t, d.Choice == event.ChooseApprove)
+	case event.ChooseDone:
+		if d.Work.IsZero() || t.Stop {
+			return position, fmt.Errorf("%s has no work to take", t.ID)
+		}
+		position = event.Position{Stage: event.StageCheck, Attempt: t.Attempt, Rung: t.Rung, Level: t.Level, Approved: true, Upkept: true, ByHand: true, Alone: true}
+	default:
+		return position, fmt.Errorf("%q is not a way to steer a task", d.Choice)
+	}
+	return position, nil
+}
+
+// retried starts the ladder over, keeping the edits. With Escalate it goes one
+// rung above the last. A task that stopped after its build goes on from there.
+func (s *State) retried(t *Task, d *event.Decision) (event.Position, error) {
+	switch {
+	case !t.writesCode():
+		return t.Position, fmt.Errorf("%s has nothing to build; use `pawl approve` or `pawl reject`", t.ID)
+	case t.Stage == event.StagePending && !d.Escalate && d.Text == "":
+		return t.Position, fmt.Errorf("%s has not started yet", t.ID)
+	case t.offered() && !d.Escalate && d.Text == "":
+		return t.Position, fmt.Errorf("%s is on its way to land; add --note or --escalate to build it again", t.ID)
+	case t.Stage == event.StageFailed && t.Resume != event.StageBuild && !d.Escalate && d.Text == "":
+		position := t.Position
+		position.Stage, position.Misses = t.Resume, 0
+		return position, nil
+	}
+	if !d.Escalate {
+		return event.Position{Stage: event.StagePending, Attempt: t.Attempt}, nil
+	}
+	next, _ := s.nextRung(t)
+	return event.Position{Stage: event.StageBuild, Rung: next.Rung, Level: next.Level, Attempt: t.Attempt + 1, Round: 1}, nil
+}
+
+// ruledOn settles a proposal, a stop or a check that could not be repaired.
+func (s *State) ruledOn(t *Task, approve bool) (event.Position, error) {
+	position := t.Position
+	waiting := t.Stage == event.StageWaiting
+	switch {
+	case approve && (t.Origin() == event.FromProposal && waiting || t.Stop && s.AtStop(t)):
+		position.Stage = event.StageGate
+	case !approve && t.Origin() == event.FromProposal && waiting:
+		position.Stage = event.StageSkipped
+	case approve && t.Origin() == event.FromRepair && (waiting || t.Stage == event.StageFailed):
+		position.Stage = event.StageSkipped
+	case t.Origin() == event.FromRepair && waiting:
+		position.Stage, position.Resume = event.StageFailed, event.StageBuild
+	default:
+		return position, fmt.Errorf("%s waits for no such ruling; `pawl why %s` says how it stands", t.ID, t.ID)
+	}
+	return position, nil
+}
+
+// Proposal is an edit that waits for a person and holds nothing up.
+func Proposal(id plan.TaskID, title string, edit event.Change) event.TaskAdded {
+	why := &event.Reason{Code: event.CodeProposal, Message: title}
+	return event.TaskAdded{
+		Move:   event.Move{Task: id, To: event.Position{Stage: event.StageWaiting}, Why: why},
+		Origin: event.FromProposal, Title: title, Work: edit,
+	}
+}
+
+// Merge is the task that brings a commit of the starting branch onto the tip.
+// Conflicts go to a builder; a clean merge is the person's own and needs no review.
+func (s *State) Merge(parent gitid.Commit, merged event.Change, conflicts []string) *event.TaskAdded {
+	added := &event.TaskAdded{
+		Move:   event.Move{Task: s.NewID(event.FromMerge, 0), To: event.Position{Stage: event.StageGate, Approved: true}},
+		Origin: event.FromMerge, Parent: parent, Work: merged, Conflicts: conflicts,
+		Title: fmt.Sprintf("Merge %s into %s", s.Run.From, s.Run.Branch),
+		Body: fmt.Sprintf("New commits on %s (up to %s) are being merged into the branch that this plan lands on. "+
+			"Make the two work together, keeping what each side meant. Change nothing else.", s.Run.From, parent.Short()),
+	}
+	if len(conflicts) > 0 {
+		added.To, added.Why = event.Position{Stage: event.StagePending}, conflict(string(s.Run.From), conflicts)
+	}
+	return added
+}

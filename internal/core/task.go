@@ -1,0 +1,116 @@
+package core
+
+import (
+	"slices"
+	"time"
+
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/plan"
+)
+
+// Task is one task and all that is known about it.
+type Task struct {
+	event.PlannedTask
+	event.Position
+	track
+	// Added is set for a task that the plan does not list.
+	Added *event.TaskAdded
+	// Why is the reason for the last move that had one.
+	Why *event.Reason
+
+	Work event.Change
+	// Commit is what the task landed as.
+	Commit gitid.Commit
+	// Built, Checked and Reviewed are the latest results of those steps.
+	Built, Checked, Reviewed *event.Result
+	Conflicts                []string
+	SpecEdit                 event.SpecEdit
+	// Notes are what people have told the builder.
+	Notes []string
+	// History lists the setbacks so far, and Spans the finished steps.
+	History []Setback
+	Spans   []Span
+	Usage   event.Usage
+	// Attempts holds the start of each attempt.
+	Attempts []time.Time
+	Finished time.Time
+	Flaky    []string
+
+	node     plan.Node
+	revision int
+	// stack is what lies between the branch and Work.Base.
+	stack []event.Layer
+	// firstBase and base count the tasks that had landed when the first base
+	// and the current one were made; firstStack is the rest of the first base.
+	firstBase, base int
+	firstStack      []event.Layer
+	// movingOnto is what base becomes when the move under way is done.
+	movingOnto int
+	// outdated is set when the task was edited after its base was made.
+	outdated bool
+	// passed are the checks that Work.Head has passed.
+	passed       []string
+	subject      string
+	reviewedWork event.Change
+	proposals    []event.Change
+	// removed is set when the plan no longer lists the task.
+	removed bool
+}
+
+// Setback is one time that a task went back, failed or had to wait.
+type Setback struct {
+	Time time.Time
+	// Attempt and Rung are those that met the setback; To is where it led.
+	Attempt int
+	Rung    plan.Rung
+	To      event.Position
+	Why     event.Reason
+}
+
+// Span is a step that has ended.
+type Span struct {
+	Key        event.Key
+	Kind       event.StepKind
+	Call       *event.Call
+	Start, End time.Time
+	Usage      event.Usage
+	Worker     string
+	Slot       int
+	Fault      *event.Fault
+}
+
+// Origin says where the task came from.
+func (t *Task) Origin() event.Origin {
+	if t.Added == nil {
+		return event.FromPlan
+	}
+	return t.Added.Origin
+}
+
+// Complete reports whether the task's work is on the branch, by this run or before it.
+func (t *Task) Complete() bool { return t.Stage == event.StageLanded }
+
+// Over reports whether the task needs nothing more and releases its dependents.
+func (t *Task) Over() bool { return t.Complete() || t.Stage == event.StageSkipped }
+
+// offered reports whether the task's work has passed its checks and is on its way to land.
+func (t *Task) offered() bool {
+	return t.Stage == event.StageReview || t.Stage == event.StageUpkeep || t.Stage == event.StageGate
+}
+
+// writesCode is false for tasks that touch only the plan or the spec.
+func (t *Task) writesCode() bool {
+	return !t.Stop && t.Origin() != event.FromRecord && t.Origin() != event.FromProposal
+}
+
+// hadInFirstBase reports whether other, as it is now, lay under this task from the start.
+func (t *Task) hadInFirstBase(other *Task) bool {
+	return slices.Contains(t.firstStack, other.layer())
+}
+
+func (t *Task) layer() event.Layer { return event.Layer{Task: t.ID, Revision: t.revision} }
+
+func (t *Task) progress() plan.Progress {
+	return plan.Progress{Task: t.ID, Rung: t.Rung, Attempts: t.Attempts, Finished: t.Finished}
+}

@@ -1,0 +1,46 @@
+package event
+
+import "pawl/internal/plan"
+
+// Policy is the part of the settings that decisions depend on.
+type Policy struct {
+	Jobs      int  `json:"jobs"`
+	CheckJobs int  `json:"check_jobs"`
+	Pipeline  bool `json:"pipeline"`
+	Rounds    int  `json:"rounds"`
+
+	// A role without an agent is off.
+	Builder        plan.AgentName                 `json:"builder"`
+	Reviewer       plan.AgentName                 `json:"reviewer,omitempty"`
+	SpecMaintainer plan.AgentName                 `json:"spec_maintainer,omitempty"`
+	Agents         map[plan.AgentName]AgentPolicy `json:"agents"`
+
+	TaskChecks  []string `json:"task_checks,omitempty"`
+	FinalChecks []string `json:"final_checks,omitempty"`
+	// Baseline must pass on the first tip before anything is spent.
+	Baseline []string `json:"baseline,omitempty"`
+
+	RunBudgetUSD  float64 `json:"run_budget_usd,omitempty"`
+	TaskBudgetUSD float64 `json:"task_budget_usd,omitempty"`
+
+	// Spec is the path of the project's spec, if it has one.
+	Spec string `json:"spec,omitempty"`
+	// RecordFailures is set where the plan's format has a place for them.
+	RecordFailures bool `json:"record_failures,omitempty"`
+}
+
+// AgentPolicy is how one agent escalates and who stands in for it.
+type AgentPolicy struct {
+	Ladder   []plan.Rung    `json:"ladder"`
+	Fallback plan.AgentName `json:"fallback,omitempty"`
+}
+
+// Flags are the command-line choices that beat pawl.yaml, kept for `pawl resume`.
+type Flags struct {
+	Jobs      int            `json:"jobs,omitempty"`
+	Agent     plan.AgentName `json:"agent,omitempty"`
+	NoReview  bool           `json:"no_review,omitempty"`
+	NoSandbox bool           `json:"no_sandbox,omitempty"`
+	BudgetUSD float64        `json:"budget_usd,omitempty"`
+	Yes       bool           `json:"yes,omitempty"`
+}

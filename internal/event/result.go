@@ -1,0 +1,90 @@
+package event
+
+import (
+	"pawl/internal/gitid"
+	"pawl/internal/plan"
+)
+
+// Result is what came of a step.
+type Result struct {
+	// Interrupted is set when pawl stopped the step itself.
+	Interrupted bool   `json:"interrupted,omitempty"`
+	Fault       *Fault `json:"fault,omitempty"`
+	// Worker names the machine, where it was not this one.
+	Worker string `json:"worker,omitempty"`
+	// Slot is the workspace's number, from 1.
+	Slot int `json:"slot,omitempty"`
+
+	Reply Reply  `json:"reply,omitzero"`
+	Usage Usage  `json:"usage,omitzero"`
+	Model string `json:"model,omitempty"`
+
+	// Work is the task's change after a build, a move or a rejection at the gate.
+	Work Change `json:"work,omitzero"`
+	// Changed lists the first of the paths in Work.
+	Changed []string `json:"changed,omitempty"`
+	// Conflicts are the paths in Work that hold conflict markers.
+	Conflicts []string `json:"conflicts,omitempty"`
+	// Dropped are the protected paths whose edits were undone.
+	Dropped []string `json:"dropped,omitempty"`
+	// Flags are what pawl noticed about the change, for the reviewer and the summary.
+	Flags []string `json:"flags,omitempty"`
+	// Unstackable is set when a move's layers conflict among themselves.
+	Unstackable bool `json:"unstackable,omitempty"`
+
+	SpecEdit SpecEdit `json:"spec_edit,omitzero"`
+	// Proposal is an edit of the spec that only a person may accept.
+	Proposal Change `json:"proposal,omitzero"`
+
+	Checks []CheckRun `json:"checks,omitempty"`
+
+	// Landings are the commits that the gate made from the start of its batch.
+	// They may land unless a check failed.
+	Landings []Landing `json:"landings,omitempty"`
+	// Hook is the output of a hook that rejected the batch's first task.
+	Hook string `json:"hook,omitempty"`
+
+	// MessageIDs and Artifacts go to the receipt and stay out of the ledger.
+	MessageIDs []string   `json:"message_ids,omitempty"`
+	Artifacts  []Artifact `json:"artifacts,omitempty"`
+}
+
+// CheckOutcome is how a check ended. Only Passed is a pass.
+type CheckOutcome string
+
+// The outcomes of a check.
+const (
+	Passed      CheckOutcome = "passed"
+	Failed      CheckOutcome = "failed"
+	CouldNotRun CheckOutcome = "could_not_run"
+)
+
+// CheckRun is one run of one check.
+type CheckRun struct {
+	Command string       `json:"command"`
+	Outcome CheckOutcome `json:"outcome"`
+	// Output is the start and the end of what it printed.
+	Output string `json:"output,omitempty"`
+	// Flaky is set when it passed only on a second run.
+	Flaky bool `json:"flaky,omitempty"`
+	// Inherited is set for another task's check that fails without this change
+	// too. That is for the audit to mend.
+	Inherited bool `json:"inherited,omitempty"`
+	// Culprit is the first commit on which the audit saw it fail.
+	Culprit     gitid.Commit `json:"culprit,omitempty"`
+	CulpritTask plan.TaskID  `json:"culprit_task,omitempty"`
+}
+
+// Blocks reports whether the run counts against the change.
+func (c CheckRun) Blocks() bool { return c.Outcome != Passed && !c.Inherited }
+
+// Blocking gives the runs that count against the change.
+func Blocking(runs []CheckRun) []CheckRun {
+	var blocking []CheckRun
+	for _, run := range runs {
+		if run.Blocks() {
+			blocking = append(blocking, run)
+		}
+	}
+	return blocking
+}

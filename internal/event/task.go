@@ -1,0 +1,142 @@
+package event
+
+import (
+	"pawl/internal/gitid"
+	"pawl/internal/plan"
+)
+
+// Stage is where a task is on its way to the branch.
+type Stage string
+
+// The stages.
+const (
+	StagePending Stage = "pending"
+	StageBuild   Stage = "build"
+	StageCheck   Stage = "check"
+	StageReview  Stage = "review"
+	StageUpkeep  Stage = "upkeep"
+	StageGate    Stage = "gate"
+	StageLanded  Stage = "landed"
+	StageWaiting Stage = "waiting"
+	StageFailed  Stage = "failed"
+	StageSkipped Stage = "skipped"
+)
+
+// Position is everything that has been decided about a task.
+type Position struct {
+	Stage Stage     `json:"stage"`
+	Rung  plan.Rung `json:"rung,omitzero"`
+	// Level is the rung's place on the ladder, from 1; 0 is off the ladder.
+	Level   int `json:"level,omitempty"`
+	Attempt int `json:"attempt,omitempty"`
+	Round   int `json:"round,omitempty"`
+	// Rejections counts this attempt's returns from the gate, and Misses the
+	// answers in a row that held no verdict.
+	Rejections int `json:"rejections,omitempty"`
+	Misses     int `json:"misses,omitempty"`
+
+	// Rework is set when the builder is to amend its work, not to try anew.
+	Rework   bool `json:"rework,omitempty"`
+	Approved bool `json:"approved,omitempty"`
+	Upkept   bool `json:"upkept,omitempty"`
+	// Moved is set while the work is unproven on a new base: failing there uses no rung.
+	Moved bool `json:"moved,omitempty"`
+	// Alone is set when the task cannot be stacked and waits for its dependencies to land.
+	Alone bool `json:"alone,omitempty"`
+	// ByHand is set for a person's own work, which no builder takes over.
+	ByHand bool `json:"by_hand,omitempty"`
+	// Resume is the stage that a waiting or failed task stopped at.
+	Resume Stage `json:"resume,omitempty"`
+}
+
+// Reason says why a task or a run did not simply go on.
+type Reason struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+	Fix     string `json:"fix,omitempty"`
+}
+
+// Move puts a task in a new position.
+type Move struct {
+	Task plan.TaskID `json:"task"`
+	To   Position    `json:"to"`
+	Why  *Reason     `json:"why,omitempty"`
+}
+
+// Change is a task's own work: the difference between two commits.
+type Change struct {
+	Base gitid.Rev `json:"base"`
+	Head gitid.Rev `json:"head"`
+}
+
+// IsZero reports whether there is no work yet.
+func (c Change) IsZero() bool { return c.Head.IsZero() }
+
+// Origin says where a task came from. Whatever reaches the branch is a task,
+// so that everything passes the one gate.
+type Origin string
+
+// The origins.
+const (
+	FromPlan Origin = ""
+	// FromRepair mends a check that the audit found broken.
+	FromRepair Origin = "repair"
+	// FromMerge brings in the starting branch's new commits.
+	FromMerge Origin = "merge"
+	// FromProposal is an edit that a person may accept. It holds nothing up.
+	FromProposal Origin = "proposal"
+	// FromRecord only writes to the plan's own files.
+	FromRecord Origin = "record"
+)
+
+// TaskAdded is a task that the plan does not list.
+type TaskAdded struct {
+	Move
+	Origin Origin   `json:"origin"`
+	Title  string   `json:"title"`
+	Body   string   `json:"body,omitempty"`
+	Checks []string `json:"checks,omitempty"`
+	// Work is set when the change exists already, with Conflicts still in it.
+	Work      Change   `json:"work,omitzero"`
+	Conflicts []string `json:"conflicts,omitempty"`
+	// Parent is a merge's second parent.
+	Parent gitid.Commit `json:"parent,omitempty"`
+	// Progress is what a record writes.
+	Progress *plan.Progress `json:"progress,omitempty"`
+}
+
+// Choice is what a person decided.
+type Choice string
+
+// The choices about a task, and then about the run.
+const (
+	ChooseAnswer  Choice = "answer"
+	ChooseRetry   Choice = "retry"
+	ChooseSkip    Choice = "skip"
+	ChooseApprove Choice = "approve"
+	ChooseReject  Choice = "reject"
+	ChooseDone    Choice = "done"
+
+	ChoosePause  Choice = "pause"
+	ChooseResume Choice = "resume"
+	ChooseStop   Choice = "stop"
+)
+
+// Decision is a person's steering of a run.
+type Decision struct {
+	Choice Choice      `json:"choice"`
+	Task   plan.TaskID `json:"task,omitempty"`
+	// Text is an answer or a note for the builder.
+	Text     string `json:"text,omitempty"`
+	Escalate bool   `json:"escalate,omitempty"`
+	// Work is the person's own, with ChooseDone.
+	Work Change `json:"work,omitzero"`
+	// To is where the decision puts the task. The core fills it in.
+	To *Position `json:"to,omitempty"`
+}
+
+// Type names the fact.
+func (*TaskAdded) Type() Type { return "task.added" }
+
+// Type names the fact.
+func (*Decision) Type() Type { return "system.user_decision" }
