@@ -1,0 +1,215 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"pawl/internal/git"
+	"pawl/internal/gitid"
+)
+
+// Checkout makes the workspace hold exactly at, dropping everything but
+// ignored files, and sets it up if it is new or the lock files changed.
+func (w *Workspace) Checkout(ctx context.Context, at gitid.Rev) error {
+	if err := w.switchTo(ctx, at); err != nil {
+		return err
+	}
+	return w.setUp(ctx)
+}
+
+// Adopt makes at the checked-out commit after a Snapshot, touching only the
+// paths in which they differ. It runs no set-up.
+func (w *Workspace) Adopt(ctx context.Context, at gitid.Rev) error {
+	if err := w.switchTo(ctx, at); err != nil {
+		return err
+	}
+	return w.expireSetup(ctx, at.Tree)
+}
+
+func (w *Workspace) switchTo(ctx context.Context, at gitid.Rev) error {
+	if at.IsZero() || at.Tree == "" {
+		return errors.New("no commit to check out")
+	}
+	touched := w.observe()
+	if w.pristine && !touched && w.at == at && isFolder(w.Dir) {
+		return nil
+	}
+	var pinning errgroup.Group
+	if w.at != at {
+		pinning.Go(func() error { return w.pool.repo.SetRef(ctx, w.pin(), at.Commit) })
+	}
+	err := w.updateFiles(ctx, at.Tree, touched)
+	if err == nil {
+		err = w.repairGitDir(at.Commit)
+	}
+	if err = errors.Join(err, pinning.Wait()); err != nil {
+		w.at, w.tree, w.pristine = gitid.Rev{}, "", false
+		return fmt.Errorf("check out %s in %s: %w", at.Commit.Short(), w.Dir, err)
+	}
+	w.at, w.tree, w.pristine = at, at.Tree, true
+	return nil
+}
+
+func (w *Workspace) updateFiles(ctx context.Context, tree gitid.Tree, touched bool) error {
+	if w.unbuilt || !isFolder(w.Dir) {
+		if err := w.build(); err != nil {
+			return err
+		}
+	}
+	moved := w.tree != "" && w.tidy(ctx, w.tree) == nil && (!touched || w.matchesIndex(ctx)) && w.move(ctx, tree)
+	if !moved {
+		if err := w.reset(ctx, tree); err != nil {
+			return err
+		}
+	}
+	target, err := w.layoutOf(ctx, tree)
+	if err != nil {
+		return err
+	}
+	return w.fillSubmodules(ctx, w.view(), "", target.submodules)
+}
+
+// build makes an empty workspace.
+func (w *Workspace) build() error {
+	w.tree, w.state = "", state{Home: w.state.Home}
+	if err := errors.Join(emptyFolder(w.Dir), ensureFolder(w.Temp), w.dropIndexes(), w.save()); err != nil {
+		return err
+	}
+	w.unbuilt = false
+	return nil
+}
+
+func (w *Workspace) dropIndexes() error {
+	return errors.Join(os.RemoveAll(w.record(indexFile)), os.RemoveAll(w.record(modulesDir)))
+}
+
+// matchesIndex looks for changed and for untracked files, both at once.
+func (w *Workspace) matchesIndex(ctx context.Context) bool {
+	var changed errgroup.Group
+	changed.Go(func() error {
+		_, err := w.view().git(ctx, "diff-files", "--quiet", "--ignore-submodules")
+		return err
+	})
+	untracked, err := w.view().git(ctx, "clean", "--dry-run", "-ffd")
+	return changed.Wait() == nil && err == nil && untracked == git.Output{}
+}
+
+// move goes from one tree to another without looking at the files they share.
+// It reports false if a full reset is needed.
+func (w *Workspace) move(ctx context.Context, tree gitid.Tree) bool {
+	if w.tree == tree {
+		return true
+	}
+	changes, err := w.pool.repo.Diff(ctx, w.tree, tree)
+	if err != nil || slices.ContainsFunc(changes, mayStrandFiles) {
+		return false
+	}
+	_, err = w.view().git(ctx, "read-tree", "-m", "-u", string(w.tree), string(tree))
+	return err == nil
+}
+
+// mayStrandFiles reports whether a change can leave files that are neither tracked nor ignored.
+func mayStrandFiles(change git.Change) bool {
+	return path.Base(change.Path) == ".gitignore" || change.Old.Mode == git.ModeSubmodule
+}
+
+// reset assumes nothing about the files or the index.
+func (w *Workspace) reset(ctx context.Context, tree gitid.Tree) error {
+	if err := errors.Join(w.writeExcludes(), w.tidy(ctx, tree)); err != nil {
+		return err
+	}
+	return w.view().reset(ctx, string(tree))
+}
+
+func (v view) reset(ctx context.Context, treeish string) error {
+	if err := v.restore(ctx, treeish); err == nil || ctx.Err() != nil {
+		return err
+	}
+	if err := v.startOver(); err != nil {
+		return err
+	}
+	return v.restore(ctx, treeish)
+}
+
+func (v view) restore(ctx context.Context, treeish string) error {
+	if _, err := v.git(ctx, "read-tree", "--reset", "-u", treeish); err != nil {
+		return err
+	}
+	for {
+		// Removing a stray .gitignore uncovers the files that it hid.
+		removed, err := v.git(ctx, "clean", "-ffd")
+		if err != nil || !strings.Contains(removed.Stdout, ".gitignore") {
+			return err
+		}
+	}
+}
+
+// tidy undoes what git does not look at in a tree's folders: permissions, and repositories made in them.
+func (w *Workspace) tidy(ctx context.Context, tree gitid.Tree) error {
+	current, err := w.layoutOf(ctx, tree)
+	if err = errors.Join(err, ensureFolder(w.Dir)); err != nil {
+		return err
+	}
+	real := map[string]bool{".": true} // reached without passing a link
+	for _, folder := range current.folders {
+		if !real[path.Dir(folder)] {
+			continue
+		}
+		name := filepath.Join(w.Dir, folder)
+		info, err := os.Lstat(name)
+		if err != nil || !info.IsDir() {
+			continue
+		}
+		real[folder] = true
+		allowOwner(name, info.Mode())
+		if _, err := os.Lstat(name + "/.git"); err == nil {
+			if err := removeAll(name + "/.git"); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// layout is the parts of a tree that need more than git's own checkout.
+type layout struct {
+	tree       gitid.Tree
+	folders    []string // parents first
+	submodules map[string]gitid.Commit
+	lockFiles  string // their paths and ids
+}
+
+func (w *Workspace) layoutOf(ctx context.Context, tree gitid.Tree) (layout, error) {
+	if w.layout.tree == tree {
+		return w.layout, nil
+	}
+	entries, err := w.pool.repo.Find(ctx, tree, func(name string, mode git.Mode) bool {
+		return mode == git.ModeDir || mode == git.ModeSubmodule || isLockFile(name)
+	})
+	if err != nil {
+		return layout{}, err
+	}
+	w.layout = layout{tree: tree, submodules: map[string]gitid.Commit{}}
+	var lockFiles strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		switch entry := entries[name]; entry.Mode {
+		case git.ModeDir:
+			w.layout.folders = append(w.layout.folders, name)
+		case git.ModeSubmodule:
+			w.layout.submodules[name] = gitid.Commit(entry.ID)
+		default:
+			lockFiles.WriteString(name + "\x00" + string(entry.ID))
+		}
+	}
+	w.layout.lockFiles = lockFiles.String()
+	return w.layout, nil
+}

@@ -1,0 +1,117 @@
+package workspace
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// realPath resolves the links in as much of an absolute path as exists.
+func realPath(name string) string {
+	if real, err := filepath.EvalSymlinks(name); err == nil {
+		return real
+	}
+	if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(realPath(parent), filepath.Base(name))
+	}
+	return name
+}
+
+// isFolder does not follow a link.
+func isFolder(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && info.IsDir()
+}
+
+// allowOwner lets the owner change a folder or read a file. If it fails, so will what needed it.
+func allowOwner(name string, mode fs.FileMode) {
+	needed := fs.FileMode(0o400)
+	if mode.IsDir() {
+		needed = 0o700
+	}
+	if (mode.IsDir() || mode.IsRegular()) && mode&needed != needed {
+		_ = os.Chmod(name, mode|needed)
+	}
+}
+
+// openUp applies allowOwner to everything under top.
+func openUp(top string) {
+	_ = filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil {
+			if info, err := entry.Info(); err == nil {
+				allowOwner(name, info.Mode())
+			}
+		}
+		return nil
+	})
+}
+
+// removeAll also removes read-only folders.
+func removeAll(name string) error {
+	if os.RemoveAll(name) == nil {
+		return nil
+	}
+	openUp(name)
+	return os.RemoveAll(name)
+}
+
+// ensureFolder makes name a real, writable folder, replacing whatever else is there.
+func ensureFolder(name string) error {
+	if info, err := os.Lstat(name); err == nil && info.IsDir() {
+		allowOwner(name, info.Mode())
+		return nil
+	}
+	if err := removeAll(name); err != nil {
+		return err
+	}
+	return os.MkdirAll(name, 0o700)
+}
+
+func emptyFolder(dir string) error {
+	if err := ensureFolder(dir); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		err = errors.Join(err, removeAll(filepath.Join(dir, entry.Name())))
+	}
+	return err
+}
+
+// readOptional reads a file that need not exist.
+func readOptional(name string) (string, error) {
+	data, err := os.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(data), err
+}
+
+// copyFile makes a new file under root with the content, mode and time of source.
+func copyFile(root *os.Root, name, source string) error {
+	from, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = from.Close() }()
+	info, err := from.Stat()
+	if err != nil {
+		return err
+	}
+	to, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Close(), root.Chtimes(name, info.ModTime(), info.ModTime()))
+}
+
+func syncFolder(name string) error {
+	dir, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}

@@ -1,0 +1,119 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pawl/internal/gitid"
+)
+
+const workBranch = "refs/heads/work"
+
+// repairGitDir makes the workspace's own .git that of a new repository at head,
+// with the private index as its index. It rewrites only what differs.
+func (w *Workspace) repairGitDir(head gitid.Commit) error {
+	files, err := w.gitDirFiles(head)
+	if err != nil {
+		return err
+	}
+	top := filepath.Join(w.Dir, ".git")
+	for _, folder := range []string{"", "hooks", "info", "objects", "objects/info", "refs", "refs/heads"} {
+		if err := prune(top, folder, files); err != nil {
+			return err
+		}
+	}
+	for name, content := range files {
+		if err := ensureFile(filepath.Join(top, name), content); err != nil {
+			return err
+		}
+	}
+	return mirrorIndex(top, w.record(indexFile))
+}
+
+func (w *Workspace) gitDirFiles(head gitid.Commit) (map[string]string, error) {
+	in, err := w.pool.inherited()
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]string{
+		"HEAD":                    "ref: " + workBranch + "\n",
+		workBranch:                string(head) + "\n",
+		"config":                  in.config,
+		"objects/info/alternates": filepath.Join(w.pool.repo.Dir, "objects") + "\n",
+		"info/exclude":            in.localIgnore + "\n" + ignoreRules(w.state.Placed),
+	}
+	if in.attributes != "" {
+		files["info/attributes"] = in.attributes
+	}
+	shallow, err := readOptional(filepath.Join(w.pool.repo.Dir, "shallow"))
+	if shallow != "" {
+		files["shallow"] = shallow
+	}
+	return files, err
+}
+
+// prune makes sure of one folder of .git, and removes from it what does not belong.
+func prune(top, folder string, files map[string]string) error {
+	dir := filepath.Join(top, folder)
+	if err := ensureFolder(dir); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if !belongs(filepath.Join(folder, entry.Name()), files) {
+			err = errors.Join(err, removeAll(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
+}
+
+func belongs(name string, files map[string]string) bool {
+	for file := range files {
+		if strings.HasPrefix(file+"/", name+"/") {
+			return true
+		}
+	}
+	return name == indexFile || name == "hooks"
+}
+
+// ensureFile replaces rather than overwrites, since an agent may have left a link there.
+func ensureFile(name, content string) error {
+	if info, err := os.Lstat(name); err == nil {
+		if info.Mode().IsRegular() && info.Size() == int64(len(content)) {
+			if data, err := os.ReadFile(name); err == nil && string(data) == content {
+				return nil
+			}
+		}
+		if err := removeAll(name); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(name, []byte(content), 0o644)
+}
+
+// mirrorIndex keeps the index's time too: git uses it to know which entries to distrust.
+func mirrorIndex(gitDir, private string) error {
+	want, err := os.Stat(private)
+	if err != nil {
+		return err
+	}
+	mirror := filepath.Join(gitDir, indexFile)
+	if have, err := os.Lstat(mirror); err == nil && sameStamp(have, want) {
+		return nil
+	}
+	if err := removeAll(mirror); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(gitDir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(copyFile(root, indexFile, private), root.Close())
+}
+
+func sameStamp(a, b fs.FileInfo) bool {
+	return a.Mode() == b.Mode() && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+}

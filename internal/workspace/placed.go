@@ -1,0 +1,107 @@
+package workspace
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+)
+
+// bulkFiles is the size from which an untracked folder counts as placed as a
+// whole. In a smaller one, a file that an agent adds is its own work.
+const bulkFiles = 200
+
+// untracked lists ignored and untracked paths, sorted. Folders end in a slash.
+func (v view) untracked(ctx context.Context) ([]string, error) {
+	var lists [3][]string
+	for i, flags := range [][]string{{"--ignored", "--directory"}, {"--directory"}, nil} {
+		out, err := v.git(ctx, append([]string{"ls-files", "--others", "--exclude-standard", "-z"}, flags...)...)
+		if err != nil {
+			return nil, err
+		}
+		lists[i] = out.Fields()
+		slices.Sort(lists[i])
+	}
+	ignored, tops, files := lists[0], lists[1], lists[2]
+	var paths []string
+	for _, name := range ignored {
+		// A folder that is listed along with its content is not itself ignored.
+		if len(under(ignored, name)) == 1 {
+			paths = append(paths, name)
+		}
+	}
+	for _, top := range tops {
+		if inside := under(files, top); len(inside) < bulkFiles {
+			paths = append(paths, inside...)
+		} else {
+			paths = append(paths, top)
+		}
+	}
+	slices.Sort(paths)
+	return paths, nil
+}
+
+// under returns the run of sorted paths that are name, or lie in it.
+func under(sorted []string, name string) []string {
+	start, _ := slices.BinarySearch(sorted, name)
+	end := start
+	for end < len(sorted) && (sorted[end] == name || strings.HasSuffix(name, "/") && strings.HasPrefix(sorted[end], name)) {
+		end++
+	}
+	return sorted[start:end]
+}
+
+// notePlaced runs place, and remembers the untracked paths that appear.
+func (w *Workspace) notePlaced(ctx context.Context, place func() error) error {
+	before, err := w.view().untracked(ctx)
+	if err != nil {
+		return err
+	}
+	if err := place(); err != nil {
+		return err
+	}
+	after, err := w.view().untracked(ctx)
+	for _, name := range after {
+		if _, old := slices.BinarySearch(before, name); !old {
+			w.state.Placed = append(w.state.Placed, name)
+		}
+	}
+	slices.Sort(w.state.Placed)
+	w.state.Placed = slices.Compact(w.state.Placed)
+	return err
+}
+
+func (w *Workspace) isPlaced(name string) bool {
+	_, found := slices.BinarySearch(w.state.Placed, name)
+	for ; !found && name != "."; name = path.Dir(name) {
+		_, found = slices.BinarySearch(w.state.Placed, name+"/")
+	}
+	return found
+}
+
+// writeExcludes hides what was placed from pawl's own git commands.
+func (w *Workspace) writeExcludes() error {
+	in, err := w.pool.inherited()
+	if err != nil {
+		return err
+	}
+	return ensureFile(w.record(excludeFile), in.globalIgnore+"\n"+ignoreRules(w.state.Placed))
+}
+
+func ignoreRules(paths []string) string {
+	var rules strings.Builder
+	for _, name := range paths {
+		rules.WriteByte('/')
+		for _, c := range []byte(name) {
+			switch c {
+			case '\n', '\r':
+				c = '?'
+			case '\\', '*', '?', '[', ' ':
+				rules.WriteByte('\\')
+			}
+			rules.WriteByte(c)
+		}
+		rules.WriteByte('\n')
+	}
+	return rules.String()
+}

@@ -1,0 +1,90 @@
+package workspace
+
+import (
+	"context"
+
+	"pawl/internal/gitid"
+)
+
+// demand is what Prepare was last asked for.
+type demand struct {
+	at          gitid.Rev
+	kept, fresh int
+}
+
+// preparation is a workspace being made in the background.
+type preparation struct {
+	workspace *Workspace
+	done      chan struct{}
+	// Guarded by the pool's mutex. A claimed workspace goes to the Acquire that waits for it.
+	claimed, finished bool
+}
+
+// Prepare makes workspaces at a commit in the background, one at a time, until
+// the pool has kept of them in all, and fresh more that wait for AcquireFresh.
+func (p *Pool) Prepare(at gitid.Rev, kept, fresh int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.wanted = demand{at: at, kept: kept, fresh: fresh}
+	if p.preparer || p.ctx.Err() != nil {
+		return
+	}
+	p.preparer = true
+	p.background.Go(func() {
+		for next, at := p.nextPreparation(); next != nil; next, at = p.nextPreparation() {
+			p.finish(next, next.workspace.Checkout(p.ctx, at))
+		}
+	})
+}
+
+func (p *Pool) nextPreparation() (*preparation, gitid.Rev) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	kept, fresh := 0, 0
+	for _, w := range p.owned {
+		if !w.fresh {
+			kept++
+		}
+	}
+	for _, w := range p.idle {
+		if w.fresh {
+			fresh++
+		}
+	}
+	if p.ctx.Err() == nil && (kept < p.wanted.kept || fresh < p.wanted.fresh) {
+		if w, err := p.claim(kept >= p.wanted.kept); err == nil {
+			p.preparing = &preparation{workspace: w, done: make(chan struct{})}
+			return p.preparing, p.wanted.at
+		}
+	}
+	p.preparer = false
+	return nil, gitid.Rev{}
+}
+
+// finish hands a workspace over. A failure only ends the preparing: Acquire will meet it again, and report it.
+func (p *Pool) finish(done *preparation, failure error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if failure != nil {
+		p.wanted = demand{}
+	}
+	p.preparing, done.finished = nil, true
+	if !done.claimed {
+		p.idle = append(p.idle, done.workspace)
+	}
+	close(done.done)
+}
+
+func (p *Pool) await(ctx context.Context, underway *preparation) (*Workspace, error) {
+	select {
+	case <-underway.done:
+	case <-ctx.Done():
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !underway.finished {
+		underway.claimed = false
+		return nil, ctx.Err()
+	}
+	return underway.workspace, nil
+}

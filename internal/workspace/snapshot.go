@@ -1,0 +1,135 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pawl/internal/git"
+	"pawl/internal/gitid"
+)
+
+var errNestedRepository = errors.New("a repository inside the workspace hides its files")
+
+// Snapshot stores the workspace's files in the repository, whatever was or was
+// not committed there. It leaves out ignored files and what copy or set-up
+// placed, keeps submodule pointers, and takes a nested repository as plain files.
+func (w *Workspace) Snapshot(ctx context.Context) (gitid.Tree, error) {
+	w.observe()
+	known := w.tree != ""
+	w.tree, w.pristine = "", false
+	var tree gitid.Tree
+	var err error
+	if known {
+		tree, err = w.capture(ctx)
+	}
+	if !known || err != nil && ctx.Err() == nil {
+		if err = w.rebuildIndex(ctx); err == nil {
+			tree, err = w.capture(ctx)
+		}
+	}
+	if err == nil {
+		err = w.expireSetup(ctx, tree)
+	}
+	if err != nil {
+		return "", fmt.Errorf("snapshot %s: %w", w.Dir, err)
+	}
+	w.tree = tree
+	return tree, nil
+}
+
+func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
+	v := w.view()
+	added, err := v.git(ctx, "add", "--all", "--no-ignore-errors")
+	if err != nil {
+		return "", err
+	}
+	// git only warns of a folder that it cannot read, and would lose its files.
+	if strings.Contains(added.Stderr, "could not open directory") || strings.Contains(added.Stderr, "Permission denied") {
+		return "", errors.New(strings.TrimSpace(added.Stderr))
+	}
+	tree, err := v.writeTree(ctx)
+	if err != nil {
+		return "", err
+	}
+	changes, err := w.pool.repo.Diff(ctx, w.at.Tree, tree)
+	if err != nil {
+		return "", err
+	}
+	undo, err := w.unwanted(changes)
+	if err != nil || len(undo) == 0 {
+		return tree, err
+	}
+	if err := v.stage(ctx, undo, len(tree)); err != nil {
+		return "", err
+	}
+	return v.writeTree(ctx)
+}
+
+// unwanted returns the old entries of the changes that must not be kept.
+func (w *Workspace) unwanted(changes []git.Change) (map[string]git.Entry, error) {
+	modulesEdited := slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path == modulesFile })
+	undo := map[string]git.Entry{}
+	for _, c := range changes {
+		switch {
+		case c.Old.IsZero() && w.isPlaced(c.Path):
+			undo[c.Path] = c.Old
+		case c.Old.Mode == git.ModeSubmodule && (c.New.Mode == git.ModeSubmodule || !modulesEdited):
+			undo[c.Path] = c.Old
+		case c.New.Mode == git.ModeSubmodule:
+			return nil, fmt.Errorf("%q: %w", c.Path, errNestedRepository)
+		}
+	}
+	return undo, nil
+}
+
+func (v view) writeTree(ctx context.Context) (gitid.Tree, error) {
+	out, err := v.git(ctx, "write-tree")
+	return gitid.Tree(out.Text()), err
+}
+
+// stage sets index entries, and removes those that are zero.
+func (v view) stage(ctx context.Context, entries map[string]git.Entry, idLength int) error {
+	var lines strings.Builder
+	for name, entry := range entries {
+		fmt.Fprintf(&lines, "%o %0*s\t%s\x00", entry.Mode, idLength, entry.ID, name)
+	}
+	_, err := v.feed(ctx, lines.String(), "update-index", "--add", "--replace", "-z", "--index-info")
+	return err
+}
+
+// rebuildIndex is the slow way, for when the index cannot be trusted, its
+// objects were pruned, files are unreadable, or there are nested repositories.
+func (w *Workspace) rebuildIndex(ctx context.Context) error {
+	v := w.view()
+	if err := errors.Join(v.startOver(), w.writeExcludes()); err != nil {
+		return err
+	}
+	if _, err := v.git(ctx, "read-tree", string(w.at.Tree)); err != nil {
+		return err
+	}
+	// git walks into any folder that has an index entry, even a repository. The
+	// entry made here has no file, so the next `git add` drops it again.
+	placeholder := git.Entry{Mode: git.ModeFile, ID: gitid.Blob(w.at.Tree)}
+	for opened := map[string]git.Entry{}; ; {
+		// --killed finds the repositories that have taken the place of a tracked file.
+		untracked, err := v.git(ctx, "ls-files", "--others", "--killed", "--exclude-standard", "-z")
+		if err != nil {
+			return err
+		}
+		before := len(opened)
+		for _, name := range untracked.Fields() {
+			if strings.HasSuffix(name, "/") {
+				opened[name+".pawl-placeholder"] = placeholder
+			}
+		}
+		if len(opened) == before {
+			return nil
+		}
+		if err := v.stage(ctx, opened, len(w.at.Tree)); err != nil {
+			return err
+		}
+	}
+}

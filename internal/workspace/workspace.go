@@ -1,0 +1,139 @@
+package workspace
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gofrs/flock"
+
+	"pawl/internal/git"
+	"pawl/internal/gitid"
+	"pawl/internal/proc"
+)
+
+// Workspace is a folder of files to work on. Its hosts may be used
+// concurrently; its other methods are for one goroutine at a time.
+type Workspace struct {
+	// Dir holds the files.
+	Dir string
+	// Temp is its private TMPDIR, outside Dir.
+	Temp string
+	// Slot is a small number, from 1, that no other workspace of the repository has.
+	Slot int
+
+	pool  *Pool
+	lock  *flock.Flock
+	state state
+
+	fresh, unbuilt, held bool
+	at                   gitid.Rev  // what is checked out
+	tree                 gitid.Tree // what the private index holds; "" if unknown
+	pristine             bool       // the files and .git are as a checkout left them
+	layout               layout
+
+	acquired atomic.Bool
+	touched  atomic.Bool // the files may differ from the private index
+	running  atomic.Int32
+}
+
+// Host runs commands in Dir. Confined, they can write only there, to Temp, to
+// the pool's shared paths and to writable.
+func (w *Workspace) Host(env []string, writable ...string) proc.Host {
+	w.touched.Store(true)
+	return trackedHost{w.host(env, append([]string{w.Dir}, writable...)), w}
+}
+
+// ReadOnlyHost is Host without the right to write to Dir.
+func (w *Workspace) ReadOnlyHost(env []string, writable ...string) proc.Host {
+	if !w.pool.opts.Confine {
+		return w.Host(env)
+	}
+	return w.host(env, writable)
+}
+
+func (w *Workspace) host(env, writable []string) proc.Host {
+	opts := w.pool.opts
+	place := proc.Place{Dir: w.Dir, Env: slices.Concat(opts.Env, env, []string{"TMPDIR=" + w.Temp, "PAWL_SLOT=" + strconv.Itoa(w.Slot)})}
+	if opts.Confine {
+		place.Sandbox = &proc.Sandbox{Writable: slices.Concat(writable, []string{w.Temp}, opts.Writable)}
+	}
+	return opts.Supervisor.Host(place)
+}
+
+// trackedHost lets the workspace know when its files may be changing.
+type trackedHost struct {
+	proc.Host
+	workspace *Workspace
+}
+
+func (h trackedHost) Start(ctx context.Context, cmd proc.Command) (proc.Process, error) {
+	w := h.workspace
+	w.running.Add(1)
+	w.touched.Store(true)
+	ended := sync.OnceFunc(func() { w.running.Add(-1) })
+	process, err := h.Host.Start(ctx, cmd)
+	if err != nil {
+		ended()
+		return nil, err
+	}
+	return trackedProcess{process, ended}, nil
+}
+
+type trackedProcess struct {
+	proc.Process
+	ended func()
+}
+
+func (p trackedProcess) Wait() proc.Exit {
+	defer p.ended()
+	return p.Process.Wait()
+}
+
+// observe is called before a scan of the files, and reports whether they may
+// have changed since the last. A process that still runs may change them again.
+func (w *Workspace) observe() (touched bool) {
+	touched = w.touched.Swap(false)
+	if w.running.Load() > 0 {
+		w.touched.Store(true)
+	}
+	return touched
+}
+
+// view is a folder seen through a git directory and an index that lie elsewhere.
+type view struct {
+	repo                      *git.Repo
+	gitDir, dir, index, rules string
+}
+
+func (w *Workspace) view() view {
+	return view{repo: w.pool.repo, gitDir: w.pool.repo.Dir, dir: w.Dir, index: w.record(indexFile), rules: w.record(excludeFile)}
+}
+
+func (v view) git(ctx context.Context, args ...string) (git.Output, error) {
+	return v.feed(ctx, "", args...)
+}
+
+func (v view) feed(ctx context.Context, stdin string, args ...string) (git.Output, error) {
+	return v.repo.Exec(ctx, git.Call{
+		Args: args, Dir: v.dir, Stdin: stdin,
+		Env: []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + v.index},
+		Config: []string{
+			"core.bare=false", "core.excludesFile=" + v.rules, "core.fsyncMethod=batch", "core.safecrlf=false",
+			"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.untrackedCache=false",
+			"core.ignoreStat=false", "core.trustctime=true", "core.checkStat=default", "submodule.recurse=false",
+		},
+	})
+}
+
+// startOver drops the index and opens up the folder, after git has failed on one of them.
+func (v view) startOver() error {
+	openUp(v.dir)
+	if err := os.RemoveAll(v.index + ".lock"); err != nil {
+		return err
+	}
+	return os.RemoveAll(v.index)
+}
