@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pawl/internal/event"
+	"pawl/internal/plan"
 )
 
 // Getenv reads a variable as the agent will: from its own settings, or else
@@ -37,3 +38,39 @@ func (c Call) ResumePrompt() string {
 	return "You were interrupted. The files are as you left them: go on from there, " +
 		"and do not redo what is done. The request, again:\n\n" + c.Prompt
 }
+
+// Instructions names the first of the given files that the workspace holds, or
+// returns "". A link that leaves the workspace does not count.
+func (c Call) Instructions(names ...string) string {
+	root, err := os.OpenRoot(c.Dir)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = root.Close() }()
+	for _, name := range names {
+		if info, err := root.Stat(name); err == nil && info.Mode().IsRegular() {
+			return name
+		}
+	}
+	return ""
+}
+
+// Effort is the CLIs' common word for a thinking level, or "" for their default.
+// They differ only in what they call the top one.
+func Effort(thinking plan.Thinking, top string) string {
+	return map[plan.Thinking]string{
+		plan.ThinkNone: "low", plan.ThinkNormal: "medium", plan.ThinkExtended: "high", plan.ThinkUltra: top,
+	}[thinking]
+}
+
+// WithName adds a tool's name to a short list of distinct names.
+func WithName(names []string, name string) []string {
+	name = ClipName(name)
+	if name == "" || len(names) >= maxRemarks || slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}
+
+// ClipName bounds a name or an id that an agent chose.
+func ClipName(name string) string { return Clip(name, maxNameBytes) }

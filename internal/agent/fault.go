@@ -19,10 +19,17 @@ func NewFault(code event.Code, message string) *event.Fault {
 		fault.Class, fault.Fix = event.SetupFault, "log in with the agent's own CLI, or correct its API key"
 	case event.CodeNoCredit:
 		fault.Class, fault.Fix = event.SetupFault, "add credit to the account that the agent uses"
+	case event.CodeTaskBudget:
+		fault.Class, fault.Fix = event.SetupFault, "raise `budget.task_usd` or `budget.run_usd` in pawl.yaml"
 	case event.CodeUnknownModel:
 		fault.Class, fault.Fix = event.SetupFault, "name a model that this account can use, in pawl.yaml or in the task"
 	}
 	return fault
+}
+
+// Missing is the fault of an agent whose program cannot be run.
+func Missing(message, fix string) *event.Fault {
+	return &event.Fault{Class: event.SetupFault, Code: event.CodeAgentMissing, Message: message, Fix: fix}
 }
 
 // CodeOfStatus classifies the HTTP status with which a provider refused a request.

@@ -29,10 +29,15 @@ var ErrNoReply = errors.New("the agent gave no reply")
 func ParseReply(role event.Role, object []byte) (event.Reply, error) {
 	reply, err := parseReply(role, object)
 	if err != nil {
-		reply = event.Reply{Summary: err.Error()}
+		return NoVerdict(err.Error()), err
 	}
 	reply.Summary = Clip(reply.Summary, maxSummaryBytes)
-	return reply, err
+	return reply, nil
+}
+
+// NoVerdict is the Reply that stands for a missing or unreadable one.
+func NoVerdict(why string) event.Reply {
+	return event.Reply{Verdict: event.NoVerdict, Summary: Clip(why, maxSummaryBytes)}
 }
 
 // FinalReply is the reply of an agent that ended well, given its last JSON

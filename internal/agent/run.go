@@ -17,8 +17,8 @@ const (
 	// MaxLineBytes is the longest line of output that is read; longer ones are skipped.
 	MaxLineBytes   = 4 << 20
 	maxStderrBytes = 2 << 10
-	// linger is how long a process may take to exit after its final line.
-	linger = 2 * time.Second
+	// Linger is how long a process may take to exit once it has answered.
+	Linger = 2 * time.Second
 )
 
 // Ended is how an agent's process ended.
@@ -37,7 +37,7 @@ type Ended struct {
 func Run(ctx context.Context, call Call, cmd proc.Command, line func([]byte) (final bool)) Ended {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	stopSoon := sync.OnceFunc(func() { time.AfterFunc(linger, stop) })
+	stopSoon := sync.OnceFunc(func() { time.AfterFunc(Linger, stop) })
 	lines := proc.NewLines(MaxLineBytes, func(text []byte) {
 		if line(text) {
 			stopSoon()
@@ -54,12 +54,15 @@ func Run(ctx context.Context, call Call, cmd proc.Command, line func([]byte) (fi
 	ended := Ended{Exit: exit, Stderr: Clip(stderr.String(), 2*maxStderrBytes)}
 	switch {
 	case ctx.Err() != nil:
-		ended.Aborted = NewFault(event.CodeCrashed, "the agent was stopped")
+		ended.Aborted = Cancelled()
 	case err != nil:
 		ended.Aborted = StartFault(cmd.Args[0], err)
 	}
 	return ended
 }
+
+// Quit reports whether the process ran and then exited by itself.
+func (e Ended) Quit() bool { return e.Aborted == nil && e.Exit.Ending == proc.Exited }
 
 // Fault explains an ending that came with no answer.
 func (e Ended) Fault(call Call) *event.Fault {
@@ -83,17 +86,17 @@ func (e Ended) Fault(call Call) *event.Fault {
 	return NewFault(code, message)
 }
 
+// Cancelled is the fault of a call whose context ended.
+func Cancelled() *event.Fault { return NewFault(event.CodeCrashed, "the agent was stopped") }
+
 // StartFault explains why a program could not be started.
 func StartFault(program string, err error) *event.Fault {
-	missing := func(message, fix string) *event.Fault {
-		return &event.Fault{Class: event.SetupFault, Code: event.CodeAgentMissing, Message: message, Fix: fix}
-	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return missing(fmt.Sprintf("the agent's program %q was not found", program),
+		return Missing(fmt.Sprintf("the agent's program %q was not found", program),
 			"install it, or set the agent's `command` in pawl.yaml")
 	case errors.Is(err, fs.ErrPermission):
-		return missing(fmt.Sprintf("the agent's program %q is not executable", program),
+		return Missing(fmt.Sprintf("the agent's program %q is not executable", program),
 			"make it executable with chmod +x")
 	}
 	return NewFault(event.CodeCrashed, fmt.Sprintf("cannot start %q: %v", program, err))

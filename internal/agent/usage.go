@@ -21,16 +21,21 @@ func Believable(usage event.Usage) event.Usage {
 	return usage
 }
 
-// Unreported is the part of a conversation's running total that no earlier
-// Outcome gave. A total below what was reported has started again from zero.
-func (c Checkpoint) Unreported(total event.Usage) event.Usage {
+// Settle takes a conversation's running total and returns the part that no
+// earlier Outcome gave, saving the checkpoint so that it is never given again.
+func (c Call) Settle(conversation Checkpoint, total event.Usage) event.Usage {
 	total = Believable(total)
-	if total.InputTokens < c.Reported.InputTokens {
+	if total == (event.Usage{}) {
 		return total
 	}
+	c.Save(Checkpoint{Session: conversation.Session, Reported: total})
+	reported := conversation.Reported
+	if total.InputTokens < reported.InputTokens {
+		return total // the CLI lost its count and began again
+	}
 	return Believable(event.Usage{
-		CostUSD:      total.CostUSD - c.Reported.CostUSD,
-		InputTokens:  total.InputTokens - c.Reported.InputTokens,
-		OutputTokens: total.OutputTokens - c.Reported.OutputTokens,
+		CostUSD:      total.CostUSD - reported.CostUSD,
+		InputTokens:  total.InputTokens - reported.InputTokens,
+		OutputTokens: total.OutputTokens - reported.OutputTokens,
 	})
 }

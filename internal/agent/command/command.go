@@ -76,7 +76,7 @@ func conclude(call agent.Call, ended agent.Ended, object []byte) agent.Outcome {
 		outcome.Fault = limit(seconds)
 	case ended.Exit.OK() || !errors.Is(err, agent.ErrNoReply):
 		outcome.Reply = agent.FinalReply(call.Role, object)
-	case call.Role == event.Builder && ended.Exit.Ending == proc.Exited:
+	case call.Role == event.Builder && ended.Quit():
 		outcome.Fault = agent.NewFault(event.CodeAgentError, ended.Fault(call).Message)
 	default:
 		outcome.Fault = ended.Fault(call)

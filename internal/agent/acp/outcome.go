@@ -1,0 +1,77 @@
+package acp
+
+import (
+	"errors"
+	"fmt"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"pawl/internal/agent"
+	"pawl/internal/event"
+)
+
+// codeAuthRequired is the protocol's error for an agent that is not logged in.
+const codeAuthRequired = -32000
+
+func (c *conversation) outcome(response sdk.PromptResponse, err error, ended agent.Ended) agent.Outcome {
+	c.seen.mu.Lock()
+	defer c.seen.mu.Unlock()
+	answer := c.seen.endMessage()
+	// Cost is the session's running total, while tokens are the prompt's own.
+	cost := c.call.Settle(c.checkpoint, event.Usage{CostUSD: c.seen.costUSD})
+	outcome := agent.Outcome{
+		Usage:      cost.Plus(tokens(response.Usage)),
+		Model:      agent.ClipName(c.model),
+		Denied:     c.seen.denied,
+		MessageIDs: agent.WithName(nil, c.checkpoint.Session),
+	}
+	switch fault, refused := errors.AsType[*event.Fault](err); {
+	case refused:
+		outcome.Fault = fault
+	case err != nil && c.hungUp:
+		outcome.Fault = ended.Fault(c.call)
+	case err != nil:
+		outcome.Fault = agent.NewFault(event.CodeProtocol, "the agent's answer is not valid ACP: "+err.Error())
+	case response.StopReason == sdk.StopReasonEndTurn:
+		outcome.Reply = agent.FinalReply(c.call.Role, agent.LastObject(answer))
+	case response.StopReason == sdk.StopReasonCancelled && !ended.Quit():
+		outcome.Fault = ended.Fault(c.call)
+	default:
+		outcome.Fault = agent.NewFault(stopCode(response.StopReason), fmt.Sprintf("the agent stopped early: %q", response.StopReason))
+	}
+	return outcome
+}
+
+func stopCode(reason sdk.StopReason) event.Code {
+	switch reason {
+	case sdk.StopReasonRefusal:
+		return event.CodeRefused
+	case sdk.StopReasonMaxTokens:
+		return event.CodeContextTooLong
+	case sdk.StopReasonMaxTurnRequests:
+		return event.CodeAgentError
+	}
+	return event.CodeProtocol
+}
+
+func tokens(usage *sdk.Usage) event.Usage {
+	if usage == nil {
+		return event.Usage{}
+	}
+	input := usage.InputTokens
+	for _, cached := range []*int64{usage.CachedReadTokens, usage.CachedWriteTokens} {
+		if cached != nil {
+			input += *cached
+		}
+	}
+	return agent.Believable(event.Usage{InputTokens: input, OutputTokens: usage.OutputTokens})
+}
+
+// classify explains a refused request. Gemini CLI gives the provider's HTTP status as the code.
+func classify(refusal *sdk.RequestError) *event.Fault {
+	code := agent.CodeOfStatus(refusal.Code)
+	if refusal.Code == codeAuthRequired {
+		code = event.CodeNotLoggedIn
+	}
+	return agent.NewFault(code, refusal.Message+" "+string(refusal.Data))
+}

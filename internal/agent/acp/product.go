@@ -1,0 +1,75 @@
+package acp
+
+import (
+	"path/filepath"
+	"strings"
+
+	"pawl/internal/agent"
+)
+
+// Product names an ACP agent that pawl knows more of than the protocol tells.
+type Product string
+
+// The products.
+const (
+	Other    Product = ""
+	Gemini   Product = "gemini"
+	OpenCode Product = "opencode"
+)
+
+// Identify recognises a product by its program or by its npm package, and
+// returns the part of the command that starts it.
+func Identify(command []string) (Product, []string) {
+	for i, word := range command {
+		switch name, _, _ := strings.Cut(filepath.Base(word), "@"); name {
+		case "gemini", "gemini-cli":
+			return Gemini, command[: i+1 : i+1]
+		case "opencode", "opencode-ai":
+			return OpenCode, command[: i+1 : i+1]
+		}
+	}
+	return Other, nil
+}
+
+type product struct {
+	needs agent.Needs
+	// readOnlyEnv makes an agent read-only that would ask no permission.
+	readOnlyEnv []string
+	// readsInstructions is true if it finds AGENTS.md and CLAUDE.md by itself.
+	readsInstructions bool
+}
+
+func describe(spec agent.Spec) product {
+	switch name, _ := Identify(spec.Command); name {
+	case Gemini:
+		return product{needs: agent.Needs{
+			StateDirs: []string{filepath.Join(spec.StatePath("GEMINI_CLI_HOME", ""), ".gemini")},
+			LoginEnv:  []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
+			BilledKey: "GEMINI_API_KEY",
+		}}
+	case OpenCode:
+		return openCode(spec)
+	}
+	return product{}
+}
+
+func openCode(spec agent.Spec) product {
+	own := func(variable, underHome string) string {
+		return filepath.Join(spec.StatePath(variable, underHome), "opencode")
+	}
+	return product{
+		needs: agent.Needs{
+			StateDirs: []string{
+				own("XDG_DATA_HOME", ".local/share"), own("XDG_STATE_HOME", ".local/state"),
+				own("XDG_CACHE_HOME", ".cache"), own("XDG_CONFIG_HOME", ".config"),
+			},
+			LoginEnv: []string{
+				"OPENCODE_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY",
+				"GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY",
+			},
+			ReportsCost: true,
+		},
+		readOnlyEnv:       []string{`OPENCODE_PERMISSION={"edit":"deny","bash":"deny","task":"deny"}`},
+		readsInstructions: true,
+	}
+}

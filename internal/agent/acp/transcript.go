@@ -1,0 +1,118 @@
+package acp
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"pawl/internal/agent"
+)
+
+// maxAnswerBytes is how much of the end of a message is kept.
+const maxAnswerBytes = 2 << 20
+
+// transcript takes in everything that the agent sends.
+type transcript struct {
+	call    agent.Call
+	forward io.Writer   // to the connection
+	over    atomic.Bool // the process has ended
+
+	mu        sync.Mutex
+	listening bool   // false while an old conversation is replayed
+	answer    []byte // the text since the last tool call
+	costUSD   float64
+	denied    []string
+	refusal   *sdk.RequestError // the error, if any, in the last response
+}
+
+// line handles updates itself, because the connection queues them and hangs up
+// when a burst fills its queue.
+func (t *transcript) line(line []byte) (final bool) {
+	var message struct {
+		Method string
+		Params json.RawMessage
+		Error  *sdk.RequestError
+	}
+	if json.Unmarshal(line, &message) != nil {
+		return false
+	}
+	switch message.Method {
+	case sdk.ClientMethodSessionUpdate:
+		var notification sdk.SessionNotification
+		if json.Unmarshal(message.Params, &notification) == nil {
+			t.locked(func() { t.update(notification.Update) })
+		}
+		return false
+	case "":
+		t.locked(func() { t.refusal = message.Error })
+	}
+	_, _ = t.forward.Write(append(slices.Clip(line), '\n')) // fails only once nobody is listening
+	return false
+}
+
+func (t *transcript) locked(do func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	do()
+}
+
+func (t *transcript) update(update sdk.SessionUpdate) {
+	switch {
+	case !t.listening:
+	case update.AgentMessageChunk != nil && update.AgentMessageChunk.Content.Text != nil:
+		t.answer = append(t.answer, update.AgentMessageChunk.Content.Text.Text...)
+		if len(t.answer) > 2*maxAnswerBytes {
+			t.answer = slices.Delete(t.answer, 0, len(t.answer)-maxAnswerBytes)
+		}
+	case update.ToolCall != nil:
+		t.endMessage()
+		t.call.Tell(agent.UsedTool, update.ToolCall.Title)
+	case update.UsageUpdate != nil && update.UsageUpdate.Cost != nil && update.UsageUpdate.Cost.Currency == "USD":
+		t.costUSD = update.UsageUpdate.Cost.Amount
+	}
+}
+
+// endMessage reports the chunks so far as one message, and returns it.
+func (t *transcript) endMessage() string {
+	text := string(t.answer)
+	t.answer = t.answer[:0]
+	t.call.Tell(agent.Said, text)
+	return text
+}
+
+// serve answers the agent's requests. pawl offers it no files and no terminal.
+func (t *transcript) serve(_ context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
+	if method != sdk.ClientMethodSessionRequestPermission {
+		return nil, sdk.NewMethodNotFound(method)
+	}
+	var request struct {
+		Options  []sdk.PermissionOption
+		ToolCall struct {
+			Kind  sdk.ToolKind
+			Title string
+		}
+	}
+	if err := json.Unmarshal(params, &request); err != nil {
+		return nil, sdk.NewInvalidParams(err.Error())
+	}
+	// Never "always", which an agent may remember in the user's own settings.
+	choice := sdk.PermissionOptionKindAllowOnce
+	reading := []sdk.ToolKind{sdk.ToolKindRead, sdk.ToolKindSearch, sdk.ToolKindThink}
+	if t.call.ReadOnly() && !slices.Contains(reading, request.ToolCall.Kind) {
+		choice = sdk.PermissionOptionKindRejectOnce
+	}
+	chosen := slices.IndexFunc(request.Options, func(o sdk.PermissionOption) bool { return o.Kind == choice })
+	if chosen < 0 || choice == sdk.PermissionOptionKindRejectOnce {
+		t.locked(func() { t.denied = agent.WithName(t.denied, request.ToolCall.Title) })
+		t.call.Tell(agent.Noted, "permission denied: "+request.ToolCall.Title)
+	}
+	if chosen < 0 {
+		return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()}, nil
+	}
+	return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(request.Options[chosen].OptionId)}, nil
+}
