@@ -79,7 +79,7 @@ func (c *Config) AgentFor(role event.Role) plan.AgentName {
 func (c *Config) UseAgent(name plan.AgentName) error {
 	chosen, ok := c.Agents[name]
 	if !ok {
-		return fmt.Errorf("%q is not an agent; %s", name, hint(name, c.AgentNames()))
+		return fmt.Errorf("%q is not an agent; %s", name, Hint(name, c.AgentNames()))
 	}
 	builder := c.Roles.Builder
 	if chosen.Kind != c.Agents[builder].Kind {

@@ -16,7 +16,7 @@ func (r *reader) settleAgents(c *Config) {
 	names := c.AgentNames()
 	exists := func(field string, name plan.AgentName) {
 		if _, ok := c.Agents[name]; !ok && name != "" {
-			r.fail(field, "%.60q is not an agent; add it under agents, or %s", name, hint(name, names))
+			r.fail(field, "%.60q is not an agent; add it under agents, or %s", name, Hint(name, names))
 		}
 	}
 	checkLadder := func(field string, ladder []plan.Rung) {
@@ -38,7 +38,7 @@ func (r *reader) settleAgents(c *Config) {
 	r.checkFallbackCycles(c.Agents, names)
 
 	if c.Roles.Builder == None {
-		r.fail("roles.builder", "cannot be none; %s", hint("", names))
+		r.fail("roles.builder", "cannot be none; %s", Hint("", names))
 	}
 	for _, role := range c.Roles.all() {
 		field := "roles." + string(role.name)
@@ -62,7 +62,7 @@ func (r *reader) settleAgent(field string, name plan.AgentName, a Agent) Agent {
 	}
 	for _, variable := range slices.Sorted(maps.Keys(a.Env)) {
 		value, at := a.Env[variable], field+".env."+variable
-		if isSecretName(variable) && value != "" && !hasReference(value) {
+		if IsLiteralSecret(variable, value) {
 			r.fail(at, `%s never stores a secret; put it in the environment and write "${%s}" here`, FileName, variable)
 		}
 		r.warnOfUnset(at, value)

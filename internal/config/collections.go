@@ -53,7 +53,7 @@ func (s section) child(word string) (part, error) {
 	for i, k := range s {
 		names[i] = k.name
 	}
-	return part{}, errors.New("unknown key; " + hint(word, names))
+	return part{}, errors.New("unknown key; " + Hint(word, names))
 }
 
 // list is a sequence. A single item may stand for a list of one.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -70,13 +71,16 @@ func (d Document) Save() (err error) {
 	return nil
 }
 
-// Describe gives the sentence that explains a dotted key.
+// Describe gives the sentence that explains a dotted key, or the nearest one
+// around it.
 func Describe(key string) string {
-	parts, err := defaults().resolve(key)
-	if err != nil {
-		return ""
+	parts, _ := defaults().resolve(key)
+	for _, p := range slices.Backward(parts) {
+		if p.doc != "" {
+			return p.doc
+		}
 	}
-	return parts[len(parts)-1].doc
+	return ""
 }
 
 // resolve follows a dotted key through c.

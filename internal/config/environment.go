@@ -3,8 +3,9 @@ package config
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"pawl/internal/proc"
 )
 
 var referencePattern = lazyPattern(`\$\{[A-Za-z_][A-Za-z0-9_]*\}`)
@@ -19,10 +20,10 @@ func Expand(text string) string {
 
 func hasReference(text string) bool { return referencePattern().MatchString(text) }
 
-func isSecretName(name string) bool {
-	return slices.ContainsFunc([]string{"_TOKEN", "_KEY", "_SECRET", "_PASSWORD"}, func(suffix string) bool {
-		return strings.HasSuffix(strings.ToUpper(name), suffix)
-	})
+// IsLiteralSecret reports whether giving an agent this variable would store a secret.
+func IsLiteralSecret(name, value string) bool {
+	_, _, secrets := proc.Environment([]string{name + "=" + value}, nil)
+	return len(secrets) > 0 && !hasReference(value)
 }
 
 func (r *reader) warnOfUnset(field, text string) {

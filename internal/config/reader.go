@@ -114,8 +114,8 @@ func sameKey(a, b string) bool {
 	return strings.EqualFold(bare(a), bare(b))
 }
 
-// hint says what to write in place of an unknown word.
-func hint[S ~string](word S, known []S) string {
+// Hint says what to write in place of an unknown word.
+func Hint[S ~string](word S, known []S) string {
 	const most = 30
 	known = known[:min(len(known), most)]
 	if closest, ok := suggest.Closest(word, known); ok {

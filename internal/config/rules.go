@@ -72,7 +72,7 @@ func subject(text string) (string, error) {
 	known := []string{"{group}", "{title}", "{id}"}
 	for _, placeholder := range placeholderPattern().FindAllString(text, -1) {
 		if !slices.Contains(known, placeholder) {
-			return "", fmt.Errorf("%.60q is not a placeholder; %s", placeholder, hint(placeholder, known))
+			return "", fmt.Errorf("%.60q is not a placeholder; %s", placeholder, Hint(placeholder, known))
 		}
 	}
 	if text = strings.TrimSpace(text); strings.ContainsAny(text, "\r\n") {

@@ -76,7 +76,7 @@ func choice[S ~string](into *S, choices ...S) scalar {
 				return string(known), nil
 			}
 		}
-		return "", fmt.Errorf("%.60q is not allowed; %s", text, hint(S(text), choices))
+		return "", fmt.Errorf("%.60q is not allowed; %s", text, Hint(S(text), choices))
 	})
 	s.shape = func() *jsonschema.Schema {
 		shape := &jsonschema.Schema{Type: "string"}

@@ -58,16 +58,15 @@ func (d Document) change(key string, build func(value) (*yaml.Node, error)) (Doc
 		return d, err
 	}
 	c, before := d.Config()
-	parts, err := c.resolve(key)
+	parts, err := c.inForce().resolve(key)
 	if err != nil {
 		return d, err
 	}
 	field, path := pathOf(parts)
 	n, err := build(parts[len(parts)-1].value)
 	text := d.text
-	if err == nil && parts[0].name == "ladder" && len(parts) > 1 && c.Ladder == nil {
-		// One rung of the default ladder is changed, so the others must be written down.
-		text, err = yamledit.Put(text, path[:1], listOf(new(c.ladder(c.Roles.Builder)), rungKeys).node())
+	if err == nil {
+		text, err = spellOutList(text, parts, path)
 	}
 	if err == nil {
 		text, err = yamledit.Put(text, path, n)
@@ -83,6 +82,22 @@ func (d Document) change(key string, build func(value) (*yaml.Node, error)) (Doc
 		return d, added
 	}
 	return d.WithText(text), nil
+}
+
+// spellOutList writes down a list that is in force by default, so that changing
+// one of its items keeps the others.
+func spellOutList(text string, parts []part, path []yamledit.Step) (string, error) {
+	top, _ := parse([]byte(text))
+	for i := 1; i < len(parts); i++ {
+		if !parts[i].indexed {
+			continue
+		}
+		held, written := parts[i-1].node(), yamledit.Target(yamledit.LookUp(top, path[:i]))
+		if len(held.Content) > 0 && (yamledit.IsNull(written) || len(yamledit.Items(written)) < len(held.Content)) {
+			return yamledit.Put(text, path[:i], held)
+		}
+	}
+	return text, nil
 }
 
 func pathOf(parts []part) (field string, path []yamledit.Step) {

@@ -38,7 +38,7 @@ func (s source) put(path []Step, value *yaml.Node) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if old := lookUp(top, path); (old == nil) == (value == nil) && meaning(old) == meaning(value) {
+	if old := LookUp(top, path); (old == nil) == (value == nil) && meaning(old) == meaning(value) {
 		return s.text, nil
 	}
 	want, err := with(top, path, value)
@@ -82,7 +82,7 @@ func (s source) descend(at place, old, want *yaml.Node, path []Step) string {
 		}
 		return s.descend(inside, old.Content[step.Index], want.Content[step.Index], path[1:])
 	}
-	entries, wanted := Pairs(old), lookUp(want, path[:1])
+	entries, wanted := Pairs(old), LookUp(want, path[:1])
 	switch found := step.find(entries); {
 	case wanted == nil && found >= 0 && isBlock(old) && s.startsLine(entries[found].Key):
 		return s.splice(s.lineStart(s.start(entries[found].Key)), s.lineEnd(s.end(entries[found].Value)), "")

@@ -130,7 +130,8 @@ func distinct(entries []Pair) []Pair {
 	})
 }
 
-func lookUp(n *yaml.Node, path []Step) *yaml.Node {
+// LookUp gives the node at the end of path, or nil.
+func LookUp(n *yaml.Node, path []Step) *yaml.Node {
 	if len(path) == 0 {
 		return n
 	}
@@ -139,10 +140,10 @@ func lookUp(n *yaml.Node, path []Step) *yaml.Node {
 	}
 	if step := path[0]; step.Matches == nil {
 		if items := Items(n); step.Index < len(items) {
-			return lookUp(items[step.Index], path[1:])
+			return LookUp(items[step.Index], path[1:])
 		}
 	} else if at := step.find(Pairs(n)); at >= 0 {
-		return lookUp(Pairs(n)[at].Value, path[1:])
+		return LookUp(Pairs(n)[at].Value, path[1:])
 	}
 	return nil
 }
