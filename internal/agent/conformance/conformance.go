@@ -101,7 +101,7 @@ func judge(name string, call agent.Call, outcome agent.Outcome) Result {
 	switch fault := outcome.Fault; {
 	case fault != nil:
 		result.Detail = strings.TrimSuffix(fmt.Sprintf("%s: %s; %s", fault.Code, fault.Message, fault.Fix), "; ")
-	case call.Role == event.Builder && len(outcome.Denied) > 0:
+	case call.Role == event.Builder && len(outcome.Denied) > 0 && !greeted(call.Dir):
 		result.Detail = "its own permissions denied " + strings.Join(outcome.Denied, ", ")
 	case call.Role == event.Builder:
 		result.Passed = reply.Verdict == event.Built

@@ -73,3 +73,9 @@ func changedSince(before map[string]string, dir string, artifacts []event.Artifa
 	}
 	return slices.Sorted(maps.Keys(changed)), nil
 }
+
+// greeted reports whether the builder has written the file that it was asked for.
+func greeted(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, helloFile))
+	return err == nil
+}

@@ -16,9 +16,10 @@ const (
 	specFile   = "SPEC.md"
 	spec       = readme + "\n## Changelog\n"
 
-	title = "Add hello.txt"
-	goal  = "Create the file hello.txt, holding the one line: hello"
-	diff  = "--- /dev/null\n+++ b/hello.txt\n@@ -0,0 +1 @@\n+hello\n"
+	helloFile = "hello.txt"
+	title     = "Add hello.txt"
+	goal      = "Create the file hello.txt, holding the one line: hello"
+	diff      = "--- /dev/null\n+++ b/hello.txt\n@@ -0,0 +1 @@\n+hello\n"
 )
 
 // request is the smallest real piece of work for role, under a key that no
@@ -26,7 +27,7 @@ const (
 func request(role event.Role, call agent.Call) agent.Call {
 	call.Key = event.Key(fmt.Sprintf("%x", sha256.Sum256([]byte(rand.Text()))))
 	call.Task, call.Role, call.Attempt, call.Round = "agent-check", role, 1, 1
-	call.Inputs = agent.Inputs{Title: title, Goal: goal, Checks: []string{"grep -qx hello hello.txt"}, Files: []string{"hello.txt"}}
+	call.Inputs = agent.Inputs{Title: title, Goal: goal, Checks: []string{"grep -qx hello hello.txt"}, Files: []string{helloFile}}
 	var text, reply string
 	switch role {
 	case event.Builder:

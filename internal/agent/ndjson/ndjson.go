@@ -99,7 +99,7 @@ func unsent(err error) agent.Outcome {
 
 func (c *client) start(ctx context.Context, x *exchange) (*session, *event.Fault) {
 	if ctx.Err() != nil || c.closed.Err() != nil {
-		return nil, stopped()
+		return nil, agent.Cancelled()
 	}
 	command := proc.Command{
 		Args: slices.Concat(c.spec.Command, c.spec.Args),

@@ -34,9 +34,9 @@ func (c *client) supervise(ctx context.Context, s *session, x *exchange, done <-
 		case <-s.exited:
 			fault, x.exitedUnheard = x.ended(s.process.Wait()), !x.heard && !x.decided()
 		case <-ctx.Done():
-			fault = stopped()
+			fault = agent.Cancelled()
 		case <-c.closed.Done():
-			fault = stopped()
+			fault = agent.Cancelled()
 		}
 	}
 	select {
@@ -58,5 +58,3 @@ func after(bound time.Duration) <-chan time.Time {
 func (x *exchange) ended(exit proc.Exit) *event.Fault {
 	return agent.Ended{Exit: exit, Stderr: agent.Clip(x.stderr.String(), 2*maxStderrBytes)}.Fault(x.call)
 }
-
-func stopped() *event.Fault { return agent.NewFault(event.CodeCrashed, "it was stopped") }

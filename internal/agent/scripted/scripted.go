@@ -87,7 +87,7 @@ func sleep(ctx context.Context, call agent.Call, length time.Duration) *event.Fa
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
-		cut = proc.Stopped
+		return agent.Cancelled()
 	}
 	if cut == "" {
 		return nil
