@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"pawl/internal/discovery"
+	"pawl/internal/format/checklist"
 	"pawl/internal/plan"
 )
 
@@ -67,7 +68,7 @@ func load(fsys fs.FS, name string, opts Options) (*plan.Plan, plan.Problems) {
 	for i := range p.Tasks {
 		p.Index[p.Tasks[i].ID] = i
 	}
-	p.Files = append(p.Files, widenPath(p))
+	p.Files = slices.Compact(slices.Sorted(slices.Values(append(p.Files, widenPath(p)))))
 	return p, append(problems, applyWiden(fsys, p)...)
 }
 
@@ -123,7 +124,7 @@ func readFile(fsys fs.FS, file string, opts Options) (*plan.Plan, plan.Problems)
 	if isJSON(file, content) {
 		p, problems = readJSON(fsys, file, content, opts)
 	} else {
-		p, problems = readChecklist(file, content)
+		p, problems = checklist.Read(file, []byte(content))
 	}
 	if p != nil && p.Format != Queue {
 		p.Path, p.Files = file, []string{file}

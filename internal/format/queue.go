@@ -107,6 +107,9 @@ func readQueue(fsys fs.FS, d *document, p *plan.Plan) {
 	} else if r.checkSession(); !root.get("todo").Exists() {
 		d.fail(d.root, "todo", `the queue has no list of tasks to do; add "todo": [...]`)
 	}
+	if tasks := root.get("tasks"); r.history == nil && tasks.Exists() {
+		d.fail(tasks, "tasks", `the queue has both "tasks" and "todo"; keep its entries in one of the two`)
+	}
 	for _, list := range lists {
 		for _, value := range d.taskList(root.get(list), list) {
 			if t, ok := r.entry(value, list == "done"); ok {

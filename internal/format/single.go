@@ -7,12 +7,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"pawl/internal/format/checklist"
 	"pawl/internal/plan"
 )
-
-func readChecklist(file, content string) (*plan.Plan, plan.Problems) {
-	return nil, nil
-}
 
 // markFile records progress in a plan that is one file.
 func markFile(p *plan.Plan, content string, marks []mark) (string, error) {
@@ -21,7 +18,8 @@ func markFile(p *plan.Plan, content string, marks []mark) (string, error) {
 		done[i] = m.Task
 	}
 	if p.Format != Ralph && p.Format != TaskMaster {
-		return "", nil // CHECKLIST
+		marked, err := checklist.Mark(p.Path, []byte(content), done)
+		return string(marked), err
 	}
 	d := parseJSON(p.Path, content)
 	if d.problems != nil {

@@ -130,26 +130,31 @@ func (g *Graph) cycles() [][]Node {
 	const unseen, finished = 0, -1
 	var found [][]Node
 	depth, nextDep := make([]int, len(g.Deps)), make([]int, len(g.Deps))
+	// used is the depth of the nearest node on the stack that is in a cycle found.
+	used := make([]int, len(g.Deps))
 	var stack []Node
 	for root := range g.Deps {
 		if depth[root] != unseen {
 			continue
 		}
 		stack, depth[root] = append(stack, Node(root)), 1
-		for reported := 0; len(stack) > 0; {
+		for len(stack) > 0 {
 			n := stack[len(stack)-1]
 			if nextDep[n] == len(g.Deps[n]) {
 				stack, depth[n] = stack[:len(stack)-1], finished
-				reported = min(reported, len(stack))
 				continue
 			}
 			dep := g.Deps[n][nextDep[n]]
 			nextDep[n]++
 			if depth[dep] == unseen {
 				stack = append(stack, dep)
-				depth[dep] = len(stack)
-			} else if depth[dep] > reported {
-				found, reported = append(found, slices.Clone(stack[depth[dep]-1:])), len(stack)
+				depth[dep], used[dep] = len(stack), used[n]
+			} else if depth[dep] > used[n] {
+				cycle := slices.Clone(stack[depth[dep]-1:])
+				for _, member := range cycle {
+					used[member] = depth[member]
+				}
+				found = append(found, cycle)
 			}
 		}
 	}
