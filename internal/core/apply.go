@@ -24,10 +24,12 @@ func (s *State) Apply(e event.Event) {
 	case *event.TaskAdded:
 		s.add(fact, e.Time)
 	case *event.WorkSaved:
-		s.byID[fact.Task].Work.Head = fact.Head
+		if t, ok := s.byID[fact.Task]; ok {
+			t.keepEdits(event.Change{Base: t.Work.Base, Head: fact.Head})
+		}
 	case *event.BranchMoved:
 		s.Tip = fact.Tip
-		s.branch.baselineOK = false
+		s.branch.baselineOK, s.branch.landing = false, nil
 		s.dropGate()
 	case *event.Decision:
 		s.obey(fact, e.Time)
@@ -78,10 +80,39 @@ func (line *track) forget() {
 }
 
 // dropGate discards what the gate had made, since the ground under it has changed.
+// A landing that has begun stands: the branch may have moved already.
 func (s *State) dropGate() {
-	s.branch.forget()
-	s.branch.passed, s.branch.suspects = nil, nil
 	s.reindex()
+	if s.branch.suspects = nil; len(s.branch.landing) == 0 {
+		s.branch.forget()
+		s.branch.passed = nil
+	}
+}
+
+// isLanding reports whether the branch may hold the task's commit already.
+func (s *State) isLanding(t *Task) bool { return slices.Contains(s.branch.landing, t) }
+
+// regraph has all started work moved and checked again, since what lies under
+// it may no longer be what it depends on. That calls no agent.
+func (s *State) regraph() {
+	for _, t := range s.Tasks {
+		if t.Added != nil || t.Complete() {
+			continue
+		}
+		if step := t.step(); step != nil && step.Kind == event.StepMove {
+			t.forget()
+		}
+		t.outdated = !t.Work.IsZero()
+	}
+	s.dropGate()
+}
+
+// keepEdits takes what a build left that will not finish, unless the task has gone on without it.
+func (t *Task) keepEdits(work event.Change) {
+	building := t.Stage == event.StageBuild || t.Stage == event.StagePending
+	if building && !t.Work.IsZero() && !work.IsZero() {
+		t.Work, t.passed = work, nil
+	}
 }
 
 func (s *State) add(added *event.TaskAdded, now time.Time) {
@@ -97,7 +128,7 @@ func (s *State) add(added *event.TaskAdded, now time.Time) {
 	case event.FromMerge:
 		t.firstBase = 0
 		for _, older := range s.Tasks {
-			if older.Origin() == event.FromMerge && !older.Over() {
+			if older.Origin() == event.FromMerge && !older.Over() && !s.isLanding(older) {
 				older.forget()
 				older.Stage = event.StageSkipped
 			}
@@ -147,9 +178,16 @@ func (s *State) obey(d *event.Decision, now time.Time) {
 		t.Built, t.Conflicts = nil, nil
 		t.revision++
 	}
+	wasOver := t.Over()
+	if t.ByHand && !d.To.ByHand {
+		// A builder takes over, and needs its dependencies under it.
+		t.outdated = true
+	}
 	s.move(t, event.Move{To: *d.To}, now)
 	if t.Over() {
 		t.Finished = now
+	} else if wasOver {
+		s.regraph()
 	}
 	s.branch.suspects = slices.DeleteFunc(s.branch.suspects, func(id plan.TaskID) bool { return id == t.ID })
 	s.reindex()

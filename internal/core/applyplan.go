@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"slices"
 
 	"pawl/internal/event"
@@ -10,42 +11,65 @@ import (
 // loadPlan replaces the task graph. The ledger outranks the plan's progress
 // marks: a task stays finished while its id and title match.
 func (s *State) loadPlan(loaded *event.PlanLoaded) {
-	before := s.Tasks
+	relinked := s.relinks(loaded)
 	tasks := make([]*Task, 0, len(loaded.Tasks))
 	byID := make(map[plan.TaskID]*Task, len(loaded.Tasks))
 	for i := range loaded.Tasks {
 		t := s.carryOver(&loaded.Tasks[i])
 		tasks, byID[t.ID] = append(tasks, t), t
 	}
-	for _, t := range before {
+	for _, t := range s.Tasks {
 		switch {
 		case t.Added != nil:
 			tasks, byID[t.ID] = append(tasks, t), t
 		case byID[t.ID] != t:
-			t.removed = true
+			t.removed, s.removed[t.ID], relinked = true, t, true
 			t.forget()
 		}
 	}
 	s.Format, s.Tasks, s.byID, s.sets = loaded.Format, tasks, byID, loaded.Sets
-	if slices.ContainsFunc(s.atGate(), func(id plan.TaskID) bool { return byID[id] == nil || byID[id].Stage != event.StageGate }) {
+	if relinked {
+		s.regraph()
+	} else if slices.ContainsFunc(s.atGate(), func(id plan.TaskID) bool { return byID[id] == nil || byID[id].Stage != event.StageGate }) {
 		s.dropGate()
 	}
 	s.reindex()
 }
 
+// relinks reports whether a known task or set now waits for, or is proven by, something else.
+func (s *State) relinks(loaded *event.PlanLoaded) bool {
+	sets := make(map[plan.SetID]plan.Set, len(s.sets))
+	for _, set := range s.sets {
+		sets[set.ID] = set
+	}
+	for _, set := range loaded.Sets {
+		if old, known := sets[set.ID]; known && !sameSet(old, set) {
+			return true
+		}
+	}
+	for i := range loaded.Tasks {
+		p := &loaded.Tasks[i]
+		if t, known := s.byID[p.ID]; known && !t.Complete() && (p.Done || !t.linkedAs(p) || !slices.Equal(t.Checks, p.Checks)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Task) linkedAs(p *event.PlannedTask) bool {
+	return slices.Equal(t.DependsOn, p.DependsOn) && slices.Equal(t.After, p.After)
+}
+
 func (s *State) carryOver(planned *event.PlannedTask) *Task {
 	t, known := s.byID[planned.ID]
+	settled := known && (t.Over() || s.isLanding(t))
 	// A mark that a person took back reopens a task that this run never built.
 	reopened := known && t.Complete() && t.Commit == "" && !planned.Done
-	if !known || reopened || t.Over() && t.Title != planned.Title {
-		fresh := &Task{}
-		if fresh.Stage = event.StagePending; known {
-			fresh.turn, fresh.revision = t.turn+1, t.revision+1
-		}
-		t = fresh
+	if !known || reopened || settled && t.Title != planned.Title {
+		t, settled = successor(cmp.Or(t, s.removed[planned.ID])), false
 	}
 	switch {
-	case t.Over():
+	case settled:
 	case planned.Done:
 		t.forget()
 		t.Stage = event.StageLanded
@@ -53,9 +77,18 @@ func (s *State) carryOver(planned *event.PlannedTask) *Task {
 	case t.Stage != event.StagePending && t.editedInto(planned):
 		t.forget()
 		t.Position = event.Position{Stage: event.StagePending, Attempt: t.Attempt}
-		t.outdated = true
+		t.outdated = !t.Work.IsZero()
 	}
 	t.PlannedTask = *planned
+	return t
+}
+
+// successor gives a new task for an id, which old held before unless it is nil.
+func successor(old *Task) *Task {
+	t := &Task{}
+	if t.Stage = event.StagePending; old != nil {
+		t.turn, t.revision, t.Flight = old.turn+1, old.revision+1, old.Flight
+	}
 	return t
 }
 
@@ -89,7 +122,7 @@ func (t *Task) describedBy(p *event.PlannedTask) bool {
 		return false
 	}
 	return t.Commit != "" || t.Done == p.Done && t.Digest == p.Digest && t.Start == p.Start && t.Group == p.Group &&
-		slices.Equal(t.DependsOn, p.DependsOn) && slices.Equal(t.After, p.After) && slices.Equal(t.Files, p.Files)
+		t.linkedAs(p) && slices.Equal(t.Files, p.Files)
 }
 
 func sameSet(a, b plan.Set) bool {

@@ -16,6 +16,7 @@ func (s *State) start(step *event.Step, now time.Time) {
 	s.flights[step.Key] = flight
 	t, ok := s.byID[step.Task]
 	if !ok {
+		s.startOfBranch(step)
 		return
 	}
 	flight.first = step.Kind == event.StepMove && t.Work.IsZero()
@@ -39,6 +40,19 @@ func (s *State) start(step *event.Step, now time.Time) {
 	s.touch(t)
 }
 
+func (s *State) startOfBranch(step *event.Step) {
+	for _, id := range step.Batch {
+		// A role that was off when the task came to the gate is not asked later.
+		s.byID[id].Stage = event.StageGate
+	}
+	if len(s.branch.landing) == 0 {
+		for _, landing := range step.Landings {
+			s.branch.landing = append(s.branch.landing, s.byID[landing.Task])
+			s.touch(s.byID[landing.Task])
+		}
+	}
+}
+
 func (s *State) finish(done *event.StepFinished, now time.Time) {
 	flight := s.flights[done.Key]
 	step, result := &flight.Step, &done.Result
@@ -51,12 +65,15 @@ func (s *State) finish(done *event.StepFinished, now time.Time) {
 	t := s.byID[step.Task]
 	switch {
 	case flight.Abandoned:
+		if step.Kind == event.StepBuild && t != nil {
+			t.keepEdits(result.Work)
+		}
 	case done.Again != nil:
 		again := *step
 		again.Send++
 		line.unfinished, line.Again = &again, *done.Again
-		if step.Kind == event.StepBuild && !result.Work.IsZero() {
-			t.Work = result.Work
+		if step.Kind == event.StepBuild {
+			t.keepEdits(result.Work)
 		}
 	default:
 		line.Again = event.Again{}
@@ -182,15 +199,20 @@ func (s *State) learnOfGate(step *event.Step, result *event.Result, passed bool)
 	default:
 		s.branch.suspects = nil
 		t := s.byID[step.Batch[0]]
-		s.rebase(t, result.Work, nil)
-		t.Checked, t.Conflicts = result, result.Conflicts
+		t.Checked = result
+		// No builder would take the conflict markers out of a proposal.
+		if t.writesCode() && !result.Work.IsZero() {
+			s.rebase(t, result.Work, nil)
+			t.Conflicts = result.Conflicts
+		}
 	}
 }
 
 func (s *State) land(landings []event.Landing, now time.Time) {
-	s.branch.passed = nil
-	for _, landing := range landings {
-		t := s.byID[landing.Task]
+	tasks := s.branch.landing
+	s.branch.passed, s.branch.landing = nil, nil
+	for i, landing := range landings {
+		t := tasks[i]
 		t.Stage, t.Commit, t.Finished = event.StageLanded, landing.Rev.Commit, now
 		s.Tip = landing.Rev
 		s.Landed = append(s.Landed, t)

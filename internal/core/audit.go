@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"pawl/internal/event"
 	"pawl/internal/gitid"
@@ -11,9 +12,12 @@ import (
 )
 
 // nextAudit gives the audit once nothing more can land.
-func (s *State) nextAudit() (event.Step, bool) {
-	idle := len(s.flights) == 0 && s.Hold == nil && s.branch.unfinished == nil && len(s.index.resting) == 0
-	if !idle || !s.needsAudit() || s.index.merges > 0 || s.agentWork() && !s.runOverBudget() {
+func (s *State) nextAudit(now time.Time) (event.Step, bool) {
+	idle := len(s.flights) == 0 && s.Hold == nil && s.branch.unfinished == nil
+	if !idle || !s.needsAudit() || s.index.merges > 0 {
+		return event.Step{}, false
+	}
+	if _, later := s.WakeAt(now); later {
 		return event.Step{}, false
 	}
 	return s.keyed(nil, event.Step{Kind: event.StepAudit, At: s.Tip, Final: s.index.open == 0}), true

@@ -41,6 +41,9 @@ func (s *State) needsBaseline() bool {
 // batch picks the tasks to check together: the first half of those that failed
 // together, or else all that wait, each after its dependencies.
 func (s *State) batch() []plan.TaskID {
+	if !s.waiting(laneGate) {
+		return nil
+	}
 	x := &s.index
 	var picked []*Task
 	limit := maxBatch
@@ -64,6 +67,9 @@ func (s *State) batch() []plan.TaskID {
 	var release func(plan.Node)
 	release = func(n plan.Node) {
 		for _, next := range x.graph.Dependents[n] {
+			if x.nodes[next].over {
+				continue
+			}
 			if ahead[next]++; ahead[next] != x.nodes[next].notOver {
 				continue
 			}
@@ -88,16 +94,14 @@ func (s *State) batch() []plan.TaskID {
 func (s *State) suspectReady() bool {
 	return slices.ContainsFunc(s.branch.suspects, func(id plan.TaskID) bool {
 		t, ok := s.byID[id]
-		return ok && s.wants(t) == laneGate
+		return ok && s.index.nodes[t.node].lane == laneGate
 	})
 }
 
 // atGate lists the tasks that the branch's current step is about.
 func (s *State) atGate() []plan.TaskID {
 	var ids []plan.TaskID
-	if flight := s.branch.Flight; flight != nil && !flight.Abandoned {
-		ids = flight.Step.Batch
-	} else if step := s.branch.unfinished; step != nil {
+	if step := s.branch.step(); step != nil {
 		ids = step.Batch
 	}
 	for _, landing := range s.branch.passed {

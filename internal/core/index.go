@@ -13,6 +13,8 @@ type index struct {
 	graph    *plan.Graph
 	nodes    []nodeState
 	queues   [laneCount]queue
+	// lengths counts each lane's tasks; its queue may hold some that have left.
+	lengths [laneCount]int
 	// resting are the tasks that wait out a back-off.
 	resting map[*Task]bool
 	// claims are the started tasks that name the files they touch.
@@ -30,6 +32,7 @@ type nodeState struct {
 	unusable, notOver int32
 	height            int32
 	selected          bool
+	lane              lane
 	queued            [laneCount]bool
 }
 
@@ -63,6 +66,10 @@ func (s *State) rebuild() {
 	for _, t := range s.Tasks {
 		x.groups[t.Group]++
 		x.count(t, 1)
+		if t.Origin() == event.FromMerge && !t.Over() {
+			// Everything waits for a merge, so it must not queue behind what waits.
+			x.nodes[t.node].height = int32(len(s.Tasks) + 1)
+		}
 	}
 	for _, n := range graph.Order() {
 		s.refresh(n, nil)
@@ -106,7 +113,7 @@ func (s *State) selectTasks() {
 
 // touch brings the index up to date with a task and all that follows from it.
 func (s *State) touch(t *Task) {
-	if s.index.outdated {
+	if s.index.outdated || t.removed {
 		return
 	}
 	for todo := []plan.Node{t.node}; len(todo) > 0; todo = todo[1:] {
@@ -122,9 +129,9 @@ func (s *State) refresh(n plan.Node, todo *[]plan.Node) {
 	if x.graph.IsTask(n) {
 		t := s.Tasks[n]
 		over = t.Over()
-		usable = over || usable && s.pipelining() && t.offered() && !t.Stop && !s.stale(t)
-		s.tally(t, node)
+		usable = over || usable && s.mayBuildOn(t)
 		s.enqueue(t)
+		s.tally(t, node)
 	}
 	moreUnusable, moreNotOver := change(node.usable, usable), change(node.over, over)
 	node.usable, node.over = usable, over
@@ -160,7 +167,7 @@ func (s *State) tally(t *Task, node *nodeState) {
 		node.complete = true
 		x.groups[t.Group]--
 	}
-	keep(x.resting, t, t.unfinished != nil && !t.Again.NotBefore.IsZero())
+	keep(x.resting, t, node.lane != laneNone && t.unfinished != nil && !t.Again.NotBefore.IsZero())
 	working := t.Flight != nil || t.offered() || t.Stage == event.StageCheck
 	keep(x.claims, t, len(t.Files) > 0 && working)
 }
@@ -173,7 +180,13 @@ func keep(set map[*Task]bool, t *Task, member bool) {
 	}
 }
 
-func (s *State) pipelining() bool { return s.policy().Pipeline && s.policy().Jobs > 1 }
+// mayBuildOn reports whether the task's work is checked and will land without a person.
+func (s *State) mayBuildOn(t *Task) bool {
+	if !s.policy().Pipeline || s.policy().Jobs == 1 || !t.offered() || t.Stop || s.stale(t) {
+		return false
+	}
+	return s.stageOf(t) == event.StageGate || !s.OverBudget(t)
+}
 
 // stale reports whether something under the task's work has changed since.
 func (s *State) stale(t *Task) bool {
@@ -204,7 +217,7 @@ func (s *State) beneath(t *Task) (stack []*Task, unapproved int) {
 				depths[dep] = deepest(dep)
 				if x.graph.IsTask(dep) {
 					stack = append(stack, s.Tasks[dep])
-					if s.Tasks[dep].Stage == event.StageReview {
+					if s.stageOf(s.Tasks[dep]) == event.StageReview {
 						depths[dep]++
 					}
 				}

@@ -40,7 +40,7 @@ func (s *State) Judge(key event.Key, result event.Result, now time.Time) *event.
 	case event.StepGate:
 		s.judgeGate(step, done)
 	case event.StepLand:
-		s.raiseProposals(step, done)
+		s.raiseProposals(done)
 	case event.StepAudit:
 		s.judgeAudit(done)
 	}
@@ -80,7 +80,9 @@ func (s *State) rework(t *Task, position event.Position, why *event.Reason) even
 		return park(t, event.StageWaiting, event.StageBuild, why)
 	}
 	if position.Attempt == 0 {
+		rejections := position.Rejections
 		position = s.positionOf(t)
+		position.Rejections = rejections
 	}
 	position.Stage, position.Rework = event.StageBuild, true
 	position.Approved, position.Upkept, position.Moved, position.Misses = false, false, false, 0
@@ -130,7 +132,10 @@ func conflict(with string, paths []string) *event.Reason {
 }
 
 func (s *State) judgeBuild(t *Task, result *event.Result) event.Move {
-	reply := result.Reply
+	reply, conflicts := result.Reply, result.Conflicts
+	if result.Work.IsZero() {
+		conflicts = t.Conflicts
+	}
 	switch {
 	case result.Fault != nil && result.Fault.Code != event.CodeTimeout:
 		return s.escalate(t, result.Fault.Reason())
@@ -140,8 +145,8 @@ func (s *State) judgeBuild(t *Task, result *event.Result) event.Move {
 		return park(t, event.StageWaiting, event.StageBuild, &event.Reason{Code: event.CodeCheckObsolete, Message: reply.Summary})
 	case reply.Verdict == event.GaveUp || reply.Verdict == event.Obsolete:
 		return s.escalate(t, &event.Reason{Code: event.CodeGaveUp, Message: "the builder gave up: " + reply.Summary})
-	case len(result.Conflicts) > 0:
-		return s.escalate(t, &event.Reason{Code: event.CodeConflict, Message: "conflict markers remain in " + strings.Join(result.Conflicts, ", ")})
+	case len(conflicts) > 0:
+		return s.escalate(t, &event.Reason{Code: event.CodeConflict, Message: "conflict markers remain in " + strings.Join(conflicts, ", ")})
 	}
 	return to(t.Position, event.StageCheck)
 }
@@ -250,10 +255,10 @@ func (s *State) judgeGate(step *event.Step, done *event.StepFinished) {
 }
 
 // raiseProposals puts the landed tasks' edits of the spec before a person.
-func (s *State) raiseProposals(step *event.Step, done *event.StepFinished) {
-	for _, landing := range step.Landings {
-		for _, edit := range s.byID[landing.Task].proposals {
-			title := fmt.Sprintf("Change %s as %s proposes", s.policy().Spec, landing.Task)
+func (s *State) raiseProposals(done *event.StepFinished) {
+	for _, t := range s.branch.landing {
+		for _, edit := range t.proposals {
+			title := fmt.Sprintf("Change %s as %s proposes", s.policy().Spec, t.ID)
 			done.Added = append(done.Added, Proposal(s.NewID(event.FromProposal, len(done.Added)), title, edit))
 		}
 	}

@@ -40,6 +40,9 @@ func (s *State) Next(now time.Time) (event.Step, bool) {
 		lanes = s.appendAgentLanes(lanes, serial)
 	}
 	for _, l := range lanes {
+		if !s.waiting(l) {
+			continue
+		}
 		var step event.Step
 		var found bool
 		s.each(l, func(t *Task) bool {
@@ -50,18 +53,23 @@ func (s *State) Next(now time.Time) (event.Step, bool) {
 			return step, true
 		}
 	}
-	return s.nextAudit()
+	return s.nextAudit(now)
 }
 
 func (s *State) appendAgentLanes(lanes []lane, serial bool) []lane {
 	lanes = append(lanes, laneRework)
 	switch {
-	case serial && s.index.merges == 0 && (s.waiting(laneRework) || s.waiting(laneReview) || len(s.index.resting) > 0):
+	case serial && s.index.merges == 0 && s.midTask():
 		return append(lanes, laneReview)
-	case len(s.index.queues[laneReview]) > backlogPerJob*s.policy().Jobs:
+	case s.index.lengths[laneReview] > backlogPerJob*s.policy().Jobs:
 		return append(lanes, laneReview, laneBuild)
 	}
 	return append(lanes, laneBuild, laneReview)
+}
+
+// midTask reports whether a started task only waits for time to pass, or for its turn.
+func (s *State) midTask() bool {
+	return s.waiting(laneRework) || s.waiting(laneReview) || len(s.index.resting) > 0 || s.branch.unfinished != nil
 }
 
 // busy counts the jobs and the check slots in use.

@@ -4,10 +4,11 @@ import (
 	"container/heap"
 
 	"pawl/internal/event"
+	"pawl/internal/plan"
 )
 
 // lane is a kind of step that tasks queue for.
-type lane int
+type lane uint8
 
 const (
 	laneNone lane = iota
@@ -26,7 +27,7 @@ const (
 const lookAhead = 128
 
 type entry struct {
-	task   *Task
+	node   plan.Node
 	height int32
 }
 
@@ -40,19 +41,29 @@ func (q queue) Less(i, j int) bool {
 	if q[i].height != q[j].height {
 		return q[i].height > q[j].height
 	}
-	return q[i].task.node < q[j].task.node
+	return q[i].node < q[j].node
 }
-func (q *queue) Push(item any) { *q = append(*q, item.(entry)) }
+
+// Push and Pop leave the entries to push and pop, which need not box them.
+func (q *queue) Push(any) {}
 func (q *queue) Pop() any {
-	last := (*q)[len(*q)-1]
 	*q = (*q)[:len(*q)-1]
-	return last
+	return nil
 }
+
+func (q *queue) push(entries ...entry) {
+	for _, e := range entries {
+		*q = append(*q, e)
+		heap.Push(q, nil)
+	}
+}
+
+func (q *queue) pop() { heap.Pop(q) }
 
 // wants gives the lane that a task belongs in now.
 func (s *State) wants(t *Task) lane {
 	node := &s.index.nodes[t.node]
-	if t.Flight != nil || !node.selected || node.unusable > 0 || t.Alone && node.notOver > 0 {
+	if t.Flight != nil || !node.selected || node.unusable > 0 || t.Alone && node.notOver > 0 || s.isLanding(t) {
 		return laneNone
 	}
 	wanted := s.laneOfStage(t)
@@ -98,10 +109,13 @@ func (s *State) stageOf(t *Task) event.Stage {
 }
 
 func (s *State) enqueue(t *Task) {
-	node := &s.index.nodes[t.node]
-	if wanted := s.wants(t); wanted != laneNone && !node.queued[wanted] {
+	x := &s.index
+	node, wanted := &x.nodes[t.node], s.wants(t)
+	x.lengths[node.lane]--
+	x.lengths[wanted]++
+	if node.lane = wanted; wanted != laneNone && !node.queued[wanted] {
 		node.queued[wanted] = true
-		heap.Push(&s.index.queues[wanted], entry{t, node.height})
+		x.queues[wanted].push(entry{t.node, node.height})
 	}
 }
 
@@ -109,29 +123,22 @@ func (s *State) enqueue(t *Task) {
 // The lane keeps them all.
 func (s *State) each(l lane, take func(*Task) (enough bool)) {
 	q := &s.index.queues[l]
-	var passed []entry
+	passed := make([]entry, 0, lookAhead)
 	for len(*q) > 0 && len(passed) < lookAhead {
 		top := (*q)[0]
-		if s.wants(top.task) != l {
-			s.index.nodes[top.task.node].queued[l] = false
-			heap.Pop(q)
-			continue
+		switch node := &s.index.nodes[top.node]; {
+		case node.lane != l:
+			node.queued[l] = false
+		case take(s.Tasks[top.node]):
+			q.push(passed...)
+			return
+		default:
+			passed = append(passed, top)
 		}
-		if take(top.task) {
-			break
-		}
-		passed = append(passed, heap.Pop(q).(entry))
+		q.pop()
 	}
-	for _, e := range passed {
-		heap.Push(q, e)
-	}
+	q.push(passed...)
 }
 
 // waiting reports whether any task is in the lane.
-func (s *State) waiting(l lane) (found bool) {
-	s.each(l, func(*Task) bool {
-		found = true
-		return true
-	})
-	return found
-}
+func (s *State) waiting(l lane) bool { return s.index.lengths[l] > 0 }

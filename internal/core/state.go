@@ -45,7 +45,9 @@ type State struct {
 	Hold             *event.Reason
 	Pauses           map[plan.AgentName]event.Pause
 
-	byID    map[plan.TaskID]*Task
+	byID map[plan.TaskID]*Task
+	// removed are the tasks that the plan once listed, kept so that none of their keys comes round again.
+	removed map[plan.TaskID]*Task
 	sets    []plan.Set
 	flights map[event.Key]*Flight
 	// groupStarts holds when each group's first build began.
@@ -75,12 +77,22 @@ type track struct {
 	turn int
 }
 
+// step gives the step that is under way or waits to be sent again, if any.
+func (line *track) step() *event.Step {
+	if line.Flight != nil && !line.Flight.Abandoned {
+		return &line.Flight.Step
+	}
+	return line.unfinished
+}
+
 // branchState is the work of the branch itself: baseline, gate, landing and audit.
 type branchState struct {
 	track
 	baselineOK bool
 	// passed have cleared the gate and wait for the branch to move.
 	passed []event.Landing
+	// landing are their tasks, once the branch may have moved.
+	landing []*Task
 	// suspects are the rest of a batch that failed together.
 	suspects []plan.TaskID
 	// audited is the tip that the last audit saw, and auditedFinal its final checks.
@@ -95,6 +107,7 @@ func New() *State {
 	s := &State{
 		Pauses:      map[plan.AgentName]event.Pause{},
 		byID:        map[plan.TaskID]*Task{},
+		removed:     map[plan.TaskID]*Task{},
 		flights:     map[event.Key]*Flight{},
 		groupStarts: map[string]time.Time{},
 		branch:      branchState{repairs: map[string]*Task{}},
@@ -130,10 +143,7 @@ func (s *State) Sets() []plan.Set { return s.sets }
 
 // Landing gives the step that was moving the branch when its process ended, if any.
 func (s *State) Landing() (event.Step, bool) {
-	step := s.branch.unfinished
-	if s.branch.Flight != nil {
-		step = &s.branch.Flight.Step
-	}
+	step := s.branch.step()
 	if step == nil || step.Kind != event.StepLand {
 		return event.Step{}, false
 	}
@@ -144,6 +154,9 @@ func (s *State) policy() *event.Policy { return &s.Opened.Policy }
 
 func (s *State) trackOf(step *event.Step) *track {
 	if t, ok := s.byID[step.Task]; ok {
+		return &t.track
+	}
+	if t, ok := s.removed[step.Task]; ok {
 		return &t.track
 	}
 	return &s.branch.track

@@ -24,6 +24,8 @@ func (s *State) Steer(d event.Decision) (*event.Decision, error) {
 	switch {
 	case t.Complete():
 		return nil, fmt.Errorf("%s is already complete", t.ID)
+	case t.Over() && t.Origin() == event.FromMerge:
+		return nil, fmt.Errorf("a later merge has replaced %s; `pawl status` lists it", t.ID)
 	case slices.Contains(s.atGate(), t.ID):
 		return nil, fmt.Errorf("%s is passing the gate; try again when that is done (`pawl resume` if the run has stopped)", t.ID)
 	}
@@ -31,7 +33,12 @@ func (s *State) Steer(d event.Decision) (*event.Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	position.Resume = ""
+	if position.Stage != event.StageFailed {
+		position.Resume = ""
+	}
+	if d.Choice != event.ChooseDone {
+		d.Work = event.Change{}
+	}
 	d.To = &position
 	return &d, nil
 }
@@ -109,9 +116,9 @@ func (s *State) ruledOn(t *Task, approve bool) (event.Position, error) {
 	position := t.Position
 	waiting := t.Stage == event.StageWaiting
 	switch {
-	case approve && (t.Origin() == event.FromProposal && waiting || t.Stop && s.AtStop(t)):
+	case approve && (!t.writesCode() && waiting || t.Stop && s.AtStop(t)):
 		position.Stage = event.StageGate
-	case !approve && t.Origin() == event.FromProposal && waiting:
+	case !approve && !t.writesCode() && !t.Stop && waiting:
 		position.Stage = event.StageSkipped
 	case approve && t.Origin() == event.FromRepair && (waiting || t.Stage == event.StageFailed):
 		position.Stage = event.StageSkipped

@@ -47,7 +47,7 @@ type Task struct {
 	firstStack      []event.Layer
 	// movingOnto is what base becomes when the move under way is done.
 	movingOnto int
-	// outdated is set when the task was edited after its base was made.
+	// outdated is set when the task or the graph was edited after its base was made.
 	outdated bool
 	// passed are the checks that Work.Head has passed.
 	passed       []string
