@@ -19,8 +19,6 @@ func NewFault(code event.Code, message string) *event.Fault {
 		fault.Class, fault.Fix = event.SetupFault, "log in with the agent's own CLI, or correct its API key"
 	case event.CodeNoCredit:
 		fault.Class, fault.Fix = event.SetupFault, "add credit to the account that the agent uses"
-	case event.CodeTaskBudget:
-		fault.Class, fault.Fix = event.SetupFault, "raise `budget.task_usd` or `budget.run_usd` in pawl.yaml"
 	case event.CodeUnknownModel:
 		fault.Class, fault.Fix = event.SetupFault, "name a model that this account can use, in pawl.yaml or in the task"
 	}

@@ -12,13 +12,19 @@ type ObjectFinder struct {
 	last  []byte
 	open  []byte // the lines of an object that is not closed yet
 	depth int
+	// broken is true if an object began after the last, and came to nothing.
+	broken bool
 }
 
-// LastObject returns the last JSON object in a model's text, or nil.
+// LastObject returns the last JSON object in a model's text, or nil. If the last
+// is malformed, an earlier one does not stand in: that may be a mere quotation.
 func LastObject(text string) []byte {
 	var finder ObjectFinder
 	for line := range strings.Lines(text) {
 		finder.Line([]byte(line))
+	}
+	if finder.broken {
+		return nil
 	}
 	return finder.Last()
 }
@@ -38,6 +44,7 @@ func (f *ObjectFinder) Line(line []byte) {
 		if line[0] != '{' {
 			return
 		}
+		f.broken = true
 	}
 	f.open = append(f.open, line...)
 	f.depth += nesting(line)
@@ -45,7 +52,7 @@ func (f *ObjectFinder) Line(line []byte) {
 		return
 	}
 	if json.Valid(f.open) {
-		f.last = bytes.Clone(f.open)
+		f.last, f.broken = bytes.Clone(f.open), false
 	}
 	f.open = f.open[:0]
 }

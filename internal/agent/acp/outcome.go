@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -67,11 +68,23 @@ func tokens(usage *sdk.Usage) event.Usage {
 	return agent.Believable(event.Usage{InputTokens: input, OutputTokens: usage.OutputTokens})
 }
 
-// classify explains a refused request. Gemini CLI gives the provider's HTTP status as the code.
+// classify explains a refused request. The protocol has a code only for a missing
+// login. Gemini CLI gives the provider's HTTP status, and OpenCode a name.
 func classify(refusal *sdk.RequestError) *event.Fault {
-	code := agent.CodeOfStatus(refusal.Code)
-	if refusal.Code == codeAuthRequired {
-		code = event.CodeNotLoggedIn
+	var data struct{ ErrorName string }
+	_ = json.Unmarshal(refusal.Data, &data) // each agent has its own shape
+	fault := func(code event.Code) *event.Fault {
+		return agent.NewFault(code, refusal.Message+" "+string(refusal.Data))
 	}
-	return agent.NewFault(code, refusal.Message+" "+string(refusal.Data))
+	switch {
+	case refusal.Code == codeAuthRequired:
+		return fault(event.CodeNotLoggedIn)
+	case data.ErrorName == "ContextOverflowError":
+		return fault(event.CodeContextTooLong)
+	case data.ErrorName == "APIError": // no status, and OpenCode has already retried what may pass
+		lasting := fault(event.CodeAgentError)
+		lasting.Class, lasting.Fix = event.SetupFault, "check the agent's login, credit and model"
+		return lasting
+	}
+	return fault(agent.CodeOfStatus(refusal.Code))
 }

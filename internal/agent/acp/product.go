@@ -2,6 +2,7 @@ package acp
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pawl/internal/agent"
@@ -26,6 +27,9 @@ func Identify(command []string) (Product, []string) {
 			return Gemini, command[: i+1 : i+1]
 		case "opencode", "opencode-ai":
 			return OpenCode, command[: i+1 : i+1]
+		}
+		if i == 0 && !slices.Contains([]string{"npx", "bunx", "pnpm", "yarn", "npm"}, filepath.Base(word)) {
+			break // the rest are some other program's arguments
 		}
 	}
 	return Other, nil

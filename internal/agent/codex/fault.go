@@ -56,7 +56,7 @@ func resetTime(message string, now time.Time) time.Time {
 		when = now.Format("Jan 2, 2006 ") + when
 	}
 	at, err := time.ParseInLocation("Jan 2, 2006 3:04 PM", when, now.Location())
-	if err != nil {
+	if err != nil || at.After(now.AddDate(1, 0, 0)) {
 		return time.Time{}
 	}
 	return at.Add(time.Minute).UTC()
