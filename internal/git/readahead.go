@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"io"
 	"path"
 	"sync"
@@ -15,6 +16,8 @@ const (
 	// After this many separate reads under a folder, its other files of that type are fetched at once.
 	missesInFolder, missesInSubtree = 2, 8
 )
+
+var errTooLarge = errors.New("too large to read ahead")
 
 type treeFS struct {
 	ctx  context.Context
@@ -94,29 +97,47 @@ func (t *treeFS) filesOfType(folder, ext string, deep bool) (ids []gitid.Blob, e
 	return ids, nil
 }
 
-// fetch learns the blobs' sizes, and then the content of the small ones.
+// fetch reads many blobs in one pass, betting that none is large. If one is,
+// the pass is broken off and the sizes are asked for first.
 func (t *treeFS) fetch(ids []gitid.Blob) error {
+	if len(ids) > 1 && fits(smallBlob, t.held) {
+		if err := t.keep(ids); !errors.Is(err, errTooLarge) {
+			return err
+		}
+	}
 	var small []gitid.Blob
+	planned := t.held
 	err := inspect(t.ctx, t.repo, queryInfo, ids, func(i int, h header, _ io.Reader) error {
-		if err := h.expect(kindBlob, string(ids[i])); err != nil {
+		if err := h.expect(kindBlob, string(ids[i])); err != nil || t.blobs[ids[i]].data != nil {
 			return err
 		}
 		t.blobs[ids[i]] = blob{size: h.size}
-		if h.size <= smallBlob && t.held+h.size <= readAheadBudget {
-			small = append(small, ids[i])
-			t.held += h.size
+		if fits(h.size, planned) {
+			small, planned = append(small, ids[i]), planned+h.size
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	contents, err := readObjects(t.ctx, t.repo, kindBlob, small...)
-	if err != nil {
+	return t.keep(small)
+}
+
+func fits(size, held int64) bool { return size <= smallBlob && held+size <= readAheadBudget }
+
+func (t *treeFS) keep(ids []gitid.Blob) error {
+	return inspect(t.ctx, t.repo, queryContents, ids, func(i int, h header, body io.Reader) error {
+		if err := h.expect(kindBlob, string(ids[i])); err != nil {
+			return err
+		}
+		if !fits(h.size, t.held) {
+			return errTooLarge
+		}
+		data, err := h.read(body)
+		if err == nil {
+			t.blobs[ids[i]] = blob{size: h.size, data: data}
+			t.held += h.size
+		}
 		return err
-	}
-	for i, data := range contents {
-		t.blobs[small[i]] = blob{size: int64(len(data)), data: data}
-	}
-	return nil
+	})
 }

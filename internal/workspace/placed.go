@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -57,10 +58,9 @@ func (w *Workspace) notePlaced(ctx context.Context, place func() error) error {
 	if err != nil {
 		return err
 	}
-	if err := place(); err != nil {
-		return err
-	}
-	after, err := w.view().untracked(ctx)
+	failure := place()
+	// Even after a failure: the next try will find these files already there.
+	after, err := w.view().untracked(context.WithoutCancel(ctx))
 	for _, name := range after {
 		if _, old := slices.BinarySearch(before, name); !old {
 			w.state.Placed = append(w.state.Placed, name)
@@ -68,7 +68,7 @@ func (w *Workspace) notePlaced(ctx context.Context, place func() error) error {
 	}
 	slices.Sort(w.state.Placed)
 	w.state.Placed = slices.Compact(w.state.Placed)
-	return err
+	return cmp.Or(failure, err)
 }
 
 func (w *Workspace) isPlaced(name string) bool {

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -113,11 +114,10 @@ func (w *Workspace) setUp(ctx context.Context) error {
 		}
 		return w.runSetup(ctx, r.command)
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		w.state.Stamp = r.stamp
 	}
-	w.state.Stamp = r.stamp
-	if err := w.save(); err != nil {
+	if err := errors.Join(err, w.save()); err != nil {
 		return err
 	}
 	return w.switchTo(ctx, w.at)

@@ -1,0 +1,139 @@
+package git
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"pawl/internal/gitid"
+	"pawl/internal/testkit/gitrepo"
+)
+
+func TestDiffAndPutAgreeWithGit(t *testing.T) {
+	for _, format := range []string{"sha1", "sha256"} {
+		ctx, user := t.Context(), gitrepo.New(t, "--object-format="+format)
+		repo, random := open(t, user.Dir), rand.New(rand.NewPCG(1, 2))
+		previous := user.Commit(nil).Tree
+		for range 10 {
+			user.Git("rm", "-rq", "--ignore-unmatch", ".")
+			next := files{}
+			for _, name := range []string{"a", "a.b", "a-", "a0", "é \n"} {
+				if suffix := []string{"", "/x", "/x/y", "skip"}[random.IntN(4)]; suffix != "skip" {
+					next[name+suffix] = []string{"1", "2", "#!"}[random.IntN(3)]
+				}
+			}
+			tree := user.Commit(next).Tree
+			entries, names := map[string]Entry{}, ""
+			for _, change := range must(repo.Diff(ctx, previous, tree)) {
+				entries[change.Path], names = change.New, names+change.Path+"\x00"
+			}
+			equal(t, len(names), len(user.Git("diff-tree", "-r", "-z", "--name-only", string(previous), string(tree))))
+			equal(t, must(repo.Put(ctx, previous, entries)), tree)
+			previous = tree
+		}
+	}
+}
+
+func TestWriteFiles(t *testing.T) {
+	ctx, user := t.Context(), gitrepo.New(t)
+	base := user.Commit(files{"run": "#!old", "dir/only": "x"}).Tree
+	repo := open(t, user.Dir)
+	tree := must(repo.WriteFiles(ctx, base, map[string][]byte{"run": []byte("#!new"), "dir/only": nil, "new/empty": {}}))
+	user.Git("rm", "dir/only")
+	equal(t, tree, user.Commit(files{"run": "#!new", "new/empty": ""}).Tree)
+	sum, size, err := repo.HashBlob(ctx, must(repo.Lookup(ctx, tree, "run")).ID)
+	check(err)
+	equal(t, fmt.Sprint(sum, size), fmt.Sprintf("%x5", sha256.Sum256([]byte("#!new"))))
+	for _, name := range []string{"../x", "/x", "a//b", ".GIT/config", ""} {
+		if _, err := repo.WriteFiles(ctx, base, map[string][]byte{name: {}}); err == nil {
+			t.Errorf("stored %q", name)
+		}
+	}
+}
+
+func TestMerge(t *testing.T) {
+	ctx, user := t.Context(), gitrepo.New(t)
+	base := user.Commit(files{"d/a": "1\n2\n3\n4\n5\n", "d/b": "b"}).Tree
+	started := gitrepo.CountProcesses(t)
+	repo := open(t, user.Dir)
+	with := func(tree gitid.Tree, name, text string) gitid.Tree {
+		return must(repo.WriteFiles(ctx, tree, map[string][]byte{name: []byte(text)}))
+	}
+	merge := func(ours, theirs gitid.Tree, wantConflicts int) gitid.Tree {
+		tree, conflicts, err := repo.Merge(ctx, base, ours, theirs)
+		check(err)
+		equal(t, len(conflicts), wantConflicts)
+		return tree
+	}
+	ours := with(base, "d/a", "one\n2\n3\n4\n5\n")
+	started()
+	equal(t, merge(ours, with(base, "d/b", "B"), 0), with(ours, "d/b", "B"))
+	equal(t, started(), nil)
+	equal(t, merge(ours, with(base, "d/a", "1\n2\n3\n4\nfive\n"), 0), with(base, "d/a", "one\n2\n3\n4\nfive\n"))
+	marked := merge(ours, with(base, "d/a", "uno\n2\n3\n4\n5\n"), 1)
+	equal(t, strings.HasPrefix(string(must(fs.ReadFile(repo.FS(ctx, marked), "d/a"))), "<<<<<<<"), true)
+	merge(with(base, "x", "file"), with(base, "x/y", "folder"), 1)
+}
+
+func TestPatch(t *testing.T) {
+	ctx, user := t.Context(), gitrepo.New(t)
+	from := user.Commit(files{".gitattributes": "* diff=odd"}).Tree
+	to := user.Commit(files{"a": strings.Repeat("line\n", 100)}).Tree
+	user.Git("config", "diff.odd.textconv", "false")
+	user.Git("config", "diff.external", "false")
+	repo := open(t, user.Dir)
+	whole, cut := must(repo.Patch(ctx, from, to, 0)), must(repo.Patch(ctx, from, to, 200))
+	equal(t, strings.Count(whole, "+line\n"), 100)
+	shown, _, noted := strings.Cut(cut, "[diff cut here")
+	equal(t, noted && len(shown) <= 200 && strings.HasPrefix(whole, shown), true)
+}
+
+func planFiles(folders, each int) files {
+	plan := files{}
+	for i := range folders * each {
+		plan[fmt.Sprintf("plan/%d/%d.md", i/each, i)] = fmt.Sprint("task ", i)
+	}
+	return plan
+}
+
+func TestFS(t *testing.T) {
+	user, plan := gitrepo.New(t), planFiles(6, 3)
+	plan["plan/0/large.md"], plan["empty"] = strings.Repeat("x", smallBlob+1), ""
+	tree := user.Commit(plan).Tree
+	repo := open(t, user.Dir)
+	fsys := repo.FS(t.Context(), tree)
+	equal(t, must(fs.Stat(fsys, "plan/0/large.md")).Size(), smallBlob+1)
+	equal(t, fsys.(*treeFS).held, 0)
+	for name, text := range plan {
+		equal(t, string(must(fs.ReadFile(repo.FS(t.Context(), tree), name))), text)
+		equal(t, string(must(fs.ReadFile(fsys, name))), text)
+	}
+	check(fstest.TestFS(repo.FS(t.Context(), tree), "plan/5/17.md", "empty"))
+	_, err := fs.Stat(fsys, "empty/below")
+	failsWith(t, err, fs.ErrNotExist)
+}
+
+func BenchmarkReadTenThousandFiles(b *testing.B) {
+	user := gitrepo.New(b)
+	tree := user.Commit(planFiles(1000, 10)).Tree
+	read := func(b *testing.B) {
+		for b.Loop() {
+			repo := open(b, user.Dir)
+			fsys := repo.FS(b.Context(), tree)
+			check(fs.WalkDir(fsys, "plan", func(name string, entry fs.DirEntry, err error) error {
+				if err == nil && !entry.IsDir() {
+					_, err = fs.ReadFile(fsys, name)
+				}
+				return err
+			}))
+			repo.Close()
+		}
+	}
+	b.Run("loose", read)
+	user.Git("gc")
+	b.Run("packed", read)
+}

@@ -1,0 +1,188 @@
+package workspace
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pawl/internal/proc"
+	"pawl/internal/testkit/gitrepo"
+)
+
+func TestWhateverAnAgentDoesIsCapturedAndThenUndone(t *testing.T) {
+	user := gitrepo.New(t)
+	at := user.Commit(files{"a": "a", "src/b": "b", ".gitignore": "warm"})
+	user.Write(files{".git/hooks/post-index-change": "#!/bin/sh\ntouch " + user.Dir + "/hooked"})
+	usersState := func() string { return user.Read(".git/index") + user.Read(".git/config") + user.Git("stash", "list") }
+	before, pool := usersState(), newPool(t, user, Options{Confine: true})
+	const nestedCommit = "git add .; git -c user.name=n -c user.email=n@example.com commit -qm n"
+	for script, want := range map[string]files{
+		"git checkout -q --detach; echo 1 >a; git commit -qam x; echo 2 >new":            {"a": "1", "new": "2"},
+		"echo 1 >a; git stash -q; git config user.name x; git remote add origin nowhere": {},
+		"echo 1 >a; git commit -qam x; git rebase -x false HEAD~ || true":                {"a": "1"},
+		"rm -rf .git src": {"src/b": "deleted"},
+		"rm -rf .git; echo 'gitdir: /nowhere' >.git":                                                         {},
+		"git update-index --assume-unchanged a; echo 1 >a; touch .git/index.lock":                            {"a": "1"},
+		"git init -q n; echo 1 >n/f; git init -q n/m; echo 2 >n/m/f":                                         {"n/f": "1", "n/m/f": "2"},
+		"git init -q n; cd n; echo 1 >f; " + nestedCommit:                                                    {"n/f": "1"},
+		"rm a; git init -q a; cd a; echo 1 >f; " + nestedCommit:                                              {"a": "deleted", "a/f": "1"},
+		"cd src; git init -q; echo 1 >f":                                                                     {"src/f": "1"},
+		"mkdir ro; echo 1 >ro/f; echo 2 >src/b; chmod 500 src; chmod 0 ro":                                   {"ro/f": "1", "src/b": "2"},
+		"echo hidden >src/.gitignore; touch src/hidden; mkdir empty":                                         {"src/.gitignore": "hidden"},
+		"rm -r src; ln -s " + user.Dir + " src; echo 'exit 1' >.git/hooks/pre-commit; chmod +x .git/hooks/*": {"src": user.Dir, "src/b": "deleted"},
+	} {
+		for _, snapshot := range []bool{true, false} {
+			w := pool.get(at)
+			pool.sh(w, "touch warm $TMPDIR/left; "+script)
+			if snapshot {
+				equal(t, pool.edits(w), want)
+			}
+			w.Release()
+			w = pool.get(at)
+			pool.isClean(w, at)
+			equal(t, strings.Fields(pool.sh(w, "ls -A . src; ls $TMPDIR; ls .git/hooks; cat a src/b; touch src/b")),
+				[]string{".:", ".git", ".gitignore", "a", "src", "warm", "src:", "b", "ab"})
+			w.Release()
+			if t.Failed() {
+				t.Fatalf("after %s (snapshot: %t)", script, snapshot)
+			}
+		}
+	}
+	equal(t, usersState(), before)
+	equal(t, user.Git("status", "--porcelain", "--ignored"), "")
+}
+
+func TestProcessesPerCycle(t *testing.T) {
+	user := gitrepo.New(t)
+	at := user.Commit(files{"d0/f0": ""})
+	started := gitrepo.CountProcesses(t)
+	pool := newPool(t, user, Options{Setup: "auto"})
+	at = pool.cycle(at, "1", false)
+	started()
+	at = pool.cycle(at, "2", true)
+	equal(t, started(), []string{"add", "write-tree"})
+	w := pool.get(at)
+	equal(t, slices.Sorted(slices.Values(started())), []string{"clean", "diff-files"})
+	marked := must(pool.repo.Commit(t.Context(), must(pool.repo.WriteFiles(t.Context(), at.Tree, map[string][]byte{"mark": {}})), "mark", at.Commit))
+	started()
+	check(w.Adopt(t.Context(), marked))
+	equal(t, started(), []string{"read-tree"})
+	pool.isClean(w, marked)
+}
+
+func TestAProcessThatOutlivesASnapshotKeepsTheWorkspaceDirty(t *testing.T) {
+	user := gitrepo.New(t)
+	at := user.Commit(files{"a": "a"})
+	pool := newPool(t, user, Options{})
+	w := pool.get(at)
+	process := must(w.Host(nil).Start(t.Context(), proc.Command{Args: []string{"sh", "-c", "until test -e $TMPDIR/go; do sleep 0.01; done; touch late"}}))
+	equal(t, pool.edits(w), files{})
+	check(os.WriteFile(w.Temp+"/go", nil, 0o600))
+	process.Wait()
+	check(w.Checkout(t.Context(), at))
+	pool.isClean(w, at)
+}
+
+func TestConfinement(t *testing.T) {
+	user := gitrepo.New(t)
+	at := user.Commit(nil)
+	pool := newPool(t, user, Options{Confine: true})
+	if err := pool.opts.Supervisor.ProbeSandbox(t.Context(), t.TempDir()); err != nil {
+		t.Skip("no sandbox here: ", err)
+	}
+	w, other := pool.get(at), pool.get(at)
+	writes := func(host proc.Host, dir string) bool {
+		return must(proc.Run(t.Context(), host, proc.Command{Args: []string{"mktemp", dir + "/XXXXXX"}})).OK()
+	}
+	for dir, want := range map[string]bool{w.Dir: true, w.Temp: true, other.Dir: false, user.Dir: false, w.record(""): false} {
+		equal(t, writes(w.Host(nil), dir), want)
+		equal(t, writes(w.ReadOnlyHost(nil), dir), dir == w.Temp)
+	}
+}
+
+func TestGarbageCollectionDoesNoHarm(t *testing.T) {
+	user := gitrepo.New(t)
+	at := user.Commit(files{"d0/f0": ""})
+	pool := newPool(t, user, Options{})
+	at = pool.cycle(at, "on no branch", false)
+	w := pool.get(at)
+	pool.sh(w, "echo 1 >new")
+	equal(t, pool.edits(w), files{"new": "1"})
+	user.Git("gc", "--prune=now")
+	user.Git("clean", "-fdx")
+	equal(t, pool.edits(w), files{"new": "1"})
+	check(w.Checkout(t.Context(), at))
+	pool.isClean(w, at)
+	user.Git("fsck", "--strict")
+}
+
+func TestKindsOfRepository(t *testing.T) {
+	content := files{"a.txt": "a\n", "deep/b.txt": "b\n"}
+	roundTrip := func(t *testing.T, user *gitrepo.Repo, name, want string) (fixture, *Workspace) {
+		pool := newPool(t, user, Options{Confine: true})
+		_, at, err := pool.repo.Head(t.Context())
+		check(err)
+		config := user.Read(".git/config")
+		w := pool.get(at)
+		equal(t, gitrepo.At(t, w.Dir).Read(name), want)
+		pool.isClean(w, at)
+		pool.sh(w, "touch "+name+"; echo 1 >new; git add -A; git commit -qm new")
+		equal(t, pool.edits(w), files{"new": "1"})
+		equal(t, user.Read(".git/config"), config)
+		return pool, w
+	}
+	t.Run("sha256", func(t *testing.T) {
+		user := gitrepo.New(t, "--object-format=sha256")
+		user.Commit(content)
+		roundTrip(t, user, "a.txt", "a\n")
+	})
+	t.Run("sparse, split index and autocrlf", func(t *testing.T) {
+		user := gitrepo.New(t)
+		user.Commit(content)
+		user.Git("config", "core.autocrlf", "true")
+		user.Git("config", "core.splitIndex", "true")
+		user.Git("sparse-checkout", "set", "other")
+		roundTrip(t, user, "deep/b.txt", "b\r\n")
+	})
+	t.Run("shallow", func(t *testing.T) {
+		origin := gitrepo.New(t)
+		origin.Commit(nil)
+		origin.Commit(content)
+		user := gitrepo.At(t, t.TempDir())
+		user.Git("clone", "--depth=1", "-c", "user.name=Test User", "-c", "user.email=user@example.com", "file://"+origin.Dir, ".")
+		roundTrip(t, user, "a.txt", "a\n")
+	})
+	t.Run("submodules", func(t *testing.T) {
+		inner, library, user := gitrepo.New(t), gitrepo.New(t), gitrepo.New(t)
+		inner.Commit(content)
+		library.Git("submodule", "add", inner.Dir, "inner")
+		library.Commit(nil)
+		user.Git("submodule", "add", "--name", "named", library.Dir, "vendor/lib")
+		user.Git("submodule", "update", "--init", "--recursive")
+		at := user.Commit(nil)
+		pool, w := roundTrip(t, user, "vendor/lib/inner/a.txt", "a\n")
+		user.Git("submodule", "deinit", "--all", "--force")
+		for _, script := range []string{"echo 1 >vendor/lib/inner/a.txt", "rm -r vendor"} {
+			pool.sh(w, script)
+			equal(t, pool.edits(w)["vendor/lib"], "")
+			check(w.Adopt(t.Context(), at))
+			equal(t, pool.sh(w, "cat vendor/lib/inner/a.txt"), "a")
+		}
+	})
+	t.Run("lfs", func(t *testing.T) {
+		if _, err := exec.LookPath("git-lfs"); err != nil && os.Getenv("PAWL_TEST_REQUIRE_TOOLS") != "1" {
+			t.Skip("git-lfs is not installed")
+		}
+		user := gitrepo.New(t)
+		user.Git("lfs", "install", "--local")
+		user.Git("lfs", "track", "*.txt")
+		user.Commit(content)
+		pool, w := roundTrip(t, user, "a.txt", "a\n")
+		pool.sh(w, "echo large >a.txt; git checkout -q a.txt; test $(cat a.txt) = a; echo large >a.txt")
+		equal(t, strings.HasPrefix(pool.edits(w)["a.txt"], "version https://git-lfs"), true)
+		equal(t, len(must(filepath.Glob(user.Dir+"/.git/lfs/objects/*/*/*"))), 3)
+	})
+}

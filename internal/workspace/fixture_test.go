@@ -1,0 +1,127 @@
+package workspace
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"pawl/internal/git"
+	"pawl/internal/gitid"
+	"pawl/internal/proc"
+	"pawl/internal/testkit/gitrepo"
+)
+
+type files = map[string]string
+
+func TestMain(m *testing.M) {
+	proc.Init()
+	os.Exit(m.Run())
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func equal[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+type fixture struct {
+	*Pool
+	t testing.TB
+}
+
+func newPool(t testing.TB, user *gitrepo.Repo, opts Options) fixture {
+	repo := must(git.Open(t.Context(), user.Dir))
+	t.Cleanup(repo.Close)
+	if opts.Root == "" {
+		opts.Root = t.TempDir()
+	}
+	opts.Writable = []string{os.DevNull}
+	opts.Env, opts.Supervisor = os.Environ(), proc.NewSupervisor(filepath.Join(t.TempDir(), "lock"))
+	t.Cleanup(func() { check(opts.Supervisor.Close()) })
+	pool := must(NewPool(repo, opts))
+	t.Cleanup(pool.Close)
+	return fixture{pool, t}
+}
+
+func (f fixture) get(at gitid.Rev) *Workspace { return must(f.Acquire(f.t.Context(), at)) }
+
+func (f fixture) sh(w *Workspace, script string) string {
+	f.t.Helper()
+	output, ok, err := w.run(f.t.Context(), proc.Command{Args: []string{"sh", "-ec", script}})
+	if err != nil || !ok {
+		f.t.Fatalf("%s: %v\n%s", script, err, output)
+	}
+	return strings.TrimSpace(output)
+}
+
+// changes maps each changed path to its new content, or "deleted".
+func (f fixture) changes(from, to gitid.Tree) files {
+	changed := files{}
+	for _, change := range must(f.repo.Diff(f.t.Context(), from, to)) {
+		changed[change.Path] = "deleted"
+		if !change.New.IsZero() {
+			changed[change.Path] = strings.TrimSpace(string(must(fs.ReadFile(f.repo.FS(f.t.Context(), to), change.Path))))
+		}
+	}
+	return changed
+}
+
+func (f fixture) edits(w *Workspace) files {
+	return f.changes(w.at.Tree, must(w.Snapshot(f.t.Context())))
+}
+
+// isClean looks at a workspace as an agent would.
+func (f fixture) isClean(w *Workspace, at gitid.Rev) {
+	f.t.Helper()
+	equal(f.t, f.sh(w, "git status --porcelain --branch; git stash list; git remote; git log --format=%H | sed -n 1p; git config user.name"),
+		"## work\n"+string(at.Commit)+"\nTest User")
+}
+
+func (f fixture) cycle(at gitid.Rev, edit string, checked bool) gitid.Rev {
+	ctx, w := f.t.Context(), f.get(at)
+	defer w.Release()
+	w.Host(nil)
+	check(os.WriteFile(filepath.Join(w.Dir, "d0/f0"), []byte(edit), 0o644))
+	next := must(f.repo.Commit(ctx, must(w.Snapshot(ctx)), edit, at.Commit))
+	check(w.Adopt(ctx, next))
+	if checked {
+		w.Host(nil)
+	}
+	return next
+}
+
+func BenchmarkCycle(b *testing.B) {
+	for _, size := range []int{3, 20_000} {
+		user, content := gitrepo.New(b), files{}
+		for i := range size {
+			content[fmt.Sprintf("d%d/f%d", i/100, i)] = fmt.Sprint(i)
+		}
+		at := user.Commit(content)
+		pool := newPool(b, user, Options{Setup: "auto"})
+		at = pool.cycle(at, "warm", false)
+		for _, checked := range []bool{false, true} {
+			b.Run(fmt.Sprintf("files=%d/checked=%t", size, checked), func(b *testing.B) {
+				for b.Loop() {
+					at = pool.cycle(at, string(at.Commit), checked)
+				}
+			})
+		}
+	}
+}
