@@ -60,9 +60,9 @@ type importer struct {
 // take gives a setting and counts it as dealt with.
 func (im *importer) take(path string) gjson.Result {
 	im.taken[path] = true
-	for dot := strings.LastIndexByte(path, '.'); dot > 0; dot = strings.LastIndexByte(path, '.') {
-		if path = path[:dot]; !im.taken[path] {
-			im.taken[path] = false
+	for at, char := range path {
+		if around := path[:at]; char == '.' && !im.taken[around] {
+			im.taken[around] = false
 		}
 	}
 	return im.settings.Get(path)
