@@ -112,6 +112,7 @@ func TestEveryProblemInOnePass(t *testing.T) {
 		"parser/04-x.md":     "---\ntask: 4\nstatus:\nstatus:\nbackpressure: ! grep x y\n---\n",
 		"parser/05-x.md":     "---\ntask: 5\n# caf\xe9\n---\n",
 		"parser/06-x.md":     "---\na: &a [x, x]\nb: &b [*a, *a]\nc: [*b, *b]\n---\n",
+		"parser/07-x.md":     "---\rtask: 7\r---\r", "parser/08-x.md": "# Bare\n",
 	}.fs(), ".")
 	result, ok := errors.AsType[*ValidationResult](err)
 	if units != nil || !ok || result.IsValid() {
@@ -125,7 +126,7 @@ func TestEveryProblemInOnePass(t *testing.T) {
 		"01-x.md:2: the front matter is never closed", "02-x.md:3: bad YAML",
 		`did you mean "pending"?`, `03-x.md:4: depnds_on: unknown key "depnds_on"; did you mean "depends_on"?`, "03-x.md:1: backpressure: missing",
 		"04-x.md:4: status: status is already set on line 3", "04-x.md:5: backpressure: expected one value",
-		"05-x.md:3: the file is not UTF-8", "06-x.md:3: YAML aliases")
+		"05-x.md:3: the file is not UTF-8", "06-x.md:3: YAML aliases", "07-x.md:1: the lines end in a bare carriage return", "08-x.md:1: task: the file has no front matter")
 	if e := result.Errors[0]; e.Unit != "a" || e.Task != 2 {
 		t.Errorf("the first error belongs to %s/%d", e.Unit, e.Task)
 	}

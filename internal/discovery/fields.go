@@ -25,6 +25,10 @@ func readFields(file, content string, known []string) (*fields, bool) {
 	if f.front, f.problems = ParseFrontmatter(file, content); f.problems != nil {
 		return f, false
 	}
+	if f.front.Line == 0 {
+		f.fail(entry{key: known[0], line: 1}, "the file has no front matter; start it with its keys between two --- lines, such as `%s: ...`", known[0])
+		return f, false
+	}
 	var written, unknown []entry
 	if written, f.problems = f.front.entries(file); f.problems != nil {
 		return f, false
@@ -100,9 +104,6 @@ func (f *fields) get(key string) entry {
 func (f *fields) require(key, example string, mayBeEmpty bool) {
 	e := f.get(key)
 	switch {
-	case f.front.Line == 0:
-		e.line = 1
-		f.fail(e, "missing, as the file has no front matter; put `%s: %s` between two --- lines at the top", key, example)
 	case e.line == 0:
 		e.line = f.front.Line - 1
 		f.fail(e, "missing required key; add `%s: %s` to the front matter", key, example)

@@ -2,6 +2,7 @@ package discovery
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -16,18 +17,31 @@ const BOM = "\ufeff"
 // ReadFile reads one file of a plan in any format, byte for byte. It refuses a
 // file over the size limit unread, and one that is not UTF-8 text.
 func ReadFile(fsys fs.FS, path string) (string, plan.Problems) {
-	info, err := fs.Stat(fsys, path)
-	switch {
-	case err != nil:
-		return "", Unreadable(path, err)
-	case !info.Mode().IsRegular():
+	// Opening a named pipe would wait for ever.
+	if info, err := fs.Stat(fsys, path); err == nil && !info.Mode().IsRegular() {
 		return "", plan.Problems{plan.Errorf(path, 0, "", "this is not a regular file; put a text file in its place")}
-	case info.Size() > plan.MaxFileBytes:
+	}
+	return readRegular(fsys, path)
+}
+
+// readRegular is ReadFile for a path known to be a regular file. System calls
+// are most of what a large plan costs, so it makes the fewest it can.
+func readRegular(fsys fs.FS, path string) (string, plan.Problems) {
+	file, err := fsys.Open(path)
+	if err != nil {
+		return "", Unreadable(path, err)
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return "", Unreadable(path, err)
+	}
+	if info.Size() > plan.MaxFileBytes {
 		return "", plan.Problems{plan.Errorf(path, 0, "",
 			"the file has %d bytes, over the limit of %d MiB; split it into smaller files", info.Size(), plan.MaxFileBytes>>20)}
 	}
-	data, err := fs.ReadFile(fsys, path)
-	if err != nil {
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
 		return "", Unreadable(path, err)
 	}
 	content := string(data)

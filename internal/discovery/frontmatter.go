@@ -30,6 +30,8 @@ func ParseFrontmatter(file, content string) (Frontmatter, plan.Problems) {
 		case isFence:
 			front.YAML, front.Body = content[front.Offset:offset], content[end:]
 			return front, nil
+		case front.Line == 0 && strings.HasPrefix(line, "---\r"):
+			return Frontmatter{}, plan.Problems{plan.Errorf(file, number, "", "the lines end in a bare carriage return; save the file with LF or CRLF line ends")}
 		case front.Line == 0 && strings.TrimSpace(line) != "":
 			return Frontmatter{Body: text}, nil
 		}

@@ -17,6 +17,8 @@ type folder struct {
 	dir       string
 	hasPlan   bool
 	taskFiles []string
+	// irregular is set if the folder holds links or special files.
+	irregular bool
 	problems  plan.Problems
 }
 
@@ -30,6 +32,7 @@ func listFolder(fsys fs.FS, dir string) *folder {
 	}
 	var lookalikes []string
 	for _, e := range entries {
+		f.irregular = f.irregular || !e.IsDir() && !e.Type().IsRegular()
 		switch name := e.Name(); {
 		case e.IsDir():
 		case name == PlanFile:
@@ -98,8 +101,12 @@ func IsUnit(fsys fs.FS, dir string) bool { return listFolder(fsys, dir).isUnit()
 func (f *folder) read(fsys fs.FS) *parsedUnit {
 	u := &Unit{ID: path.Base(f.dir), Dir: f.dir, Tasks: make([]Task, len(f.taskFiles))}
 	unread := map[string]plan.Problems{}
+	read := readRegular
+	if f.irregular {
+		read = ReadFile
+	}
 	content := func(name string) string {
-		text, problems := ReadFile(fsys, path.Join(f.dir, name))
+		text, problems := read(fsys, path.Join(f.dir, name))
 		if problems != nil {
 			unread[name] = problems
 		}

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"pawl/internal/discovery"
 	"pawl/internal/plan"
@@ -39,8 +40,7 @@ func Candidates(fsys fs.FS) []string {
 		paths = append(paths, unitsDir)
 	}
 	for _, pattern := range usualPlaces {
-		matches, _ := fs.Glob(fsys, pattern) // Only a malformed pattern is an error.
-		for _, match := range matches {
+		for _, match := range expand(fsys, pattern) {
 			if path.Base(match) == orderFile {
 				match = path.Dir(path.Dir(match))
 			}
@@ -50,6 +50,20 @@ func Candidates(fsys fs.FS) []string {
 		}
 	}
 	return paths
+}
+
+// expand is fs.Glob for a pattern with at most one wildcard part. It lists only
+// that part's folder, where fs.Glob would list every folder that it matches too.
+func expand(fsys fs.FS, pattern string) []string {
+	head, tail := pattern, ""
+	if i := strings.Index(pattern, "*/"); i >= 0 {
+		head, tail = pattern[:i+1], pattern[i+2:]
+	}
+	matches, _ := fs.Glob(fsys, head) // Only a malformed pattern is an error.
+	for i := range matches {
+		matches[i] = path.Join(matches[i], tail)
+	}
+	return slices.DeleteFunc(matches, func(match string) bool { return !exists(fsys, match) })
 }
 
 // isPutAway reports whether a plan's folder is an archive or a backup.

@@ -156,4 +156,7 @@ func chain(tasks []plan.Task) {
 }
 
 // oneLine makes text fit to be a title.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+func oneLine(text string) string { return strings.Join(strings.Fields(withoutNUL(text)), " ") }
+
+// withoutNUL drops the one byte that no command line or commit message can hold.
+func withoutNUL(text string) string { return strings.ReplaceAll(text, "\x00", "") }

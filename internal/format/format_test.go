@@ -92,6 +92,13 @@ func TestTaskMasterTags(t *testing.T) {
 	holds(t, problems.Error(), "leave out --tag")
 }
 
+func TestTaskMasterAsOtherToolsWriteIt(t *testing.T) {
+	p, problems := Load(files{"t.json": `{"tasks": [{"id": 1.0, "title": "A\u0000", "priority": "hgih"},
+		{"ID": 2, "Priority": " High ", "dependencies": ["1"]}]}`}.fs(), "t.json", Options{})
+	equal(t, outline(p)+" "+p.Tasks[1].Title, "2<1 1 A")
+	holds(t, problems.Error(), `t.json:1: warning: priority: unknown priority "hgih"`)
+}
+
 func TestTaskMasterLeavesOutHeldTasksAloud(t *testing.T) {
 	p, problems := Load(files{"t.json": `{"tasks": [{"id": 1, "status": "cancelled"},
 		{"id": 2, "dependencies": [1]}, {"id": 3, "status": "deferred"}, {"id": 4}, {"id": 5, "status": "done", "dependencies": [1]}]}`}.fs(), "t.json", Options{})
@@ -189,8 +196,8 @@ func FuzzWriteUnit(f *testing.F) {
 	f.Add("Support C#", "---\n# Other\n```\n", "! grep -q \"a: b\" x # y\n---\n\tz")
 	f.Add("日本語: <b>", "", "null")
 	f.Fuzz(func(t *testing.T, title, body, check string) {
-		title = strings.ReplaceAll(oneLine(title), "\x00", "")
-		if text := title + " " + body + " " + check; string(asText(text)) != text || oneLine(title) != title || title == "" || oneLine(check) == "" {
+		title = oneLine(title)
+		if text := title + " " + body + " " + check; string(asText(text)) != text || title == "" || oneLine(check) == "" {
 			return
 		}
 		tasks := []plan.Task{{ID: "z", Title: "Last", Checks: []string{"a", "b"}, DependsOn: []plan.TaskID{"T 7"}}, {ID: "T 7", Title: title, Body: body, Checks: []string{check}, Files: []string{check}}}

@@ -210,10 +210,11 @@ func items(array gjson.Result) []gjson.Result {
 	return values
 }
 
-// scalar gives a string's text or a number as written, so that 1.10 is not 1.1.
+// scalar gives a string's text or a number as written, so that 1.10 is not 1.1. Some
+// tools write 1 as 1.0.
 func scalar(value gjson.Result) string {
 	if value.Type == gjson.Number {
-		return value.Raw
+		return strings.TrimSuffix(value.Raw, ".0")
 	}
 	return strings.TrimSpace(value.Str)
 }
@@ -243,11 +244,11 @@ func (d *document) dependencies(value gjson.Result) []plan.TaskID {
 // prose gives text, or a list of texts as bullets.
 func prose(value gjson.Result) string {
 	if !value.IsArray() {
-		return strings.TrimSpace(discovery.Clean(value.String()))
+		return strings.TrimSpace(discovery.Clean(withoutNUL(value.String())))
 	}
 	var bullets []string
 	for _, item := range items(value) {
-		bullets = append(bullets, "- "+discovery.Clean(item.String()))
+		bullets = append(bullets, "- "+discovery.Clean(withoutNUL(item.String())))
 	}
 	return strings.Join(bullets, "\n")
 }

@@ -56,7 +56,7 @@ func releaseOf(order string) string {
 }
 
 func readRelease(fsys fs.FS, dir string) (*plan.Plan, plan.Problems) {
-	p := &plan.Plan{Format: Queue, Path: dir}
+	p := &plan.Plan{Format: Queue, Path: dir, Files: []string{path.Join(dir, fixesDir) + "/"}}
 	var problems plan.Problems
 	for _, queue := range []string{tasksDir, fixesDir} {
 		order := path.Join(dir, queue, orderFile)

@@ -66,9 +66,7 @@ func TestQueueMovesFiles(t *testing.T) {
 	equal(t, f, everyFormat.with(map[string][]byte{
 		"r2/tasks/order.json":       []byte(strings.NewReplacer("sonnet", "opus", "none", "extended").Replace(oneListJSON)),
 		"r2/tasks/in_progress/a.md": nil, "r2/tasks/completed/a.md": []byte("A\n"), "r2/tasks/pending/b.md": nil, "r2/tasks/failed/b.md": []byte("B\n"),
-		"r2/tasks/history.jsonl": []byte(`{"timestamp":"2030-01-02T03:01:00.000Z","action":"start","task":"a.md","from":"in_progress","to":"in_progress"}
-{"timestamp":"2030-01-02T03:02:00.000Z","action":"retry","task":"a.md"}
-{"timestamp":"2030-01-02T03:03:00.000Z","action":"done","task":"a.md","from":"in_progress","to":"completed","elapsed_seconds":120}
+		"r2/tasks/history.jsonl": []byte(`{"timestamp":"2030-01-02T03:03:00.000Z","action":"done","task":"a.md","from":"in_progress","to":"completed","elapsed_seconds":120}
 {"timestamp":"2030-01-02T03:04:00.000Z","action":"stop_continue","stop":"look"}
 {"timestamp":"2030-01-02T03:05:00.000Z","action":"start","task":"b.md","from":"pending","to":"in_progress"}
 {"timestamp":"2030-01-02T03:06:00.000Z","action":"fail","task":"b.md","from":"in_progress","to":"failed","elapsed_seconds":60}

@@ -86,9 +86,7 @@ func parseHistory(content string) *history {
 		h.lines[strings.TrimSpace(line)] = true
 		row := gjson.Parse(line)
 		if to := row.Get("to").Str; row.Get("action").Str == actionContinue {
-			for _, key := range []string{"stop", "stop_id", "task"} {
-				h.passed[plan.TaskID(scalar(row.Get(key)))] = true
-			}
+			h.passed[plan.TaskID(scalar(row.Get("stop")))] = true
 		} else if to != "" {
 			h.finished[row.Get("task").Str] = isFinished(to)
 		}
@@ -107,9 +105,8 @@ func historyLines(name, from, to string, m mark) []string {
 	var lines []string
 	elapsed := ""
 	if len(m.Attempts) > 0 {
-		lines = append(lines, historyLine(m.Attempts[0], "start", move(from, stateInProgress)))
-		for _, start := range m.Attempts[1:] {
-			lines = append(lines, historyLine(start, "retry", task))
+		if from != stateInProgress {
+			lines = append(lines, historyLine(m.Attempts[0], "start", move(from, stateInProgress)))
 		}
 		from, elapsed = stateInProgress, `,"elapsed_seconds":`+strconv.Itoa(int(m.Finished.Sub(m.Attempts[0]).Seconds()))
 	}

@@ -15,7 +15,7 @@ var storyKeys = []string{"id", "title", "description", "acceptanceCriteria", "pr
 
 func readRalph(d *document, root object) *plan.Plan {
 	stories := d.taskList(root.get("userStories"), "userStories")
-	tasks, priorities := make([]plan.Task, 0, len(stories)), make([]float64, 0, len(stories))
+	tasks, ranks := make([]plan.Task, 0, len(stories)), make([]float64, 0, len(stories))
 	for _, story := range stories {
 		fields, ok := d.task(story, storyKeys)
 		if !ok {
@@ -34,9 +34,9 @@ func readRalph(d *document, root object) *plan.Plan {
 			DependsOn: d.dependencies(fields.exact(keyDependencies)),
 			Done:      d.passes(fields.exact("passes")),
 		})
-		priorities = append(priorities, d.storyPriority(fields.exact("priority")))
+		ranks = append(ranks, d.storyPriority(fields.exact("priority")))
 	}
-	tasks = sortedBy(tasks, func(a, b int) int { return cmp.Compare(priorities[a], priorities[b]) })
+	tasks = sortedBy(tasks, func(a, b int) int { return cmp.Compare(ranks[a], ranks[b]) })
 	if !hasDependencies(tasks) {
 		chain(tasks)
 	}

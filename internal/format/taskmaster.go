@@ -18,6 +18,8 @@ const defaultTag = "master"
 var (
 	taskMasterKeys = []string{"id", "title", "description", "details", "testStrategy", "status", "priority", "subtasks", keyDependencies, keyDependsOn}
 
+	priorities = []string{"critical", "high", "medium", "low"}
+
 	doneStatuses = []string{"done", "completed", "complete"}
 	openStatuses = []string{"pending", "in-progress", "todo"}
 	// heldStatuses are neither done nor to be built.
@@ -29,9 +31,9 @@ func isStatus(status string, among []string) bool {
 }
 
 func priorityRank(priority string) (int, bool) {
-	rank := slices.Index([]string{"critical", "high", "medium", "low"}, strings.ToLower(priority))
+	rank := slices.Index(priorities, strings.ToLower(priority))
 	if rank < 0 {
-		return 2, false
+		return slices.Index(priorities, "medium"), false
 	}
 	return rank, true
 }
@@ -120,7 +122,7 @@ func (r *taskMasterReader) add(value gjson.Result) {
 	if !ok {
 		return
 	}
-	status, held := cmp.Or(fields.exact("status").String(), "pending"), ""
+	status, held := cmp.Or(prose(fields.exact("status")), "pending"), ""
 	t := plan.Task{
 		ID: id, Title: cmp.Or(oneLine(fields.exact("title").String()), string(id)), File: r.file, Line: r.line(value),
 		DependsOn: r.dependencies(fields.exact(keyDependencies)), Done: isStatus(status, doneStatuses),
@@ -137,9 +139,18 @@ func (r *taskMasterReader) add(value gjson.Result) {
 	if first, twice := r.position[id]; twice && (held != "" || r.held[first] != "") {
 		r.fail(value, "id", "duplicate id %q, first used on line %d; give each task its own id", id, r.tasks[first].Line)
 	}
-	rank, _ := priorityRank(fields.exact("priority").Str)
 	r.position[id] = len(r.tasks)
-	r.tasks, r.ranks, r.held = append(r.tasks, t), append(r.ranks, rank), append(r.held, held)
+	r.tasks, r.ranks, r.held = append(r.tasks, t), append(r.ranks, r.rank(fields.exact("priority"))), append(r.held, held)
+}
+
+func (r *taskMasterReader) rank(priority gjson.Result) int {
+	word := scalar(priority)
+	rank, known := priorityRank(word)
+	if !known && word != "" {
+		r.problems = append(r.problems, plan.Warnf(r.file, r.line(priority), "priority",
+			"unknown priority %q, read as medium; %s", word, discovery.FixChoice(word, priorities)))
+	}
+	return rank
 }
 
 // subtasks writes out a task's subtasks, which are built together. The task
@@ -233,7 +244,7 @@ func (r *taskMasterReader) preferred() []plan.Task {
 
 // markTaskMasterTask also marks the open subtasks, as Task Master does.
 func markTaskMasterTask(content string, task object) []splice {
-	if isStatus(task.get("status").Str, doneStatuses) {
+	if isStatus(scalar(task.get("status")), doneStatuses) {
 		return nil
 	}
 	splices := []splice{setMember(content, task, "status", `"done"`)}

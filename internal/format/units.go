@@ -160,5 +160,5 @@ func slug(title string) string {
 
 // asText replaces the bytes that would stop a new file from being read.
 func asText(content string) []byte {
-	return []byte(strings.ReplaceAll(strings.ToValidUTF8(content, "\ufffd"), "\x00", "\ufffd"))
+	return []byte(withoutNUL(strings.ToValidUTF8(content, "\ufffd")))
 }

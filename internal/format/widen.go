@@ -105,7 +105,9 @@ func (w *widenReader) read(content string) {
 			w.fail(key.Line, key.Value, "expected tasks; write one indented `TASK: [OTHER, ...]` a line")
 		}
 	}
-	if version != widenVersion {
+	if version == "" {
+		w.fail(versionLine, "version", "the version is missing; write `version: %s`, or delete the file", widenVersion)
+	} else if version != widenVersion {
 		w.fail(versionLine, "version", "this pawl reads only `version: %s`; run `pawl plan --widen` again, or upgrade pawl", widenVersion)
 	}
 }
