@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -115,13 +117,27 @@ func BenchmarkCycle(b *testing.B) {
 		}
 		at := user.Commit(content)
 		pool := newPool(b, user, Options{Setup: "auto"})
+		at = pool.cycle(at, "new", false)
+		time.Sleep(time.Second) // git rereads the files written in the same second as its index
 		at = pool.cycle(at, "warm", false)
 		for _, checked := range []bool{false, true} {
 			b.Run(fmt.Sprintf("files=%d/checked=%t", size, checked), func(b *testing.B) {
+				before := cpuTime()
 				for b.Loop() {
 					at = pool.cycle(at, string(at.Commit), checked)
 				}
+				b.ReportMetric((cpuTime()-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
 			})
 		}
 	}
+}
+
+// cpuTime counts this process and its ended children.
+func cpuTime() (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		check(syscall.Getrusage(who, &usage))
+		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return total
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -47,6 +48,21 @@ func TestPrepare(t *testing.T) {
 	pool.get(at)
 	equal(t, must(pool.AcquireFresh(t.Context(), at)).Slot, 3)
 	equal(t, len(log.Read("log")), 3)
+}
+
+func TestConcurrentTasks(t *testing.T) {
+	user := gitrepo.New(t)
+	base := user.Commit(files{"d0/f0": ""})
+	pool := newPool(t, user, Options{})
+	pool.Prepare(base, 4, 1)
+	var tasks sync.WaitGroup
+	for _, name := range []string{"a", "b", "c", "d"} {
+		tasks.Go(func() {
+			first := pool.cycle(base, name, true)
+			equal(t, pool.changes(base.Tree, pool.cycle(first, name+name, false).Tree), files{"d0/f0": name + name})
+		})
+	}
+	tasks.Wait()
 }
 
 func TestCopyAndSetup(t *testing.T) {

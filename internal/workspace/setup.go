@@ -91,9 +91,9 @@ func (w *Workspace) expireSetup(ctx context.Context, tree gitid.Tree) error {
 	if w.state.Stamp == "" {
 		return nil
 	}
-	r, err := w.recipeFor(ctx, tree)
-	if err != nil || r.stamp == w.state.Stamp {
-		return err
+	// A recipe that cannot be read must not fail a snapshot; setUp will report it.
+	if r, err := w.recipeFor(ctx, tree); err == nil && r.stamp == w.state.Stamp {
+		return nil
 	}
 	w.state.Stamp = ""
 	return w.save()
