@@ -102,6 +102,17 @@ func (d *Document) Bytes() []byte {
 	return content
 }
 
+// AddLines puts lines at the end of a line's Raw. A file with no final line end
+// keeps having none.
+func (d *Document) AddLines(after int, lines []string) {
+	line, text := &d.Lines[after], strings.Join(lines, d.EOL)
+	if line.Raw == "" || strings.HasSuffix(line.Raw, d.EOL[len(d.EOL)-1:]) {
+		line.Raw += text + d.EOL
+	} else {
+		line.Raw += d.EOL + text
+	}
+}
+
 // Inside gives the lines between a fence's delimiters.
 func (d *Document) Inside(b Block) []Line {
 	if b.Closed {

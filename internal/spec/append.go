@@ -109,7 +109,7 @@ func appendText(content []byte, name sectionName, text string) (result []byte, o
 	if s.end < len(doc.Lines) && !doc.Lines[s.end].Blank() && !strings.HasPrefix(doc.Lines[s.end].Text, "#") {
 		lines = append(lines, "")
 	}
-	addLines(doc, s.end-1, lines)
+	doc.AddLines(s.end-1, lines)
 	result = doc.Bytes()
 	return result, keepsStructure(doc, markdown.Parse(result), s, len(lines))
 }

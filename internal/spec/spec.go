@@ -118,17 +118,6 @@ func cutLineEnd(raw string) (text, end string) {
 	return text, raw[len(text):]
 }
 
-// addLines puts lines after a line's Raw. A file with no final line end keeps
-// having none.
-func addLines(doc *markdown.Document, after int, lines []string) {
-	line, text := &doc.Lines[after], strings.Join(lines, doc.EOL)
-	if line.Raw == "" || strings.HasSuffix(line.Raw, doc.EOL[len(doc.EOL)-1:]) {
-		line.Raw += text + doc.EOL
-	} else {
-		line.Raw += doc.EOL + text
-	}
-}
-
 // keyCounter numbers equal texts in the order met.
 type keyCounter map[string]int
 

@@ -158,7 +158,7 @@ func applyRows(doc *markdown.Document, changes []event.StatusRow) {
 		}
 	}
 	if len(added) > 0 {
-		addLines(doc, t.end-1, added)
+		doc.AddLines(t.end-1, added)
 	}
 }
 

@@ -1,0 +1,93 @@
+// Package checklist reads markdown plans (Spec Kit, Kiro, OpenSpec, ralphex and
+// plain checklists) and ticks their tasks. It does no I/O.
+package checklist
+
+import (
+	"fmt"
+	"strings"
+
+	"pawl/internal/plan"
+)
+
+// The dialects.
+const (
+	specKit  plan.Format = "speckit"
+	kiro     plan.Format = "kiro"
+	openSpec plan.Format = "openspec"
+	ralphex  plan.Format = "ralphex"
+	plain    plan.Format = "checklist"
+)
+
+// Read gives the plan in a markdown file. A file that holds no task gives no
+// plan and no problems. The caller checks the graph.
+func Read(path string, content []byte) (*plan.Plan, plan.Problems) {
+	o := newOutline(path, content)
+	format, entries := o.recognise()
+	problems := o.unclosedBlocks()
+	if len(entries) == 0 || problems.HasErrors() {
+		return nil, problems
+	}
+	p := &plan.Plan{Format: format, Path: path, Files: []string{path}}
+	checks, checkProblems := o.validationCommands()
+	p.Tasks = o.tasks(entries, checks)
+	problems = append(checkProblems, o.order(p, entries)...)
+	return p, append(problems, o.unreadBoxes(format, entries)...)
+}
+
+// Mark ticks tasks with their steps, and each of their parents whose children
+// are then all done. Every other byte stays, except that a section with nothing
+// to tick gains a ticked line.
+func Mark(path string, content []byte, done []plan.TaskID) ([]byte, error) {
+	o := newOutline(path, content)
+	format, entries := o.recognise()
+	byID := make(map[plan.TaskID]*entry, len(entries))
+	for _, e := range entries {
+		byID[e.id] = e
+	}
+	mark := o.doneMark(format)
+	for _, id := range done {
+		e := byID[id]
+		if e == nil {
+			return nil, fmt.Errorf("%s has no task %q to mark as done", path, id)
+		}
+		for ; e != nil && !e.done && e.openChildren == 0; e = e.parent {
+			o.tick(e, mark)
+			if e.done = true; e.parent != nil {
+				e.parent.openChildren--
+			}
+		}
+	}
+	return o.Bytes(), nil
+}
+
+// doneMark follows the file's own habit.
+func (o *outline) doneMark(format plan.Format) string {
+	for _, b := range o.boxes {
+		if strings.EqualFold(b.Mark, "x") {
+			return b.Mark
+		}
+	}
+	if format == specKit {
+		return "X"
+	}
+	return "x"
+}
+
+func (o *outline) tick(e *entry, mark string) {
+	for _, b := range e.boxes {
+		if !b.Done() {
+			o.Lines[b.line].SetMark(mark)
+		}
+	}
+	if e.status > 0 {
+		line := &o.Lines[e.status]
+		label, value, _ := strings.Cut(line.Raw, ":")
+		line.Raw = label + ":" + strings.Replace(value, strings.Trim(value, "*_` \t\r\n"), "done", 1)
+	} else if len(e.boxes) == 0 {
+		last := e.line
+		if last+1 < e.end && o.Lines[last+1].Rule() {
+			last++ // it may underline the heading
+		}
+		o.AddLines(last, []string{"- [" + mark + "] Done", ""})
+	}
+}

@@ -1,0 +1,61 @@
+package checklist
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"pawl/internal/plan"
+)
+
+var idRange = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\d\W*(-|–|—|\.\.|…| to | through )\W*T-?\d|\ball\b`)
+})
+
+// linkDeclared follows "Depends on:" fields. A task that has none, or that gives
+// a range, waits for everything above it.
+func linkDeclared(p *plan.Plan, entries []*entry) {
+	var sinceBarrier []plan.TaskID
+	above := met{open: map[plan.TaskID]bool{}, done: map[plan.TaskID]plan.SetID{}}
+	for i, e := range entries {
+		needs := above.needs(e)
+		if e.done {
+			if above.done[e.id] = ""; len(needs.Tasks)+len(needs.After) > 0 {
+				p.Sets, above.done[e.id] = append(p.Sets, needs), needs.ID
+			}
+			continue
+		}
+		if !e.ownsDependencies || idRange().MatchString(e.dependencies) {
+			waitFor(p, stage{i}, sinceBarrier)
+			sinceBarrier = nil
+			needs.Tasks = slices.DeleteFunc(needs.Tasks, func(id plan.TaskID) bool { return above.open[id] })
+		}
+		task := &p.Tasks[i]
+		task.DependsOn, task.After = append(task.DependsOn, needs.Tasks...), append(task.After, needs.After...)
+		sinceBarrier, above.open[e.id] = append(sinceBarrier, e.id), true
+	}
+}
+
+// met is the tasks read so far. A done task maps to the set of open work that it
+// depends on, if there is any, so that order holds through it.
+type met struct {
+	open map[plan.TaskID]bool
+	done map[plan.TaskID]plan.SetID
+}
+
+// needs keeps an open task's unknown ids, which the caller reports.
+func (m met) needs(e *entry) plan.Set {
+	needs := plan.Set{ID: plan.SetID("behind-" + e.id)}
+	for _, id := range mentions(e.dependencies) {
+		if label, _ := cutT(string(id)); label == "" || strings.Contains(label, "-T") {
+			continue
+		}
+		if behind, done := m.done[id]; behind != "" {
+			needs.After = append(needs.After, behind)
+		} else if m.open[id] || !done && !e.done {
+			needs.Tasks = append(needs.Tasks, id)
+		}
+	}
+	return needs
+}

@@ -1,0 +1,239 @@
+package checklist
+
+import (
+	"slices"
+	"strings"
+
+	"pawl/internal/plan"
+)
+
+// recognise picks the dialect and gives its tasks in file order.
+func (o *outline) recognise() (plan.Format, []*entry) {
+	withT, numbered := o.labelledBoxes(cutT), o.labelledBoxes(cutNumber)
+	if len(withT) >= len(numbered) && o.prevail(withT) {
+		return specKit, withT
+	}
+	isNumbered := o.prevail(numbered)
+	// "### Task 1:" above numbered boxes is the tie that the folder breaks.
+	if sections := o.taskSections(); len(sections) > 0 && (!isNumbered || o.Lines[sections[0].line].Level == 3 && o.folderHint() == "") {
+		return ralphex, sections
+	}
+	if isNumbered {
+		return o.numberedFormat(numbered), leaves(numbered)
+	}
+	if sections := o.specKitSections(); len(sections) > 0 {
+		return specKit, sections
+	}
+	return plain, o.plainEntries()
+}
+
+func (o *outline) folderHint() plan.Format {
+	switch path := "/" + o.path; {
+	case strings.Contains(path, "/.kiro/"), strings.Contains(path, "/kiro/"):
+		return kiro
+	case strings.Contains(path, "/openspec/"):
+		return openSpec
+	}
+	return ""
+}
+
+func (o *outline) labelledBoxes(cut labeller) []*entry {
+	var entries []*entry
+	limit := len(o.Lines)
+	for _, b := range slices.Backward(o.boxes) {
+		if id, rest := cut(b.Text); id != "" {
+			e := o.boxEntry(b, limit)
+			e.label(id, rest)
+			entries, limit = append(entries, e), b.line
+		}
+	}
+	slices.Reverse(entries)
+	return entries
+}
+
+// prevail tells a list with ids from a plain one in which a line happens to
+// start like an id. Checklists under other headings count only against a lone id.
+func (o *outline) prevail(entries []*entry) bool {
+	others, headings := len(o.boxes), map[*heading]bool{}
+	for _, e := range entries {
+		headings[e.under] = true
+		others -= len(e.boxes)
+	}
+	for _, b := range o.boxes {
+		if len(entries) > 1 && !headings[b.under] {
+			others--
+		}
+	}
+	return len(entries) > others
+}
+
+func (o *outline) numberedFormat(entries []*entry) plan.Format {
+	for _, e := range entries {
+		if e.parallel || !strings.Contains(string(e.id), ".") || strings.HasPrefix(e.boxes[0].Text, "*") && !strings.HasPrefix(e.boxes[0].Text, "**") {
+			return kiro
+		}
+	}
+	for _, line := range o.Lines {
+		if strings.Contains(line.Text, "_Requirements:") || line.Literal && strings.Contains(line.Text, wavesKey) {
+			return kiro
+		}
+	}
+	if hint := o.folderHint(); hint != "" {
+		return hint
+	}
+	return openSpec
+}
+
+// leaves links numbered entries by their ids, whatever their indent, and gives
+// those with no child.
+func leaves(entries []*entry) []*entry {
+	latest := make(map[string]*entry, len(entries))
+	for _, e := range slices.Backward(entries) {
+		latest[string(e.id)] = e
+	}
+	for _, e := range entries {
+		latest[string(e.id)] = e
+		if e.parent = parentOf(e, latest); e.parent != nil {
+			e.parent.children++
+		}
+	}
+	tasks := make([]*entry, 0, len(entries))
+	for _, e := range entries {
+		if e.children == 0 {
+			tasks = append(tasks, e)
+		} else {
+			e.done = true
+		}
+	}
+	// A parent is open while a child is, whatever its own box says.
+	for _, e := range tasks {
+		for open := !e.done; open && e.parent != nil; e = e.parent {
+			e.parent.openChildren++
+			open, e.parent.done = e.parent.done, false
+		}
+	}
+	return tasks
+}
+
+func parentOf(e *entry, byID map[string]*entry) *entry {
+	id := string(e.id)
+	for at := strings.LastIndexByte(id, '.'); at > 0; at = strings.LastIndexByte(id, '.') {
+		id = id[:at]
+		if zero := byID[id+".0"]; zero != nil && zero.line < e.line && zero.boxes[0].indent < e.boxes[0].indent && zero.id != e.id {
+			return zero
+		}
+		if parent := byID[id]; parent != nil {
+			return parent
+		}
+	}
+	return nil
+}
+
+// labelledSections ends each section at the next task or at a heading above it;
+// other third-level headings stay within a third-level task, as in ralphex.
+func (o *outline) labelledSections(cut labeller) []*entry {
+	var entries []*entry
+	for i, h := range o.headings {
+		id, rest := cut(h.title)
+		if id == "" {
+			continue
+		}
+		end := h.end
+		for _, next := range o.headings[i+1:] {
+			if nextID, _ := cut(next.title); nextID != "" || next.level < h.level || next.level == h.level && h.level != 3 {
+				break
+			}
+			end = next.end
+		}
+		e := o.sectionEntry(h, end)
+		e.label(id, rest)
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+// taskSections leaves out what only looks like a task: "Task format:" above
+// prose, or "# Task 7:" as the title of a whole file.
+func (o *outline) taskSections() []*entry {
+	entries := slices.DeleteFunc(o.labelledSections(cutTaskHeading), func(e *entry) bool {
+		e.parallel = false
+		return len(e.boxes) == 0 && len(e.id) > 1 && !strings.ContainsAny(string(e.id), digits)
+	})
+	if len(entries) > 0 && o.Lines[entries[0].line].Level == 1 && (len(entries) == 1 || o.Lines[entries[1].line].Level > 1) {
+		return entries[1:]
+	}
+	return entries
+}
+
+// specKitSections reads "## T001" headings, with "Depends on:" and "Status:" fields.
+func (o *outline) specKitSections() []*entry {
+	entries := o.labelledSections(cutT)
+	covered, hasFields := 0, false
+	for _, e := range entries {
+		o.readFields(e)
+		covered, hasFields = covered+len(e.boxes), hasFields || e.status > 0 || e.ownsDependencies
+	}
+	if !hasFields && 2*covered <= len(o.boxes) {
+		return nil
+	}
+	return entries
+}
+
+func (o *outline) readFields(e *entry) {
+	for i := e.line + 1; i < e.end; i++ {
+		name, value, ok := strings.Cut(o.Lines[i].Text, ":")
+		if !ok || o.Lines[i].Literal {
+			continue
+		}
+		switch name, value = strings.ToLower(strings.Trim(name, decoration+"-")), strings.Trim(value, decoration); {
+		case value == "":
+		case name == "depends on", name == "dependencies", name == "depends":
+			e.ownsDependencies, e.dependencies = true, e.dependencies+" "+value
+		case name == "status" && e.status == 0:
+			state := strings.ToLower(strings.TrimLeft(value, "✅✓✔\ufe0f "))
+			e.status, e.done = i, state == "" || strings.HasPrefix(state, "done") || strings.HasPrefix(state, "complete")
+		}
+	}
+}
+
+// plainEntries makes a task of each heading with checkboxes under it. Where the
+// heading only names the list, each outermost checkbox is a task.
+func (o *outline) plainEntries() []*entry {
+	var entries []*entry
+	names, isTask := namer{}, o.taskHeadings()
+	for i := 0; i < len(o.boxes); {
+		b := o.boxes[i]
+		var e *entry
+		if isTask[b.under] {
+			e = o.sectionEntry(b.under, b.under.end)
+		} else {
+			e = o.boxEntry(b, len(o.Lines))
+		}
+		if i += len(e.boxes); e.title == "" && len(e.boxes) == 1 {
+			continue
+		}
+		if number, rest := cutNumber(e.title); number != "" && isTask[b.under] {
+			e.label(string(names.unique(number)), rest)
+		} else {
+			e.id = names.name(e.title)
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+func (o *outline) taskHeadings() map[*heading]bool {
+	headings := map[*heading]bool{}
+	titled := len(o.headings) > 0 && o.headings[0].level == 1 && !slices.ContainsFunc(o.headings[1:], func(h *heading) bool { return h.level == 1 })
+	anyNumbered := false
+	for _, b := range o.boxes {
+		if h := b.under; h != nil && !headings[h] && (!titled || h != o.headings[0]) {
+			number, _ := cutNumber(h.title)
+			headings[h], anyNumbered = true, anyNumbered || number != ""
+		}
+	}
+	if len(headings) < 2 && !anyNumbered {
+		return nil
+	}
+	return headings
+}

@@ -1,0 +1,136 @@
+package checklist
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"pawl/internal/plan"
+)
+
+const (
+	// maxDepth bounds the parts of a number such as 1.2.3.
+	maxDepth = 12
+
+	digits     = "0123456789"
+	lowercase  = "abcdefghijklmnopqrstuvwxyz"
+	decoration = "*_`\\~ \t"
+	separators = ":：.)-–— \t"
+)
+
+// labeller parts the id that a text starts with from the rest; id is empty if
+// there is none.
+type labeller func(text string) (id, rest string)
+
+// cutT reads Spec Kit's T001, T006a or T-12.
+func cutT(text string) (id, rest string) {
+	text = strings.TrimLeft(text, decoration+"[")
+	number, ok := strings.CutPrefix(text, "T")
+	number = strings.TrimPrefix(number, "-")
+	if id, rest = cutDotted(number); !ok || id == "" {
+		return "", ""
+	}
+	// A suffix may be longer here: T010b2, T010-fix.
+	if suffix := strings.TrimPrefix(rest, "-"); suffix != "" && isWordByte(suffix[0]) {
+		rest = strings.TrimLeftFunc(suffix, func(r rune) bool { return r < utf8.RuneSelf && isWordByte(byte(r)) })
+	}
+	return text[:len(text)-len(rest)], strings.TrimPrefix(rest, "]")
+}
+
+// cutNumber reads "1.", "2.10" or "3.1a", but not the count in "3 retries".
+func cutNumber(text string) (id, rest string) {
+	id, rest = cutDotted(strings.TrimPrefix(strings.TrimLeft(text, decoration), "Task "))
+	next, _ := utf8.DecodeRuneInString(rest)
+	endsWord := rest == "" || !isWordByte(rest[0]) && next != '%'
+	isLabel := strings.Contains(id, ".") || strings.ContainsRune(".):、", next)
+	if id == "" || !endsWord || !isLabel || strings.Count(id, ".") >= maxDepth {
+		return "", ""
+	}
+	return id, rest
+}
+
+// cutDotted reads numbers joined by dots, each with at most one letter after it.
+func cutDotted(text string) (id, rest string) {
+	rest = text
+	for next := text; next != "" && strings.Contains(digits, next[:1]); {
+		rest = strings.TrimLeft(next, digits)
+		if rest != "" && strings.Contains(lowercase, rest[:1]) {
+			rest = rest[1:]
+		}
+		var dotted bool
+		if next, dotted = strings.CutPrefix(rest, "."); !dotted {
+			break
+		}
+	}
+	return text[:len(text)-len(rest)], rest
+}
+
+// cutTaskHeading reads ralphex's "Task N:" and "Iteration N:". Without the colon,
+// N must be a number.
+func cutTaskHeading(text string) (id, rest string) {
+	word, text, _ := strings.Cut(strings.TrimLeft(text, decoration+"✅"), " ")
+	iteration := strings.EqualFold(word, "Iteration")
+	if !iteration && !strings.EqualFold(word, "Task") {
+		return "", ""
+	}
+	text = strings.TrimSpace(text)
+	id, rest, colon := strings.Cut(text, ":")
+	if id = strings.Trim(id, decoration); !colon || strings.Contains(id, " ") {
+		id, rest = cutDotted(text)
+	}
+	if iteration && id != "" {
+		id = "iteration-" + id
+	}
+	return id, rest
+}
+
+func isWordByte(c byte) bool {
+	return c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+}
+
+// label sets an entry's id, and its title and parallel mark from the text after it.
+func (e *entry) label(id, rest string) {
+	e.id = plan.TaskID(id)
+	rest = strings.TrimLeft(strings.TrimLeft(rest, "*_`\\"), "*、"+separators)
+	for _, mark := range []string{"[P]", "(P)"} {
+		if before, after, ok := strings.Cut(rest, mark); ok && (onlyTags(before) || onlyTags(after)) {
+			e.parallel, rest = true, strings.TrimSpace(before)+" "+strings.TrimSpace(after)
+		}
+	}
+	if strings.Count(rest, "**")%2 == 1 {
+		rest = strings.Replace(rest, "**", "", 1)
+	}
+	if e.title = strings.TrimSpace(rest); e.title == "" {
+		e.title = id
+	}
+}
+
+// onlyTags reports whether text is nothing but tags such as [US1].
+func onlyTags(text string) bool {
+	text = strings.Trim(text, decoration)
+	return text == "" || text[0] == '[' && text[len(text)-1] == ']'
+}
+
+// namer makes ids from titles, which unlike positions outlast edits to the list.
+type namer map[string]int
+
+func (n namer) name(title string) plan.TaskID {
+	const maxRunes = 40
+	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
+	runes := []rune(strings.Join(words, "-"))
+	if len(runes) == 0 {
+		return n.unique("task")
+	}
+	return n.unique(strings.TrimRight(string(runes[:min(len(runes), maxRunes)]), "-"))
+}
+
+func (n namer) unique(base string) plan.TaskID {
+	id := base
+	for n[id] > 0 {
+		n[base]++
+		id = base + "-" + strconv.Itoa(n[base])
+	}
+	n[id] = 1
+	return plan.TaskID(id)
+}
