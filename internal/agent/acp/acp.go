@@ -15,6 +15,10 @@ import (
 	"pawl/internal/proc"
 )
 
+// handOver is how long the connection stays open after the process has ended.
+// Given a last response and a hang-up at once, it may drop the response.
+const handOver = 500 * time.Millisecond
+
 type client struct {
 	spec    agent.Spec
 	product product
@@ -39,15 +43,20 @@ func (c client) Call(ctx context.Context, call agent.Call) agent.Outcome {
 
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	ending := make(chan agent.Ended, 1)
+	ending, talked := make(chan agent.Ended, 1), make(chan struct{})
 	go func() {
 		ending <- agent.Run(running, call, c.command(call, stdin), seen.line)
-		seen.over.Store(true)
-		_, _ = stdin.Close(), messages.Close() // fails whatever the connection still waits for
+		_ = stdin.Close()
+		select {
+		case <-talked:
+		case <-time.After(handOver):
+		}
+		_ = messages.Close() // fails whatever the connection still waits for
 	}()
 
 	talk := conversation{call: call, conn: conn, seen: seen, readsInstructions: c.product.readsInstructions}
 	response, err := talk.run(ctx)
+	close(talked)
 	_ = toAgent.Close() // an ACP agent exits at the end of its input
 	select {
 	case <-conn.Done():

@@ -24,7 +24,6 @@ type conversation struct {
 
 	checkpoint agent.Checkpoint
 	model      string
-	hungUp     bool // the process was gone when the last request returned
 }
 
 // session is what an agent says of a session that it opened or changed.
@@ -37,14 +36,13 @@ type session struct {
 
 // request sends one request. If the agent refuses it, the error is a *event.Fault.
 func request[Result, Params any](ctx context.Context, c *conversation, method string, params Params) (Result, error) {
-	c.seen.locked(func() { c.seen.refusal = nil })
+	c.seen.locked(func() { c.seen.responded, c.seen.refusal = false, nil })
 	result, err := sdk.SendRequest[Result](c.conn, ctx, method, params)
 	c.seen.locked(func() {
 		if err != nil && c.seen.refusal != nil {
 			err = classify(c.seen.refusal)
 		}
 	})
-	c.hungUp = c.seen.over.Load()
 	return result, err
 }
 

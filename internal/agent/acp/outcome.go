@@ -29,7 +29,7 @@ func (c *conversation) outcome(response sdk.PromptResponse, err error, ended age
 	switch fault, refused := errors.AsType[*event.Fault](err); {
 	case refused:
 		outcome.Fault = fault
-	case err != nil && c.hungUp:
+	case err != nil && !c.seen.responded:
 		outcome.Fault = ended.Fault(c.call)
 	case err != nil:
 		outcome.Fault = agent.NewFault(event.CodeProtocol, "the agent's answer is not valid ACP: "+err.Error())

@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -19,14 +18,14 @@ const maxAnswerBytes = 2 << 20
 // transcript takes in everything that the agent sends.
 type transcript struct {
 	call    agent.Call
-	forward io.Writer   // to the connection
-	over    atomic.Bool // the process has ended
+	forward io.Writer // to the connection
 
 	mu        sync.Mutex
 	listening bool   // false while an old conversation is replayed
 	answer    []byte // the text since the last tool call
 	costUSD   float64
 	denied    []string
+	responded bool              // since the last request
 	refusal   *sdk.RequestError // the error, if any, in the last response
 }
 
@@ -49,7 +48,7 @@ func (t *transcript) line(line []byte) (final bool) {
 		}
 		return false
 	case "":
-		t.locked(func() { t.refusal = message.Error })
+		t.locked(func() { t.responded, t.refusal = true, message.Error })
 	}
 	_, _ = t.forward.Write(append(slices.Clip(line), '\n')) // fails only once nobody is listening
 	return false
