@@ -108,6 +108,9 @@ func (s *State) account(flight *Flight, done *event.StepFinished, now time.Time)
 		Key: step.Key, Kind: step.Kind, Call: step.Call, Start: flight.Since, End: now,
 		Usage: result.Usage, Worker: result.Worker, Slot: result.Slot, Fault: result.Fault,
 	}
+	if step.Kind == event.StepCheck {
+		s.lastCheck = now.Sub(flight.Since)
+	}
 	ids := step.Batch
 	if step.Task != "" {
 		ids = []plan.TaskID{step.Task}
@@ -217,6 +220,10 @@ func (s *State) land(landings []event.Landing, now time.Time) {
 		s.Tip = landing.Rev
 		s.Landed = append(s.Landed, t)
 		s.branch.suspects = slices.DeleteFunc(s.branch.suspects, func(id plan.TaskID) bool { return id == t.ID })
+		if x := &s.index; !x.outdated && !t.removed && x.nodes[t.node].notOver > 0 {
+			// It gained a dependency while it landed, so the paths through it end here.
+			s.reindex()
+		}
 		s.touch(t)
 	}
 }

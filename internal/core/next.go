@@ -31,40 +31,28 @@ func (s *State) Next(now time.Time) (event.Step, bool) {
 	if s.needsBaseline() {
 		return event.Step{}, false
 	}
-	var room [laneCount - 1]lane
-	lanes := append(room[:0], laneMove)
-	if mayCheck {
-		lanes = append(lanes, laneCheck)
+	step, ok := s.firstIn(laneMove, now)
+	if !ok && mayCheck {
+		step, ok = s.firstIn(laneCheck, now)
 	}
-	if agents < s.policy().Jobs && s.Hold == nil && !s.runOverBudget() {
-		lanes = s.appendAgentLanes(lanes, serial)
+	if free := s.policy().Jobs - agents; !ok && free > 0 && s.Hold == nil && !s.runOverBudget() {
+		step, ok = s.nextCall(now, free)
 	}
-	for _, l := range lanes {
-		if !s.waiting(l) {
-			continue
-		}
-		var step event.Step
-		var found bool
+	if !ok {
+		return s.nextAudit(now)
+	}
+	return step, true
+}
+
+// firstIn gives the step of the lane's first task that nothing holds up.
+func (s *State) firstIn(l lane, now time.Time) (step event.Step, found bool) {
+	if s.waiting(l) {
 		s.each(l, func(t *Task) bool {
 			step, found = s.stepFor(t, l, now)
 			return found
 		})
-		if found {
-			return step, true
-		}
 	}
-	return s.nextAudit(now)
-}
-
-func (s *State) appendAgentLanes(lanes []lane, serial bool) []lane {
-	lanes = append(lanes, laneRework)
-	switch {
-	case serial && s.index.merges == 0 && s.midTask():
-		return append(lanes, laneReview)
-	case s.index.lengths[laneReview] > backlogPerJob*s.policy().Jobs:
-		return append(lanes, laneReview, laneBuild)
-	}
-	return append(lanes, laneBuild, laneReview)
+	return step, found
 }
 
 // midTask reports whether a started task only waits for time to pass, or for its turn.
@@ -207,6 +195,11 @@ func (s *State) WakeAt(now time.Time) (time.Time, bool) {
 	consider(s.branch.Again.NotBefore)
 	for t := range x.resting {
 		consider(t.Again.NotBefore)
+	}
+	if s.agentWork() {
+		for t := range x.checking {
+			consider(s.keepsJobsUntil(t))
+		}
 	}
 	if len(s.Pauses) > 0 && !s.runOverBudget() && s.agentWork() {
 		for _, pause := range s.Pauses {

@@ -52,8 +52,10 @@ type State struct {
 	flights map[event.Key]*Flight
 	// groupStarts holds when each group's first build began.
 	groupStarts map[string]time.Time
-	branch      branchState
-	index       index
+	// lastCheck is how long the latest check of a task took.
+	lastCheck time.Duration
+	branch    branchState
+	index     index
 }
 
 // Flight is a step that has started and has no result yet.

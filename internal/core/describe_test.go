@@ -1,0 +1,109 @@
+package core
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"pawl/internal/event"
+)
+
+// describe gives a fact as lines of a transcript. s is the state before it.
+func describe(s *State, e event.Event) string {
+	var text string
+	switch fact := e.Fact.(type) {
+	case *event.StepStarted:
+		text = "> " + describeStep(&fact.Step)
+	case *event.StepFinished:
+		text = "< " + describeFinish(s.flights[fact.Key], fact)
+	case *event.RunOpened:
+		p := fact.Policy
+		text = words("open with jobs", p.Jobs, when(p.Reviewer != "", "review"), when(p.SpecMaintainer != "", "upkeep"),
+			when(p.RunBudgetUSD > 0, "run budget", p.RunBudgetUSD), when(p.TaskBudgetUSD > 0, "task budget", p.TaskBudgetUSD),
+			when(len(fact.Only) > 0, "only", fact.Only), when(fact.ExtrasOnly, "extras only"))
+	case *event.PlanLoaded:
+		text = "plan"
+		for _, t := range fact.Tasks {
+			text += words("\n   ", t.ID, when(t.Title != "", "titled", t.Title), when(len(t.DependsOn) > 0, "after", t.DependsOn), when(len(t.After) > 0, "after sets", t.After),
+				when(len(t.Files) > 0, "on", t.Files), t.Start, when(t.Done, "done"), when(t.Stop, "stop"))
+		}
+	case *event.Decision:
+		text = words("person:", fact.Choice, fact.Task, when(fact.Escalate, "--escalate"), fact.Text)
+		if fact.To != nil {
+			text += describeMove(event.Move{Task: fact.Task, To: *fact.To})
+		}
+	case *event.TaskAdded:
+		text = "add" + describeMove(fact.Move)
+	case *event.WorkSaved:
+		text = words("save the edits of", fact.Task)
+	default:
+		text = string(fact.Type())
+	}
+	return fmt.Sprintf("%7s %s", e.Time.Sub(epoch).Round(time.Second), strings.ReplaceAll(text, "\n", "\n        "))
+}
+
+func describeStep(step *event.Step) string {
+	text := describeSubject(step)
+	if call := step.Call; call != nil {
+		text = words(text, "by", call.Rung.Agent, call.Rung, "attempt", call.Attempt, "round", call.Round, when(call.Action == event.ImplementChanges, "(changes)"))
+	}
+	return words(text, when(len(step.Stack) > 0, "onto", step.Stack), when(step.Final, "final"), when(step.Send > 0, "send", step.Send+1))
+}
+
+func describeSubject(step *event.Step) string {
+	text := words(step.Kind, step.Task, when(len(step.Batch) > 0, step.Batch))
+	for _, landing := range step.Landings {
+		text = words(text, landing.Task)
+	}
+	return text
+}
+
+func describeFinish(flight *Flight, done *event.StepFinished) string {
+	result := &done.Result
+	text := words(describeSubject(&flight.Step), result.Reply.Verdict, when(flight.Abandoned, "(abandoned)"), when(result.Interrupted, "interrupted"),
+		when(result.Unstackable, "unstackable"), when(len(result.Conflicts) > 0, "conflicts"), when(result.Hook != "", "hook"))
+	if result.Fault != nil {
+		text = words(text, result.Fault.Code)
+	}
+	for _, run := range event.Blocking(result.Checks) {
+		text = words(text, "`"+run.Command+"`", run.Outcome)
+	}
+	for _, move := range done.Moves {
+		text += describeMove(move)
+	}
+	for _, added := range done.Added {
+		text += describeMove(added.Move)
+	}
+	if done.Pause != nil {
+		text += words("\n   ", done.Pause.Agent, "pauses until", done.Pause.Until.Sub(epoch).Round(time.Second))
+	}
+	if done.Hold != nil {
+		text += words("\n    the run waits:", done.Hold.Code)
+	}
+	return text
+}
+
+func describeMove(move event.Move) string {
+	if move.Why == nil {
+		return words(" =>", move.To.Stage)
+	}
+	return words("\n   ", move.Task, "=>", move.To.Stage, "("+move.Why.Code+")", move.Why.Message)
+}
+
+// words joins the parts that are not empty.
+func words(parts ...any) string {
+	var kept []string
+	for _, part := range parts {
+		if text := fmt.Sprint(part); text != "" {
+			kept = append(kept, text)
+		}
+	}
+	return strings.Join(kept, " ")
+}
+
+func when(condition bool, parts ...any) string {
+	if !condition {
+		return ""
+	}
+	return words(parts...)
+}
