@@ -9,6 +9,9 @@ import (
 	"pawl/internal/plan"
 )
 
+// usualSpans is room for a task that nothing sets back: move, build, check, review and gate.
+const usualSpans = 5
+
 func (s *State) start(step *event.Step, now time.Time) {
 	flight := &Flight{Step: *step, Since: now}
 	line := s.trackOf(step)
@@ -121,6 +124,9 @@ func (s *State) account(flight *Flight, done *event.StepFinished, now time.Time)
 			continue
 		}
 		t.Usage = t.Usage.Plus(result.Usage)
+		if t.Spans == nil {
+			t.Spans = make([]Span, 0, usualSpans)
+		}
 		t.Spans = append(t.Spans, span)
 		for _, run := range result.Checks {
 			if run.Flaky {

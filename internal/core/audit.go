@@ -20,7 +20,7 @@ func (s *State) nextAudit(now time.Time) (event.Step, bool) {
 	if _, later := s.WakeAt(now); later {
 		return event.Step{}, false
 	}
-	return s.keyed(nil, event.Step{Kind: event.StepAudit, At: s.Tip, Final: s.index.open == 0}), true
+	return event.Step{Kind: event.StepAudit, At: s.Tip, Final: s.index.open == 0}, true
 }
 
 func (s *State) needsAudit() bool {

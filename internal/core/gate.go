@@ -21,17 +21,17 @@ func (s *State) nextOfBranch(now time.Time, mayCheck bool) (event.Step, bool) {
 		step, due := s.resend(&b.track, nil, now)
 		return step, due && (mayCheck || step.Kind == event.StepLand)
 	case len(b.passed) > 0:
-		return s.keyed(nil, event.Step{Kind: event.StepLand, At: s.Tip, Landings: b.passed}), true
+		return event.Step{Kind: event.StepLand, At: s.Tip, Landings: b.passed}, true
 	case !mayCheck:
 		return event.Step{}, false
 	case s.needsBaseline():
-		return s.keyed(nil, event.Step{Kind: event.StepBaseline, At: s.Tip}), s.Hold == nil
+		return event.Step{Kind: event.StepBaseline, At: s.Tip}, s.Hold == nil
 	}
 	batch := s.batch()
 	if len(batch) == 0 {
 		return event.Step{}, false
 	}
-	return s.keyed(nil, event.Step{Kind: event.StepGate, At: s.Tip, Batch: batch}), true
+	return event.Step{Kind: event.StepGate, At: s.Tip, Batch: batch}, true
 }
 
 func (s *State) needsBaseline() bool {

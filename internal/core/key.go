@@ -8,15 +8,15 @@ import (
 	"pawl/internal/event"
 )
 
-// keyed completes a step with its task and its idempotency key: a SHA-256 over
-// the action, the task, the snapshot and the inputs. t is nil for the branch's steps.
-func (s *State) keyed(t *Task, step event.Step) event.Step {
+// keyOf gives a step's idempotency key: a SHA-256 over the action, the task,
+// the snapshot and the inputs.
+func (s *State) keyOf(step *event.Step) event.Key {
+	t := s.byID[step.Task]
 	var room [512]byte
 	fields := canonical(room[:0]).text(string(s.Run.Run)).text(string(step.Kind)).text(string(step.At.Tree))
 	if t == nil {
 		fields = fields.number(s.branch.turn)
 	} else {
-		step.Task = t.ID
 		fields = fields.number(t.turn).text(string(t.ID)).text(t.Digest)
 	}
 	if call := step.Call; call != nil {
@@ -28,8 +28,7 @@ func (s *State) keyed(t *Task, step event.Step) event.Step {
 		fields = fields.text(string(id))
 	}
 	sum := sha256.Sum256(fields)
-	step.Key = event.Key(hex.EncodeToString(sum[:]))
-	return step
+	return event.Key(hex.AppendEncode(room[:0], sum[:]))
 }
 
 // canonical is a list of fields in which no two lists read the same.

@@ -76,16 +76,9 @@ func noWeaker(a, b plan.Rung) bool {
 // builder does on its. It reports false if every such agent is paused.
 func (s *State) rungFor(t *Task, role event.Role, now time.Time) (plan.Rung, bool) {
 	position := s.positionOf(t)
-	level := func(agent plan.AgentName) plan.Rung {
-		own := slices.DeleteFunc(slices.Clone(s.ladderOf(agent)), func(r plan.Rung) bool { return r.Agent != agent })
-		if len(own) == 0 {
-			return plan.Rung{Agent: agent}
-		}
-		return own[min(max(position.Level, 1), len(own))-1]
-	}
 	rung := position.Rung
 	if _, known := s.policy().Agents[rung.Agent]; role != event.Builder || !known {
-		rung = level(s.agentFor(t, role))
+		rung = s.ownRung(s.agentFor(t, role), position.Level)
 	}
 	for range len(s.policy().Agents) + 1 {
 		if !s.Pauses[rung.Agent].Until.After(now) {
@@ -95,7 +88,21 @@ func (s *State) rungFor(t *Task, role event.Role, now time.Time) (plan.Rung, boo
 		if fallback == "" {
 			break
 		}
-		rung = level(fallback)
+		rung = s.ownRung(fallback, position.Level)
 	}
 	return rung, false
+}
+
+// ownRung gives the agent's rung at a level, counting only the rungs that it serves itself.
+func (s *State) ownRung(agent plan.AgentName, level int) plan.Rung {
+	own := plan.Rung{Agent: agent}
+	for _, rung := range s.ladderOf(agent) {
+		if rung.Agent != agent {
+			continue
+		}
+		if own, level = rung, level-1; level <= 0 {
+			break
+		}
+	}
+	return own
 }

@@ -19,8 +19,16 @@ const (
 // StepStarted and asks again.
 func (s *State) Next(now time.Time) (event.Step, bool) {
 	s.indexed()
-	serial := s.policy().Jobs == 1
-	if s.Paused || s.Stopping || serial && len(s.flights) > 0 {
+	step, ok := s.choose(now)
+	if ok && step.Key == "" {
+		step.Key = s.keyOf(&step)
+	}
+	return step, ok
+}
+
+// choose picks the next step. It has a key only if it is being sent again.
+func (s *State) choose(now time.Time) (event.Step, bool) {
+	if s.Paused || s.Stopping || s.policy().Jobs == 1 && len(s.flights) > 0 {
 		return event.Step{}, false
 	}
 	agents, checks := s.busy()
@@ -85,7 +93,7 @@ func (s *State) stepFor(t *Task, l lane, now time.Time) (event.Step, bool) {
 	case laneMove:
 		return s.moveStep(t), true
 	case laneCheck:
-		return s.keyed(t, event.Step{Kind: event.StepCheck, At: t.Work.Head}), true
+		return event.Step{Kind: event.StepCheck, Task: t.ID, At: t.Work.Head}, true
 	case laneReview:
 		if s.stageOf(t) == event.StageUpkeep {
 			return s.callStep(t, event.StepUpkeep, event.SpecMaintainer, event.UpdateSpec, now)
@@ -118,29 +126,29 @@ func (s *State) buildStep(t *Task, now time.Time) (event.Step, bool) {
 }
 
 func (s *State) moveStep(t *Task) event.Step {
-	step := event.Step{Kind: event.StepMove, At: s.Tip}
+	step := event.Step{Kind: event.StepMove, Task: t.ID, At: s.Tip}
 	stack, _ := s.beneath(t)
 	for _, under := range stack {
 		step.Stack = append(step.Stack, under.layer())
 	}
-	return s.keyed(t, step)
+	return step
 }
 
 func (s *State) callStep(t *Task, kind event.StepKind, role event.Role, action event.Action, now time.Time) (event.Step, bool) {
 	position := s.positionOf(t)
 	call := &event.Call{Role: role, Action: action, Attempt: position.Attempt, Round: position.Round}
 	if t.Stage == event.StagePending {
-		call.Begins = &position
+		call.Begins = new(position)
 	}
 	var awake bool
 	if call.Rung, awake = s.rungFor(t, role, now); !awake {
 		return event.Step{}, false
 	}
-	step := event.Step{Kind: kind, At: t.Work.Head, Call: call}
+	step := event.Step{Kind: kind, Task: t.ID, At: t.Work.Head, Call: call}
 	if t.Work.IsZero() {
 		step.At = s.Tip
 	}
-	return s.keyed(t, step), true
+	return step, true
 }
 
 // resend gives an unfinished step again, with the same key.

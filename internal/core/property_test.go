@@ -150,19 +150,11 @@ func (r *trial) drive(meddling float64) {
 
 // advance goes on to the next result or timer, if there is one.
 func (r *trial) advance() bool {
-	slices.SortStableFunc(r.pending, func(a, b arrival) int { return a.at.Compare(b.at) })
-	wake, sleeping := r.s.WakeAt(r.now)
-	switch {
-	case sleeping && (len(r.pending) == 0 || wake.Before(r.pending[0].at)):
-		r.now = wake
-	case len(r.pending) == 0:
-		return false
-	default:
-		next := r.pending[0]
-		r.pending, r.now = r.pending[1:], next.at
-		r.record(r.s.Judge(next.key, next.result, r.now))
+	done, more := advance(r.s, &r.now, &r.pending)
+	if done != nil {
+		r.record(done)
 	}
-	return true
+	return more
 }
 
 func (r *trial) meddle() {

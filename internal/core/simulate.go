@@ -15,12 +15,18 @@ type World func(*State, event.Step) (event.Result, time.Duration)
 // and gives the time at which that is.
 func (s *State) Simulate(now time.Time, world World) time.Time {
 	var pending arrivals
+	var spare []*arrival
 	for order := 0; ; {
 		for step, ok := s.Next(now); ok; step, ok = s.Next(now) {
-			s.Apply(event.Event{Time: now, Fact: &event.StepStarted{Step: step}})
+			s.Updated = now
+			s.start(&step, now)
 			result, takes := world(s, step)
-			order++
-			heap.Push(&pending, &arrival{now.Add(takes), order, step.Key, result})
+			if order++; len(spare) == 0 {
+				spare = append(spare, new(arrival))
+			}
+			due := spare[len(spare)-1]
+			*due, spare = arrival{now.Add(takes), order, step.Key, result}, spare[:len(spare)-1]
+			heap.Push(&pending, due)
 		}
 		wake, sleeping := s.WakeAt(now)
 		switch {
@@ -30,7 +36,7 @@ func (s *State) Simulate(now time.Time, world World) time.Time {
 			return now
 		default:
 			next := heap.Pop(&pending).(*arrival)
-			now = next.at
+			now, spare = next.at, append(spare, next)
 			s.Apply(event.Event{Time: now, Fact: s.Judge(next.key, next.result, now)})
 		}
 	}
