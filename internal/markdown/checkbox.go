@@ -1,13 +1,14 @@
 package markdown
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 )
 
 const (
 	doneMarks = "xX✓✔✅"
-	openMarks = "-~/!?>"
+	openMarks = " -~/!?>"
 )
 
 // Checkbox is a list item that starts with a box.
@@ -44,10 +45,7 @@ func (l Line) Checkbox() (Checkbox, bool) {
 		return Checkbox{}, false
 	}
 	mark, text, closed := strings.Cut(item[1:], "]")
-	mark = strings.TrimSpace(mark)
-	if mark == "" {
-		return Checkbox{Mark: " ", Text: strings.TrimSpace(text)}, closed
-	}
+	mark = cmp.Or(strings.TrimSpace(mark), " ")
 	known := utf8.RuneCountInString(mark) == 1 && strings.Contains(doneMarks+openMarks, mark)
 	link := strings.HasPrefix(text, "(") && !strings.HasPrefix(text, "(P)")
 	return Checkbox{Mark: mark, Text: strings.TrimSpace(text)}, closed && known && !link
@@ -55,7 +53,9 @@ func (l Line) Checkbox() (Checkbox, bool) {
 
 // SetMark puts mark between the brackets of a checkbox line's Raw.
 func (l *Line) SetMark(mark string) {
-	before, rest, _ := strings.Cut(l.Raw, "[")
-	_, after, _ := strings.Cut(rest, "]")
-	l.Raw = before + "[" + mark + "]" + after
+	masked := l.Raw
+	if strings.Contains(masked, escape) {
+		masked = colourCode().ReplaceAllStringFunc(masked, func(code string) string { return strings.Repeat(" ", len(code)) })
+	}
+	l.Raw = l.Raw[:strings.IndexByte(masked, '[')+1] + mark + l.Raw[strings.IndexByte(masked, ']'):]
 }

@@ -4,11 +4,19 @@
 package markdown
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
-const byteOrderMark = "\ufeff"
+const (
+	byteOrderMark = "\ufeff"
+	escape        = "\x1b"
+)
+
+// colourCode matches what text pasted from a terminal brings along.
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(escape + `\[[0-9;]*m`) })
 
 // Line is one line of a Document.
 type Line struct {
@@ -146,6 +154,9 @@ func lineEnd(source string) string {
 }
 
 func clean(raw string) string {
+	if strings.Contains(raw, escape) {
+		raw = colourCode().ReplaceAllString(raw, "")
+	}
 	return strings.TrimRight(strings.Map(func(r rune) rune {
 		switch {
 		case r >= ' ' && r <= '~', r == '\t':

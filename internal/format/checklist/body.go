@@ -27,10 +27,11 @@ func (o *outline) tasks(entries []*entry, checks []string) []plan.Task {
 		c.overviewEnd = min(c.overviewEnd, h.line)
 	}
 	c.overview = o.text(0, c.overviewEnd)
+	shared := sharedHeading(entries[0].under, entries[len(entries)-1].under)
 	tasks := make([]plan.Task, len(entries))
 	for i, e := range entries {
 		tasks[i] = plan.Task{
-			ID: e.id, Title: cmp.Or(e.title, string(e.id)), Body: c.body(e), Checks: slices.Clip(checks), Group: group(e),
+			ID: e.id, Title: cmp.Or(e.title, string(e.id)), Body: c.body(e), Checks: slices.Clip(checks), Group: group(e, shared),
 			Done: e.done, File: o.path, Line: e.line + 1,
 		}
 		if e.parallel {
@@ -40,16 +41,23 @@ func (o *outline) tasks(entries []*entry, checks []string) []plan.Task {
 	return tasks
 }
 
-// group is the outermost heading that names a phase, or else the outermost parent.
-func group(e *entry) string {
+// sharedHeading gives the innermost heading that both lie under, if any.
+func sharedHeading(first, last *heading) *heading {
+	for last != nil && (first == nil || last.line > first.line) {
+		last = last.parent
+	}
+	return last
+}
+
+// group is the outermost heading that sets a task apart from others, or else its
+// outermost parent.
+func group(e *entry, shared *heading) string {
 	name := ""
 	for parent := e.parent; parent != nil; parent = parent.parent {
 		name = parent.title
 	}
-	for h := e.under; h != nil && h.level > 1; h = h.parent {
-		if !strings.EqualFold(h.title, "Tasks") && !strings.EqualFold(h.title, "Implementation Steps") {
-			name = h.title
-		}
+	for h := e.under; h != nil && h != shared && h.level > 1; h = h.parent {
+		name = h.title
 	}
 	return clip(name, maxGroupBytes)
 }

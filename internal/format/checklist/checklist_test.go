@@ -77,7 +77,7 @@ func TestDialects(t *testing.T) {
 			if got := graph(p); got != c.graph {
 				t.Errorf("got  %s\nwant %s", got, c.graph)
 			}
-			for _, saved := range []string{windows(c.content), strings.ReplaceAll(c.content, "] ", "]\r\a\u00a0")} {
+			for _, saved := range []string{windows(c.content), strings.ReplaceAll(c.content, "] ", "]\r\a\x1b[0m\u00a0")} {
 				if diff := cmp.Diff(p, read(t, saved)); diff != "" {
 					t.Error(diff)
 				}
@@ -119,6 +119,7 @@ func TestMark(t *testing.T) {
 		{"- [ ] 1. p\n- [-] 1.1 a\n- [ ]* 1.2 b\n", "1.1", "- [ ] 1. p\n- [x] 1.1 a\n- [ ]* 1.2 b\n"},
 		{"- [ ] 1. p\n- [x] 1.1 q\n- [ ] 1.1.1 a\n- [ ] 1.2 b\n", "1.2 1.1.1", "- [x] 1. p\n- [x] 1.1 q\n- [x] 1.1.1 a\n- [x] 1.2 b\n"},
 		{"### Task 1: a\n- [ ] b\n```\n- [ ] c\n```\n- [X] d\n", "1", "### Task 1: a\n- [X] b\n```\n- [ ] c\n```\n- [X] d\n"},
+		{"\x1b[1m- [ ] a\n", "a", "\x1b[1m- [x] a\n"},
 		{"### Task 1: a\ntext\n", "1", "### Task 1: a\n- [x] Done\n\ntext\n"},
 		{"## T1: a\n**Status:** to do\r\n", "T1", "## T1: a\n**Status:** done\r\n"},
 	} {
@@ -132,7 +133,7 @@ func TestMark(t *testing.T) {
 }
 
 func TestTaskFields(t *testing.T) {
-	p := read(t, "# Shop\nSell things.\n## Phase 1\nGoal: carts.\n- [ ] 1. Parent\n  - shared\n  - [ ] 1.1 (P) Add ./a/b.go:7, c.md, ctx.err\n    - detail\n  - [ ] 1.2 Other\n")
+	p := read(t, "# Shop\nSell things.\n## Phase 1\nGoal: carts.\n- [ ] 1. Parent\n  - shared\n  - [ ] 1.1 (P) Add ./a/b.go:7, c.md, ctx.err\n    - detail\n  - [ ] 1.2 Other\n## Phase 2\n- [ ] 2. Last\n")
 	want := plan.Task{
 		ID: "1.1", Title: "Add ./a/b.go:7, c.md, ctx.err", Group: "Phase 1", Files: []string{"a/b.go", "c.md"}, File: "tasks.md", Line: 7,
 		Body: "  - [ ] 1.1 (P) Add ./a/b.go:7, c.md, ctx.err\n    - detail\n\nThe task above is part of tasks.md. For context only, that plan says:\n\n" +
@@ -152,8 +153,8 @@ func TestValidationCommands(t *testing.T) {
 		"```\nfor x in 1; do\n  a\ndone\n```\n```go\nno\n```": {"set -e\nfor x in 1; do\n  a\ndone"},
 	} {
 		p := read(t, "## Validation Commands\n"+section+"\n### Task 1: A\n- [ ] `not this`\n")
-		if got := p.Tasks[0].Checks; !slices.Equal(got, want) {
-			t.Errorf("%q: got %q", section, got)
+		if got := p.Tasks[0].Checks; !slices.Equal(got, want) || p.Tasks[0].Group != "" {
+			t.Errorf("%q: got %q in group %q", section, got, p.Tasks[0].Group)
 		}
 	}
 }
