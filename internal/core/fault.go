@@ -20,11 +20,12 @@ const (
 // None of these uses a rung. It reports false if the result is still to be judged.
 func (s *State) judgeFault(step *event.Step, t *Task, done *event.StepFinished, now time.Time) bool {
 	fault := done.Result.Fault
+	if fault == nil && !done.Result.Interrupted {
+		return false
+	}
 	again := &event.Again{Restarts: s.trackOf(step).Again.Restarts}
 	switch {
 	case done.Result.Interrupted:
-	case fault == nil:
-		return false
 	case fault.Class == event.SetupFault:
 		done.Hold = fault.Reason()
 	case fault.Class == event.ProviderFault && step.Call != nil:

@@ -79,7 +79,7 @@ func (s *State) steered(t *Task, d *event.Decision) (event.Position, error) {
 	case event.ChooseApprove, event.ChooseReject:
 		return s.ruledOn(t, d.Choice == event.ChooseApprove)
 	case event.ChooseDone:
-		if d.Work.IsZero() || t.Stop {
+		if d.Work.IsZero() || !t.writesCode() {
 			return position, fmt.Errorf("%s has no work to take", t.ID)
 		}
 		position = event.Position{Stage: event.StageCheck, Attempt: t.Attempt, Rung: t.Rung, Level: t.Level, Approved: true, Upkept: true, ByHand: true, Alone: true}
