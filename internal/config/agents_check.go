@@ -52,6 +52,9 @@ func (r *reader) settleAgents(c *Config) {
 }
 
 func (r *reader) settleAgent(field string, name plan.AgentName, a Agent) Agent {
+	if a.Kind == "" && len(a.Command) > 0 && !r.failed[field+".kind"] && !strings.Contains(strings.Join(a.Command, " "), "claude") {
+		r.warn(field+".kind", "is not set, so the program is run as Claude Code; set it, as in kind: command")
+	}
 	a.Kind = cmp.Or(a.Kind, agent.Claude)
 	if len(a.Command) == 1 && strings.Contains(a.Command[0], " ") && !strings.HasPrefix(a.Command[0], "/") {
 		r.warn(field+".command", "%.60q is read as the name of one program; to give arguments, write a list like [program, --flag]", a.Command[0])

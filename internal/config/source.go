@@ -79,14 +79,22 @@ func syntaxProblem(err error, data []byte) plan.Problems {
 		line, _ = strconv.Atoi(strings.TrimPrefix(where, "line "))
 		message = rest
 	}
-	if _, name, ok := strings.Cut(message, "unknown anchor '"); ok {
-		name, _, _ = strings.Cut(name, "'")
-		before, _, _ := bytes.Cut(data, []byte("*"+name))
-		line = bytes.Count(before, []byte("\n")) + 1
+	// The parser blames the line where it gave up, which may be past the cause.
+	lineOf := func(text string) int {
+		before, _, _ := bytes.Cut(data, []byte(text))
+		return bytes.Count(before, []byte("\n")) + 1
 	}
 	fix := `check the indentation and brackets, and put quotes around text that holds ": " or starts with * { [ @ or %`
-	if bytes.Contains(data, []byte("\n\t")) {
-		fix = "indent with spaces, not tabs"
+	switch _, anchor, isAlias := strings.Cut(message, "unknown anchor '"); {
+	case isAlias:
+		anchor, _, _ = strings.Cut(anchor, "'")
+		line = lineOf("*" + anchor)
+	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("```")):
+		fix = "remove the ``` lines around the text"
+	case bytes.Contains(data, []byte(":\u00a0")):
+		line, fix = lineOf(":\u00a0"), "replace the no-break space after the colon with a plain one"
+	case bytes.Contains(data, []byte("\n\t")):
+		line, fix = lineOf("\n\t")+1, "indent with spaces, not tabs"
 	}
 	return fileProblem(line, fmt.Sprintf("is not valid YAML (%s); %s", message, fix))
 }
