@@ -81,6 +81,11 @@ func TestGate(t *testing.T) {
 		p.on("gate [a]", conflicts, hookRejects, fails("test a"))
 		p.run()
 	})
+	play(t, "unresolved-conflict", defaults(4, false), single, func(p *script) {
+		p.on("gate [a]", conflicts)
+		p.on("build a", well, faults(event.Fault{Class: event.WorkFault, Code: event.CodeTimeout}))
+		p.run()
+	})
 	play(t, "rejected-stop", defaults(4, false), []plan.Task{{ID: "pause", Stop: true}}, func(p *script) {
 		p.on("gate [pause]", hookRejects)
 		for range 2 {
