@@ -16,6 +16,7 @@ import (
 
 func lorch() foreignTool {
 	return foreignTool{file: "lorch.json", toJSON: checkJSON, carry: carryLorch, reasons: map[string]string{
+		"*.env":                         "it was meant for an agent that speaks lorch's protocol",
 		"workspace_root":                "pawl works on the repository that it is run in",
 		"policy.message_max_bytes":      "the limit is 256 KiB",
 		"policy.artifact_max_bytes":     "the limit is 1 GiB",

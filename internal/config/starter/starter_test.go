@@ -92,7 +92,7 @@ agents.reviewer.cmd: claude does not speak lorch's protocol, so pawl's own claud
 tasks.0.owner: not carried over: only id and goal are
 policy.retry: not carried over: a crashed agent is restarted five times, and failed work climbs the ladder
 policy.colour: not carried over: pawl has no such setting
-agents.reviewer.env: not carried over: pawl has no such setting`
+agents.reviewer.env: not carried over: it was meant for an agent that speaks lorch's protocol`
 	if diff := cmp.Diff(want, notes); diff != "" {
 		t.Error(diff)
 	}
