@@ -30,6 +30,7 @@ func (s *State) Apply(e event.Event) {
 	case *event.BranchMoved:
 		s.Tip = fact.Tip
 		s.branch.baselineOK, s.branch.landing = false, nil
+		s.offerNewBase()
 		s.dropGate()
 	case *event.Decision:
 		s.obey(fact, e.Time)
@@ -107,10 +108,24 @@ func (s *State) regraph() {
 	s.dropGate()
 }
 
+// offerNewBase lets unproven work see a person's new commits, which may be the
+// very fix that it waits for. A build that has edits to show goes on first.
+func (s *State) offerNewBase() {
+	for _, t := range s.Tasks {
+		if t.Origin() == event.FromMerge || !t.building() && t.Stage != event.StageCheck || t.Work.IsZero() {
+			continue
+		}
+		if t.outdated = true; t.Work.Head == t.Work.Base || t.Stage == event.StageCheck || t.step() != nil && t.step().Kind == event.StepMove {
+			t.forget()
+		}
+	}
+}
+
+func (t *Task) building() bool { return t.Stage == event.StageBuild || t.Stage == event.StagePending }
+
 // keepEdits takes what a build left that will not finish, unless the task has gone on without it.
 func (t *Task) keepEdits(work event.Change) {
-	building := t.Stage == event.StageBuild || t.Stage == event.StagePending
-	if building && !t.Work.IsZero() && !work.IsZero() {
+	if t.building() && !t.Work.IsZero() && !work.IsZero() {
 		t.Work, t.passed = work, nil
 	}
 }
@@ -137,6 +152,7 @@ func (s *State) add(added *event.TaskAdded, now time.Time) {
 	s.Tasks = append(s.Tasks, t)
 	s.byID[t.ID] = t
 	if added.Origin == event.FromMerge {
+		s.offerNewBase()
 		s.dropGate()
 		return
 	}
@@ -184,6 +200,10 @@ func (s *State) obey(d *event.Decision, now time.Time) {
 		t.outdated = true
 	}
 	s.move(t, event.Move{To: *d.To}, now)
+	if t.building() && !t.Work.IsZero() && t.Work.Base != s.Tip && t.Origin() != event.FromMerge {
+		// The branch has gone on while the task stood still.
+		t.outdated = true
+	}
 	if t.Over() {
 		t.Finished = now
 	} else if wasOver {
