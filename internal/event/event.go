@@ -81,6 +81,7 @@ const (
 	RunRunning     RunState = "running"
 	RunPaused      RunState = "paused"
 	RunInterrupted RunState = "interrupted"
+	RunStopped     RunState = "stopped"
 	RunWaiting     RunState = "waiting"
 	RunFailed      RunState = "failed"
 	RunComplete    RunState = "complete"

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"fmt"
 	"time"
 
 	"pawl/internal/plan"
@@ -156,3 +157,14 @@ type Fault struct {
 
 // Error gives the fault's message.
 func (f *Fault) Error() string { return f.Message }
+
+// String gives the finding as path:line: comment.
+func (f Finding) String() string {
+	switch {
+	case f.Path == "":
+		return f.Comment
+	case f.Line > 0:
+		return fmt.Sprintf("%s:%d: %s", f.Path, f.Line, f.Comment)
+	}
+	return f.Path + ": " + f.Comment
+}
