@@ -1,0 +1,113 @@
+// Package prompt writes what agents read. It does no I/O.
+package prompt
+
+import (
+	"embed"
+	"fmt"
+	"strings"
+	"sync"
+	"text/template"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+)
+
+//go:embed templates/*.md
+var builtin embed.FS
+
+// Name is a template's file name.
+type Name string
+
+// The templates. Evidence is the part of Build that says why work came back.
+const (
+	Build    Name = "build.md"
+	Evidence Name = "evidence.md"
+	Review   Name = "review.md"
+	Upkeep   Name = "upkeep.md"
+)
+
+// Names lists the templates that a project can override.
+var Names = []Name{Build, Evidence, Review, Upkeep}
+
+// Overrides holds the text of a project's own templates.
+type Overrides map[Name]string
+
+// Data is what a template can use.
+type Data struct {
+	*core.Brief
+	Call event.Call
+	// Protected are the paths and globs that a builder cannot change.
+	Protected []string
+	Spec      string
+	// Queue is set for a task of a queue, whose file lays down its own procedure.
+	Queue bool
+	// Diff is the task's change, and Fix the part made since the last review.
+	Diff, Fix string
+}
+
+// Failed lists the checks that count against the work.
+func (d Data) Failed() []event.CheckRun { return event.Blocking(d.CheckRuns) }
+
+// Set is the templates in force.
+type Set struct {
+	parsed func() (*template.Template, error)
+}
+
+// New gives the built-in templates with a project's own laid over them.
+func New(overrides Overrides) (*Set, error) {
+	set := &Set{parsed: sync.OnceValues(func() (*template.Template, error) {
+		all, err := template.New("").Funcs(template.FuncMap{"fenced": fenced, "code": code, "join": strings.Join}).ParseFS(builtin, "templates/*.md")
+		for _, name := range Names {
+			if text, ok := overrides[name]; ok && err == nil {
+				_, err = all.New(string(name)).Parse(text)
+			}
+		}
+		return all, err
+	})}
+	// A slip in an override must show now, not at the first review.
+	for name := range overrides {
+		if _, err := set.Render(name, Data{Brief: &core.Brief{}}); err != nil {
+			return nil, err
+		}
+	}
+	return set, nil
+}
+
+// Render fills in a template.
+func (s *Set) Render(name Name, data Data) (string, error) {
+	all, err := s.parsed()
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	if err := all.ExecuteTemplate(&text, string(name), data); err != nil {
+		return "", err
+	}
+	return strings.TrimSpace(text.String()) + "\n", nil
+}
+
+// fenced quotes a block so that nothing in it can end the quotation.
+func fenced(text string) string {
+	fence := strings.Repeat("`", max(3, longestBackticks(text)+1))
+	return fmt.Sprintf("%s\n%s\n%s", fence, strings.Trim(text, "\r\n"), fence)
+}
+
+// code quotes a command or a path within a line.
+func code(text string) string {
+	if run := longestBackticks(text); run > 0 {
+		ticks := strings.Repeat("`", run+1)
+		return ticks + " " + text + " " + ticks
+	}
+	return "`" + text + "`"
+}
+
+func longestBackticks(text string) (longest int) {
+	run := 0
+	for i := range len(text) {
+		if run++; text[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return longest
+}
