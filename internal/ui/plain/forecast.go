@@ -1,0 +1,53 @@
+package plain
+
+import (
+	"strings"
+
+	"pawl/internal/safe"
+	"pawl/internal/view"
+)
+
+// Forecast draws a plan's graph, wave by wave, with its critical path and expected speed-up.
+func Forecast(forecast *view.Forecast, withChecks bool) string {
+	var p page
+	if forecast.Tasks == 0 {
+		return "Nothing is left to do.\n"
+	}
+	for i, wave := range forecast.Waves {
+		p.line("Wave %d", i+1)
+		for j := range wave {
+			p.node(&wave[j], j == len(wave)-1, withChecks)
+		}
+	}
+	path := make([]string, len(forecast.Critical))
+	for i, id := range forecast.Critical {
+		path[i] = safe.Line(string(id))
+	}
+	p.line("\nCritical path (*), %s: %s", view.Count(len(path), "task"), strings.Join(path, " → "))
+	p.line("Expected speed-up: %.1fx over one at a time, for %s with %s, if tasks take equally long.",
+		forecast.SpeedUp, view.Count(forecast.Tasks, "task"), view.Count(forecast.Jobs, "job"))
+	return p.String()
+}
+
+func (p *page) node(t *view.ForecastTask, last, withChecks bool) {
+	branch, trunk, mark := "├─", "│ ", " "
+	if last {
+		branch, trunk = "└─", "  "
+	}
+	if t.Critical {
+		mark = "*"
+	}
+	text := string(t.ID) + " " + t.Title
+	if t.Stop {
+		text += " (waits for you)"
+	}
+	if len(t.After) > 0 {
+		text += "  ← " + view.List(t.After, 6)
+	}
+	p.line("%s%s %s", branch, mark, safe.Line(text))
+	for _, check := range t.Checks {
+		if withChecks {
+			p.line("%s    $ %s", trunk, indented(check, trunk+"      "))
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/plan"
+	"pawl/internal/safe"
+)
+
+// Command gives a pawl command about a task, ready to paste.
+func Command(verb string, id plan.TaskID, flags ...string) string {
+	words := append([]string{"pawl", verb, safe.Word(id)}, flags...)
+	if strings.HasPrefix(string(id), "-") {
+		words = append([]string{"pawl", verb, "--", safe.Word(id)}, flags...)
+		if len(flags) > 0 && strings.HasPrefix(flags[0], "--") {
+			words = append(append([]string{"pawl", verb}, flags...), "--", safe.Word(id))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// advise completes a reason with the command that goes on.
+func advise(t *core.Task, why *event.Reason) *event.Reason {
+	advised := *why
+	if advised.Code == event.CodeTaskBudget {
+		return &advised
+	}
+	command := func(verb string, flags ...string) string { return "`" + Command(verb, t.ID, flags...) + "`" }
+	switch {
+	case why.Code == event.CodeQuestion:
+		advised.Fix = command("answer", "TEXT")
+	case why.Code == event.CodeStop:
+		advised.Fix = command("approve") + " to go on"
+	case t.Origin() == event.FromProposal && why.Code == event.CodeProposal:
+		advised.Fix = fmt.Sprintf("read %s, then %s or %s", command("diff"), command("approve"), command("reject"))
+	case t.Origin() == event.FromProposal:
+		advised.Fix = fmt.Sprintf("make the edit by hand (%s shows it), then %s", command("diff"), command("reject"))
+	case t.Origin() == event.FromRepair:
+		advised.Fix = fmt.Sprintf("%s waives the check; %s tries again", command("approve"), command("retry", "--note", "TEXT"))
+	case t.Stop || t.Origin() == event.FromRecord:
+		advised.Fix = command("skip")
+	case t.ByHand:
+		advised.Fix = fmt.Sprintf("mend it and run %s again, or hand it to a builder with %s", command("done", "--from", "REF"), command("retry"))
+	case t.Resume != event.StageBuild || why.Code != event.CodeConflict && !workFailed(why.Code):
+		advised.Fix = "see `pawl doctor`, then " + command("retry")
+	case timesFailed(t) > 1:
+		advised.Fix = fmt.Sprintf("it has failed %d times, so another try is unlikely to help: edit the task, do it yourself (%s shows how), or %s",
+			timesFailed(t), command("why"), command("skip"))
+	default:
+		advised.Fix = fmt.Sprintf("%s shows the evidence; then %s", command("why"), command("retry", "--note", "TEXT"))
+	}
+	return &advised
+}
+
+// workFailed is false for the codes of an agent that could not be kept running.
+func workFailed(code event.Code) bool {
+	return code != event.CodeCrashed && code != event.CodeIdle && code != event.CodeProtocol && code != event.CodeInternal
+}
+
+func timesFailed(t *core.Task) (n int) {
+	for _, setback := range t.History {
+		if setback.To.Stage == event.StageFailed {
+			n++
+		}
+	}
+	return n
+}
+
+func blockedBy(blocker *core.Task) *event.Reason {
+	return &event.Reason{Code: event.CodeBlocked, Message: "blocked by " + string(blocker.ID), Fix: "`" + Command("why", blocker.ID) + "`"}
+}

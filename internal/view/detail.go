@@ -1,0 +1,106 @@
+package view
+
+import (
+	"slices"
+	"time"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/plan"
+)
+
+// Detail is what `pawl why` says of one task.
+type Detail struct {
+	Task
+	// Holding says what keeps the task from going on, when that is no fault.
+	Holding string `json:"holding,omitempty"`
+	// WorkRef holds the edits of a task that needs a person.
+	WorkRef gitid.Ref     `json:"work_ref,omitempty"`
+	Took    time.Duration `json:"took_ns,omitempty"`
+	// Setbacks say why it went back or escalated, oldest first.
+	Setbacks []Setback        `json:"setbacks,omitempty"`
+	Checks   []event.CheckRun `json:"checks,omitempty"`
+	Findings []event.Finding  `json:"findings,omitempty"`
+	Remarks  []string         `json:"remarks,omitempty"`
+}
+
+// Setback is one time that a task did not go straight on.
+type Setback struct {
+	Time    time.Time  `json:"time"`
+	Attempt int        `json:"attempt"`
+	Rung    plan.Rung  `json:"rung"`
+	Code    event.Code `json:"code"`
+	Message string     `json:"message"`
+}
+
+// DetailOf describes one task in full.
+func DetailOf(s *core.State, t *core.Task, live bool, now time.Time) Detail {
+	live = live && s.Closed == ""
+	if !live {
+		now = s.Updated
+	}
+	detail := Detail{Task: taskOf(s, t, s.Blockers()[t], live), Took: Took(t, now), Remarks: Remarks(t)}
+	if !t.Over() && detail.Why == nil {
+		detail.Holding = holding(s, t, live, now)
+	}
+	for _, setback := range t.History {
+		detail.Setbacks = append(detail.Setbacks, Setback{setback.Time, setback.Attempt, setback.Rung, setback.Why.Code, setback.Why.Message})
+	}
+	if t.Checked != nil {
+		detail.Checks = t.Checked.Checks
+	}
+	if t.Reviewed != nil {
+		detail.Findings = t.Reviewed.Reply.Findings
+	}
+	return detail
+}
+
+// Remarks lists what pawl noticed about a task that a person should know.
+func Remarks(t *core.Task) []string {
+	var remarks []string
+	if t.Built != nil {
+		remarks = slices.Clone(t.Built.Flags)
+	}
+	if t.Checked != nil {
+		remarks = append(remarks, t.Checked.Flags...)
+	}
+	for _, command := range t.Flaky {
+		remarks = append(remarks, "`"+command+"` is flaky.")
+	}
+	return remarks
+}
+
+func holding(s *core.State, t *core.Task, live bool, now time.Time) string {
+	if held := s.Held(); held != nil && t.Flight == nil {
+		return "the run waits (" + string(held.Code) + "): " + held.Message + "; " + held.Fix
+	}
+	if live && t.Flight != nil {
+		return "its " + string(t.Flight.Step.Kind) + " has been running for " + Duration(now.Sub(t.Flight.Since))
+	}
+	if open := openDeps(s, t); len(open) > 0 && (t.Stage == event.StageGate || t.Stage == event.StagePending && !s.Ready(t)) {
+		return "it waits for " + List(open, 5)
+	}
+	switch resting := pauses(s, now); {
+	case !s.Selected(t):
+		return "it is not among the selected tasks; `pawl run` takes them all"
+	case !live:
+		return "the run is not going; `pawl resume` goes on"
+	case s.Paused:
+		return "the run is paused; `pawl resume` goes on"
+	case len(resting) > 0:
+		return string(resting[0].Agent) + " rests until " + resting[0].Until.Local().Format(time.DateTime) + ": " + resting[0].Why.Message
+	}
+	return "it waits for its turn"
+}
+
+func openDeps(s *core.State, t *core.Task) []plan.TaskID {
+	var open []plan.TaskID
+	node, _ := s.Graph().Find(t.ID)
+	for _, dep := range s.Graph().TaskDeps(node) {
+		if !s.Tasks[dep].Over() {
+			open = append(open, s.Tasks[dep].ID)
+		}
+	}
+	return open
+}

@@ -1,0 +1,123 @@
+package view
+
+import (
+	"slices"
+	"time"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/plan"
+)
+
+// Forecast is how a plan is expected to go, if every build takes as long as
+// every other, a review half of that, and nothing fails.
+type Forecast struct {
+	// Waves holds the open tasks by how many must come before them.
+	Waves [][]ForecastTask `json:"waves"`
+	// Critical is the longest chain of tasks, which no number of jobs can shorten.
+	Critical []plan.TaskID `json:"critical_path"`
+	Tasks    int           `json:"tasks"`
+	Jobs     int           `json:"jobs"`
+	// SpeedUp is against one agent doing one thing at a time.
+	SpeedUp float64 `json:"speed_up"`
+}
+
+// ForecastTask is one open task of a Forecast.
+type ForecastTask struct {
+	ID    plan.TaskID `json:"id"`
+	Title string      `json:"title"`
+	// After names the open tasks, units and phases that it waits for.
+	After    []string `json:"after,omitempty"`
+	Checks   []string `json:"checks,omitempty"`
+	Critical bool     `json:"critical,omitempty"`
+	Stop     bool     `json:"stop,omitempty"`
+}
+
+// ForecastRun forecasts the selected tasks that a run has yet to do.
+func ForecastRun(s *core.State) Forecast {
+	tasks := make([]plan.Task, len(s.Tasks))
+	for i, t := range s.Tasks {
+		tasks[i] = t.Task
+		tasks[i].Done = t.Over() || !s.Selected(t) || t.Origin() == event.FromProposal
+	}
+	return ForecastOf(tasks, s.Sets(), s.Opened.Policy)
+}
+
+// ForecastOf forecasts the open tasks of a graph.
+func ForecastOf(tasks []plan.Task, sets []plan.Set, policy event.Policy) Forecast {
+	graph := plan.NewGraph(tasks, sets)
+	forecast := Forecast{Jobs: policy.Jobs, SpeedUp: speedUp(tasks, sets, policy)}
+	// depth counts the open tasks on the longest path that ends at each node, and via is that path.
+	depth, via := make([]int, len(graph.Deps)), make([]plan.Node, len(graph.Deps))
+	deepest := plan.Node(-1)
+	for _, n := range graph.Order() {
+		if via[n] = -1; graph.IsTask(n) && tasks[n].Done {
+			continue
+		}
+		for _, dep := range graph.Deps[n] {
+			if depth[dep] > depth[n] {
+				depth[n], via[n] = depth[dep], dep
+			}
+		}
+		if graph.IsTask(n) {
+			if depth[n]++; deepest < 0 || depth[n] > depth[deepest] {
+				deepest = n
+			}
+		}
+	}
+	critical := map[plan.Node]bool{}
+	for n := deepest; n >= 0; n = via[n] {
+		if critical[n] = true; graph.IsTask(n) {
+			forecast.Critical = append(forecast.Critical, tasks[n].ID)
+		}
+	}
+	slices.Reverse(forecast.Critical)
+	forecast.Waves = make([][]ForecastTask, len(forecast.Critical))
+	for i := range tasks {
+		if depth[i] == 0 {
+			continue
+		}
+		t := &tasks[i]
+		row := ForecastTask{ID: t.ID, Title: t.Title, Checks: t.Checks, Critical: critical[plan.Node(i)], Stop: t.Stop}
+		for _, dep := range graph.Deps[i] {
+			if depth[dep] > 0 && graph.IsTask(dep) {
+				row.After = append(row.After, string(tasks[dep].ID))
+			} else if depth[dep] > 0 {
+				row.After = append(row.After, "all of "+string(sets[int(dep)-len(tasks)].ID))
+			}
+		}
+		forecast.Waves[depth[i]-1] = append(forecast.Waves[depth[i]-1], row)
+		forecast.Tasks++
+	}
+	return forecast
+}
+
+// speedUp drives the real scheduler on a simulated clock.
+func speedUp(tasks []plan.Task, sets []plan.Set, policy event.Policy) float64 {
+	loaded := &event.PlanLoaded{Sets: sets, Tasks: make([]event.PlannedTask, len(tasks))}
+	for i, t := range tasks {
+		t.Stop = false
+		loaded.Tasks[i].Task = t
+	}
+	policy.Baseline, policy.SpecMaintainer = nil, ""
+	s := core.New()
+	s.Apply(event.Event{Fact: loaded})
+	s.Apply(event.Event{Fact: &event.RunOpened{Policy: policy}})
+	var start time.Time
+	var serial time.Duration
+	end := s.Simulate(start, func(s *core.State, step event.Step) (event.Result, time.Duration) {
+		var takes time.Duration
+		switch step.Kind {
+		case event.StepBuild:
+			takes = 2 * time.Minute
+		case event.StepReview:
+			takes = time.Minute
+		}
+		serial += takes
+		return s.Success(step), takes
+	})
+	if serial == 0 {
+		return 1
+	}
+	return float64(serial) / float64(end.Sub(start))
+}

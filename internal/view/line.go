@@ -1,0 +1,211 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/plan"
+)
+
+// LineKind says what a line of a run's story is about.
+type LineKind string
+
+// The kinds of line.
+const (
+	LineStarted   LineKind = "started"
+	LineStep      LineKind = "step"
+	LineLanded    LineKind = "landed"
+	LineSentBack  LineKind = "sent_back"
+	LineEscalated LineKind = "escalated"
+	LineFailed    LineKind = "failed"
+	LineWaiting   LineKind = "waiting"
+	LineNote      LineKind = "note"
+	// LineNotice and LineActivity are not from the ledger: pawl's own remarks, and an agent's transcript.
+	LineNotice   LineKind = "notice"
+	LineActivity LineKind = "activity"
+)
+
+// Symbol gives the sign that a kind of line starts with.
+func Symbol(kind LineKind) string {
+	switch kind {
+	case LineStarted:
+		return "▶"
+	case LineLanded:
+		return "✓"
+	case LineSentBack:
+		return "↺"
+	case LineEscalated:
+		return "↑"
+	case LineFailed:
+		return "✗"
+	case LineWaiting:
+		return "?"
+	case LineActivity:
+		return " "
+	case LineNotice:
+		return ""
+	}
+	return "·"
+}
+
+// Line is one thing that happened in a run.
+type Line struct {
+	Time time.Time   `json:"time"`
+	Kind LineKind    `json:"type"`
+	Task plan.TaskID `json:"task,omitempty"`
+	Code event.Code  `json:"code,omitempty"`
+	Text string      `json:"text"`
+}
+
+// Narrator tells a run's story as its facts go by.
+type Narrator struct {
+	// Evidence adds the output of failed checks and the reviewers' findings.
+	Evidence bool
+	// steps remembers each step under way, which the state forgets with its result.
+	steps map[event.Key]*event.Step
+}
+
+// Tell gives the lines for an event that s has just applied.
+func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
+	story := story{s: s, at: e.Time}
+	switch fact := e.Fact.(type) {
+	case *event.StepStarted:
+		if n.steps == nil {
+			n.steps = map[event.Key]*event.Step{}
+		}
+		n.steps[fact.Key] = &fact.Step
+		story.started(&fact.Step)
+	case *event.StepFinished:
+		if step, ok := n.steps[fact.Key]; ok {
+			delete(n.steps, fact.Key)
+			if n.Evidence {
+				story.evidence(step, &fact.Result)
+			}
+			story.finished(step, fact)
+		}
+	case *event.TaskAdded:
+		story.added(fact)
+	case *event.WorkSaved:
+		story.add(LineNote, fact.Task, "", "goes on from the edits found in its workspace")
+	case *event.BranchMoved:
+		story.add(LineNote, "", "", "%s is now at %s", s.Run.Branch, fact.Tip.Commit.Short())
+	case *event.Decision:
+		story.add(LineNote, fact.Task, "", "%s", strings.TrimSuffix(fmt.Sprintf("you chose to %s: %s", fact.Choice, fact.Text), ": "))
+	}
+	return story.lines
+}
+
+type story struct {
+	s     *core.State
+	at    time.Time
+	lines []Line
+}
+
+func (st *story) add(kind LineKind, task plan.TaskID, code event.Code, format string, args ...any) {
+	st.lines = append(st.lines, Line{Time: st.at, Kind: kind, Task: task, Code: code, Text: fmt.Sprintf(format, args...)})
+}
+
+func (st *story) started(step *event.Step) {
+	t, _ := st.s.Task(step.Task)
+	switch {
+	case step.Call != nil && step.Call.Begins != nil && step.Send == 0:
+		st.add(LineStarted, t.ID, "", "%s (%s)", t.Title, step.Call.Rung)
+	case step.Call != nil:
+		st.add(LineStep, t.ID, "", "%s, attempt %d, round %d (%s)", step.Kind, step.Call.Attempt, step.Call.Round, step.Call.Rung)
+	case step.Kind == event.StepCheck:
+		st.add(LineStep, t.ID, "", "check")
+	case step.Kind == event.StepGate:
+		for _, id := range step.Batch {
+			st.add(LineStep, id, "", "gate")
+		}
+	case step.Kind == event.StepAudit:
+		st.add(LineNote, "", "", "audit: running every check on the branch, in a fresh workspace")
+	}
+}
+
+func (st *story) evidence(step *event.Step, result *event.Result) {
+	task := step.Task
+	if len(step.Batch) > 0 && len(result.Landings) <= 1 {
+		task = step.Batch[0]
+	}
+	for _, run := range event.Blocking(result.Checks) {
+		st.add(LineActivity, task, "", "`%s` printed:\n%s", run.Command, run.Output)
+	}
+	for _, finding := range result.Reply.Findings {
+		st.add(LineActivity, task, "", "finding: %s", finding)
+	}
+}
+
+func (st *story) finished(step *event.Step, done *event.StepFinished) {
+	result := &done.Result
+	for _, run := range result.Checks {
+		if run.Flaky {
+			st.add(LineNote, step.Task, "", "`%s` is flaky: it failed, and passed when run again", run.Command)
+		}
+	}
+	if len(result.Dropped) > 0 {
+		st.add(LineNote, step.Task, "", "edits to protected files were dropped: %s", strings.Join(result.Dropped, ", "))
+	}
+	switch {
+	case done.Hold != nil:
+		// Agents that meet the same problem at once get one line.
+		if st.s.Hold == done.Hold {
+			st.add(LineWaiting, "", done.Hold.Code, "%s", done.Hold.Message)
+		}
+	case done.Pause != nil:
+		st.add(LineNote, step.Task, done.Pause.Why.Code, "%s rests until %s: %s", done.Pause.Agent, done.Pause.Until.Local().Format(time.DateTime), done.Pause.Why.Message)
+	case done.Again != nil && result.Fault != nil:
+		st.add(LineNote, step.Task, result.Fault.Code, "%s will be restarted: %s", step.Kind, result.Fault.Message)
+	case done.Again == nil && step.Kind == event.StepLand:
+		st.landed(step.Landings)
+	case done.Again == nil && step.Kind == event.StepReview && result.Reply.Verdict == event.Approved:
+		st.add(LineStep, step.Task, "", "%s", strings.TrimSuffix("approved: "+result.Reply.Summary, ": "))
+	}
+	for _, move := range done.Moves {
+		st.moved(move)
+	}
+	for i := range done.Added {
+		st.added(&done.Added[i])
+	}
+}
+
+func (st *story) landed(landings []event.Landing) {
+	for i, landing := range landings {
+		t, _ := st.s.Task(landing.Task)
+		st.add(LineLanded, t.ID, "", "%s [%s] | Total: %s | Remaining: %d",
+			t.Title, Duration(Took(t, st.at)), Duration(st.at.Sub(st.s.Began)), st.s.Remaining()+len(landings)-1-i)
+	}
+}
+
+func (st *story) moved(move event.Move) {
+	if move.Why == nil {
+		return
+	}
+	t, _ := st.s.Task(move.Task)
+	code, message := move.Why.Code, move.Why.Message
+	switch {
+	case move.To.Stage == event.StageFailed:
+		st.add(LineFailed, t.ID, code, "failed: %s", message)
+	case move.To.Stage == event.StageWaiting:
+		st.add(LineWaiting, t.ID, code, "needs you: %s", message)
+	case move.To.Stage == event.StageBuild && !move.To.Rework:
+		st.add(LineEscalated, t.ID, code, "%s; escalating to %s", message, move.To.Rung)
+	default:
+		st.add(LineSentBack, t.ID, code, "%s", message)
+	}
+}
+
+func (st *story) added(added *event.TaskAdded) {
+	kind := LineNote
+	if added.To.Stage == event.StageWaiting {
+		kind = LineWaiting
+	}
+	if added.Why == nil {
+		st.add(kind, added.Task, "", "%s", added.Title)
+		return
+	}
+	st.add(kind, added.Task, added.Why.Code, "%s", added.Why.Message)
+}

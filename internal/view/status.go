@@ -1,0 +1,161 @@
+// Package view turns a run's state into what people see. It does no I/O; the
+// terminal, the page and the report all draw from here.
+package view
+
+import (
+	"cmp"
+	"time"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/plan"
+)
+
+// TaskState is how a task stands, in a word.
+type TaskState string
+
+// The task states.
+const (
+	Pending  TaskState = "pending"
+	Running  TaskState = "running"
+	Waiting  TaskState = "waiting"
+	Blocked  TaskState = "blocked"
+	Failed   TaskState = "failed"
+	Skipped  TaskState = "skipped"
+	Complete TaskState = "complete"
+)
+
+// Status is a run at a glance: what `pawl status --json` prints.
+type Status struct {
+	Run     event.RunID    `json:"run"`
+	State   event.RunState `json:"state"`
+	Plan    string         `json:"plan"`
+	Branch  gitid.Branch   `json:"branch"`
+	CostUSD float64        `json:"cost_usd"`
+	Tokens  int64          `json:"tokens,omitempty"`
+	// Held is why the run as a whole needs a person.
+	Held *event.Reason `json:"held,omitempty"`
+	// Pauses are the agents that wait out a provider's limit.
+	Pauses []event.Pause `json:"pauses,omitempty"`
+	Tasks  []Task        `json:"tasks"`
+}
+
+// Task is one row of a Status.
+type Task struct {
+	ID       plan.TaskID   `json:"id"`
+	Title    string        `json:"title"`
+	State    TaskState     `json:"state"`
+	Attempts int           `json:"attempts"`
+	Model    string        `json:"model"`
+	Thinking plan.Thinking `json:"thinking"`
+	Commit   gitid.Commit  `json:"commit"`
+
+	// Stage is set for a task that has started and is not over.
+	Stage  event.Stage  `json:"stage,omitempty"`
+	Origin event.Origin `json:"origin,omitempty"`
+	// Worker names the machine of its latest step, where that was not this one.
+	Worker  string  `json:"worker,omitempty"`
+	CostUSD float64 `json:"cost_usd,omitempty"`
+	Tokens  int64   `json:"tokens,omitempty"`
+	// Why is set for a task that waits, is blocked or has failed; its Fix is the command that goes on.
+	Why *event.Reason `json:"why,omitempty"`
+}
+
+// Activity is one line of an agent's transcript.
+type Activity struct {
+	Time time.Time `json:"time"`
+	Kind string    `json:"kind"`
+	Text string    `json:"text"`
+}
+
+// Line gives the activity as a line of a task's story.
+func (a Activity) Line(task plan.TaskID, role event.Role) Line {
+	return Line{Time: a.Time, Kind: LineActivity, Task: task, Text: string(role) + " " + a.Kind + ": " + a.Text}
+}
+
+// Of describes a run. live says whether a process holds it now.
+func Of(s *core.State, live bool, now time.Time) Status {
+	live = live && s.Closed == ""
+	status := Status{
+		Run: s.Run.Run, Plan: s.Run.Plan, Branch: s.Run.Branch, CostUSD: dollars(s.Usage), Tokens: tokens(s.Usage),
+		Held: s.Held(), Pauses: pauses(s, now), Tasks: make([]Task, len(s.Tasks)),
+	}
+	blockers := s.Blockers()
+	for i, t := range s.Tasks {
+		status.Tasks[i] = taskOf(s, t, blockers[t], live)
+	}
+	status.State = stateOf(s, &status, live)
+	return status
+}
+
+// OfPlan describes a plan that has no run yet.
+func OfPlan(p *plan.Plan) Status {
+	status := Status{State: event.RunComplete, Plan: p.Path, Tasks: make([]Task, len(p.Tasks))}
+	for i := range p.Tasks {
+		t := &p.Tasks[i]
+		status.Tasks[i] = Task{ID: t.ID, Title: t.Title, State: Complete, Model: t.Start.Model, Thinking: t.Start.Thinking}
+		if !t.Done {
+			status.Tasks[i].State, status.State = Pending, event.RunNotStarted
+		}
+	}
+	return status
+}
+
+func stateOf(s *core.State, status *Status, live bool) event.RunState {
+	counts := status.Counts()
+	switch {
+	case live && s.Paused:
+		return event.RunPaused
+	case live:
+		return event.RunRunning
+	case s.Finished():
+		return event.RunComplete
+	case s.Closed == "" || s.Closed == event.RunInterrupted:
+		return event.RunInterrupted
+	case counts[Failed] > 0:
+		return event.RunFailed
+	case counts[Waiting] > 0 || status.Held != nil:
+		return event.RunWaiting
+	}
+	return event.RunStopped
+}
+
+func taskOf(s *core.State, t, blocker *core.Task, live bool) Task {
+	row := Task{
+		ID: t.ID, Title: t.Title, State: Pending, Attempts: t.Attempt, Model: t.Rung.Model, Thinking: t.Rung.Thinking,
+		Commit: t.Commit, Origin: t.Origin(), CostUSD: dollars(t.Usage), Tokens: tokens(t.Usage),
+	}
+	for _, span := range t.Spans {
+		row.Worker = cmp.Or(span.Worker, row.Worker)
+	}
+	waits := s.Waits(t)
+	switch {
+	case t.Complete():
+		row.State = Complete
+	case t.Over():
+		row.State = Skipped
+	case t.Stage == event.StageFailed:
+		row.State, row.Why = Failed, advise(t, t.Why)
+	case waits != nil:
+		row.State, row.Why = Waiting, advise(t, waits)
+	case blocker != nil && t.Flight == nil:
+		row.State, row.Why = Blocked, blockedBy(blocker)
+	case t.Stage != event.StagePending:
+		if row.Stage = t.Stage; live {
+			row.State = Running
+		}
+	}
+	return row
+}
+
+// Counts gives the number of tasks in each state. Proposals, which hold nothing up, are left out.
+func (s *Status) Counts() map[TaskState]int {
+	counts := map[TaskState]int{}
+	for i := range s.Tasks {
+		if s.Tasks[i].Origin != event.FromProposal {
+			counts[s.Tasks[i].State]++
+		}
+	}
+	return counts
+}

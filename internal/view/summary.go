@@ -1,0 +1,97 @@
+package view
+
+import (
+	"fmt"
+	"time"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/plan"
+	"pawl/internal/safe"
+)
+
+// Summary is what a run ends with.
+type Summary struct {
+	Status
+	// Outcome is how the selected tasks stand, which gives the exit code.
+	Outcome event.RunState `json:"outcome"`
+	Took    time.Duration  `json:"took_ns"`
+	// Landed counts the run's commits.
+	Landed  int          `json:"landed"`
+	Groups  []GroupTime  `json:"groups,omitempty"`
+	Remarks []TaskRemark `json:"remarks,omitempty"`
+}
+
+// GroupTime is the time that a group's tasks took, added up.
+type GroupTime struct {
+	Group string        `json:"group"`
+	Tasks int           `json:"tasks"`
+	Took  time.Duration `json:"took_ns"`
+}
+
+// TaskRemark is something that a person should know about a landed task.
+type TaskRemark struct {
+	Task plan.TaskID `json:"task"`
+	Text string      `json:"text"`
+}
+
+// SummaryOf sums up a run that no process is driving.
+func SummaryOf(s *core.State, outcome event.RunState) Summary {
+	summary := Summary{Status: Of(s, false, s.Updated), Outcome: outcome, Took: s.Updated.Sub(s.Began), Landed: len(s.Landed)}
+	place := map[string]int{}
+	for _, t := range s.Landed {
+		for _, remark := range Remarks(t) {
+			summary.Remarks = append(summary.Remarks, TaskRemark{t.ID, remark})
+		}
+		if t.Group == "" {
+			continue
+		}
+		if _, seen := place[t.Group]; !seen {
+			place[t.Group] = len(summary.Groups)
+			summary.Groups = append(summary.Groups, GroupTime{Group: t.Group})
+		}
+		group := &summary.Groups[place[t.Group]]
+		group.Tasks++
+		group.Took += Took(t, s.Updated)
+	}
+	return summary
+}
+
+// Tally gives the counts of tasks in words.
+func (s *Status) Tally() string {
+	counts := s.Counts()
+	total := 0
+	for _, n := range counts {
+		total += n
+	}
+	text := fmt.Sprintf("%d of %s complete", counts[Complete], Count(total, "task"))
+	for _, state := range []TaskState{Running, Waiting, Failed, Blocked, Skipped} {
+		if counts[state] > 0 {
+			text += fmt.Sprintf(", %d %s", counts[state], state)
+		}
+	}
+	if cost := Cost(s.CostUSD, s.Tokens); cost != "" {
+		text += ", " + cost
+	}
+	return text
+}
+
+// Next says which command goes on from here.
+func (s *Status) Next() string {
+	switch s.State {
+	case event.RunNotStarted:
+		return "`pawl run` starts it."
+	case event.RunRunning:
+		return ""
+	case event.RunComplete:
+		if s.Run == "" {
+			return ""
+		}
+		return fmt.Sprintf("`git log %s` shows the work, and `pawl merge` brings it into your branch.", safe.Word(s.Branch))
+	case event.RunStopped:
+		return "`pawl run` goes on with the rest."
+	case event.RunWaiting, event.RunFailed:
+		return "When that is seen to, `pawl resume` goes on."
+	}
+	return "`pawl resume` goes on."
+}

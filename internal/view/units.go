@@ -1,0 +1,91 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+)
+
+// dollars rounds away the noise of adding floats.
+func dollars(usage event.Usage) float64 { return math.Round(usage.CostUSD*1e6) / 1e6 }
+
+func tokens(usage event.Usage) int64 { return usage.InputTokens + usage.OutputTokens }
+
+// Cost gives dollars, or tokens where the agent reports no cost, or nothing.
+func Cost(usd float64, tokens int64) string {
+	switch {
+	case usd >= 0.005:
+		return fmt.Sprintf("$%.2f", usd)
+	case usd > 0:
+		return fmt.Sprintf("$%.4f", usd)
+	case tokens >= 10_000:
+		return fmt.Sprintf("%dk tokens", tokens/1000)
+	case tokens > 0:
+		return Count(int(tokens), "token")
+	}
+	return ""
+}
+
+// Duration gives a time as 1h 2m, 12m 15s, 8s or 0.4s.
+func Duration(d time.Duration) string {
+	seconds := int(d.Round(time.Second).Seconds())
+	switch {
+	case seconds >= 3600:
+		return fmt.Sprintf("%dh %dm", seconds/3600, seconds/60%60)
+	case seconds >= 60:
+		return fmt.Sprintf("%dm %ds", seconds/60, seconds%60)
+	case d >= time.Second:
+		return fmt.Sprintf("%ds", seconds)
+	}
+	return fmt.Sprintf("%.1fs", max(d, 0).Seconds())
+}
+
+// Count gives "1 task" or "2 tasks".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Took is the time from a task's first build until it was over, or until now.
+func Took(t *core.Task, now time.Time) time.Duration {
+	if len(t.Attempts) == 0 {
+		return 0
+	}
+	if t.Over() && !t.Finished.IsZero() {
+		now = t.Finished
+	}
+	return now.Sub(t.Attempts[0])
+}
+
+func pauses(s *core.State, now time.Time) []event.Pause {
+	var current []event.Pause
+	for _, pause := range s.Pauses {
+		if pause.Until.After(now) {
+			current = append(current, pause)
+		}
+	}
+	slices.SortFunc(current, func(a, b event.Pause) int { return cmp.Compare(a.Agent, b.Agent) })
+	return current
+}
+
+// List joins up to limit items, and counts the rest.
+func List[S ~string](items []S, limit int) string {
+	var text strings.Builder
+	for i, item := range items {
+		if i == limit {
+			return fmt.Sprintf("%s and %d more", text.String(), len(items)-limit)
+		} else if i > 0 {
+			text.WriteString(", ")
+		}
+		text.WriteString(string(item))
+	}
+	return text.String()
+}
