@@ -1,0 +1,152 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"pawl/internal/agent"
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/prompt"
+	"pawl/internal/workspace"
+)
+
+func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) error {
+	request, err := p.request(ctx, job)
+	if err != nil {
+		return err
+	}
+	work, ref := job.Brief.Work, job.refs().Work(job.Task)
+	if job.Send > 0 {
+		// The last send may have failed before it could report its edits.
+		if _, err := p.Pool.Salvage(ctx); err != nil {
+			return err
+		}
+		if work.Head, err = SavedWork(ctx, p.Repo, ref, work); err != nil {
+			return err
+		}
+	}
+	ws, err := p.acquireForRepair(ctx, job, work)
+	if err != nil {
+		return err
+	}
+	defer ws.Release()
+	if err := ws.Hold(ref); err != nil {
+		return err
+	}
+	denied, askErr := p.Ask(ctx, ws, request, result)
+
+	// The edits are kept, however the call ended.
+	ctx = context.WithoutCancel(ctx)
+	left, err := ws.Snapshot(ctx)
+	if err != nil {
+		return errors.Join(askErr, err)
+	}
+	kept, err := p.sift(ctx, job, left, result)
+	if err != nil {
+		return errors.Join(askErr, err)
+	}
+	head, err := p.Repo.Commit(ctx, kept, "Work on "+string(job.Task), work.Base.Commit)
+	if err != nil {
+		return errors.Join(askErr, err)
+	}
+	result.Work = event.Change{Base: work.Base, Head: head}
+	if err := errors.Join(askErr, p.keep(ctx, ws, ref, head, left)); err != nil {
+		return err
+	}
+	if len(denied) > 0 && left == job.At.Tree && result.Fault == nil {
+		result.Fault = &event.Fault{
+			Class: event.SetupFault, Code: event.CodeToolDenied,
+			Message: fmt.Sprintf("%s changed nothing, and its own permissions denied it: %s", job.Call.Rung.Agent, strings.Join(denied, ", ")),
+			Fix:     "allow those tools in the agent's settings, then run `pawl resume`",
+		}
+		// The answer is void: after the fix, the agent must be asked again.
+		return p.Forget(job.Key)
+	}
+	return p.inspect(ctx, job, result)
+}
+
+// acquireForRepair gives the builder its work even when that work is what broke the set-up.
+func (p *Performer) acquireForRepair(ctx context.Context, job *Job, work event.Change) (*workspace.Workspace, error) {
+	ws, err := p.acquire(ctx, job, work.Head)
+	if _, broken := errors.AsType[*workspace.SetupError](err); !broken || work.Head.Tree == work.Base.Tree {
+		return ws, err
+	}
+	if ws, err = p.acquire(ctx, job, work.Base); err != nil {
+		return nil, err
+	}
+	if _, err = ws.Snapshot(ctx); err == nil {
+		err = ws.Adopt(ctx, work.Head)
+	}
+	if err != nil {
+		ws.Release()
+		return nil, err
+	}
+	return ws, nil
+}
+
+// acquire gives a task a workspace. A repair gets a fresh one, as the audit did.
+func (p *Performer) acquire(ctx context.Context, job *Job, at gitid.Rev) (*workspace.Workspace, error) {
+	if job.Brief != nil && job.Brief.Origin == event.FromRepair {
+		return p.Pool.AcquireFresh(ctx, at)
+	}
+	return p.Pool.Acquire(ctx, at)
+}
+
+// keep puts the work on its ref and frees the workspace of it. Edits that
+// were dropped stay on the ref too, in a commit on top.
+func (p *Performer) keep(ctx context.Context, ws *workspace.Workspace, ref gitid.Ref, head gitid.Rev, left gitid.Tree) (err error) {
+	all := head
+	if left != head.Tree {
+		if all, err = p.Repo.Commit(ctx, left, "Edits that will not land", head.Commit); err != nil {
+			return err
+		}
+	}
+	if err := p.Repo.SetRef(ctx, ref, all.Commit); err != nil {
+		return err
+	}
+	if err := ws.Saved(); err != nil {
+		return err
+	}
+	return ws.Adopt(ctx, head)
+}
+
+// Prompt gives what the job's agent would be sent.
+func (p *Performer) Prompt(ctx context.Context, job Job) (string, error) {
+	request, err := p.request(ctx, &job)
+	return request.Prompt, err
+}
+
+// request words the job for its agent.
+func (p *Performer) request(ctx context.Context, job *Job) (Request, error) {
+	brief, timeouts := job.Brief, p.Config.Timeouts
+	request := Request{Step: &job.Step, Restarts: brief.Restarts, BudgetUSD: brief.BudgetUSD}
+	data := prompt.Data{Brief: brief, Call: *job.Call, Spec: job.Spec, Protected: p.guardFor(job).summary(), Queue: job.isQueue()}
+	var name prompt.Name
+	var err error
+	switch job.Kind {
+	case event.StepReview:
+		name, request.Timeout, request.ReadOnly = prompt.Review, timeouts.Review, true
+		data.Diff, data.Fix, err = p.diffs(ctx, brief)
+	case event.StepUpkeep:
+		name, request.Timeout = prompt.Upkeep, timeouts.UpdateSpec
+		data.Diff, _, err = p.diffs(ctx, brief)
+	default:
+		name, request.Timeout = prompt.Build, timeouts.Implement
+	}
+	if err != nil {
+		return request, err
+	}
+	request.Inputs = agent.Inputs{
+		Title: brief.Title, Goal: strings.TrimSpace(brief.Title + "\n\n" + brief.Body), Checks: brief.Own, Files: brief.Files,
+		Findings: brief.Findings, Diff: data.Diff, SpecPath: job.Spec,
+	}
+	if request.Prompt, err = p.Prompts.Render(name, data); err != nil || name != prompt.Build {
+		return request, err
+	}
+	evidence, err := p.Prompts.Render(prompt.Evidence, data)
+	request.Inputs.Evidence = strings.TrimSpace(evidence)
+	return request, err
+}

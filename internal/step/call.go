@@ -1,0 +1,134 @@
+package step
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"time"
+
+	"pawl/internal/agent"
+	"pawl/internal/event"
+	"pawl/internal/ledger"
+	"pawl/internal/plan"
+	"pawl/internal/proc"
+	"pawl/internal/view"
+	"pawl/internal/workspace"
+)
+
+// Bounds on what is kept of one call, however much the agent prints.
+const (
+	maxStreamBytes     = 32 << 20
+	maxTranscriptBytes = 8 << 20
+)
+
+// Request is one question to an agent.
+type Request struct {
+	// Step gives the key, the task, the call and the snapshot.
+	Step     *event.Step
+	Prompt   string
+	Inputs   agent.Inputs
+	Timeout  time.Duration
+	ReadOnly bool
+	Restarts int
+	// BudgetUSD is what the call may spend, or 0 for no cap.
+	BudgetUSD float64
+}
+
+// answer is an outcome, stored the moment it is known so that it is never paid for twice.
+type answer struct {
+	Send        int           `json:"send"`
+	Interrupted bool          `json:"interrupted,omitempty"`
+	Outcome     agent.Outcome `json:"outcome"`
+}
+
+// conversation is a checkpoint, and the agent that can go on from it.
+type conversation struct {
+	Agent      plan.AgentName   `json:"agent"`
+	Checkpoint agent.Checkpoint `json:"checkpoint"`
+}
+
+// Ask puts a request to its agent in a workspace and fills in the result. It
+// gives the tools that the agent was denied.
+func (p *Performer) Ask(ctx context.Context, ws *workspace.Workspace, request Request, result *event.Result) (denied []string, err error) {
+	step := request.Step
+	got, err := ledger.LoadTrace[answer](p.Records, step.Key, ledger.Answer)
+	if err != nil {
+		return nil, err
+	}
+	// An answer from an earlier send stands too: it was pawl that failed after it.
+	collected := got != nil && got.Send != step.Send && got.Outcome.Fault == nil
+	switch {
+	case collected:
+		got.Outcome.Usage = event.Usage{}
+	case got == nil || got.Send != step.Send:
+		outcome, err := p.call(ctx, ws, request)
+		if err != nil {
+			return nil, err
+		}
+		got = &answer{Send: step.Send, Interrupted: outcome.Fault != nil && ctx.Err() != nil, Outcome: outcome}
+		result.Usage = outcome.Usage
+		if err := ledger.SaveTrace(p.Records, step.Key, ledger.Answer, got); err != nil {
+			return nil, err
+		}
+	}
+	outcome := got.Outcome
+	result.Slot, result.Usage, result.Model = ws.Slot, outcome.Usage, outcome.Model
+	result.MessageIDs, result.Artifacts = outcome.MessageIDs, outcome.Artifacts
+	if result.Interrupted = got.Interrupted; !got.Interrupted {
+		result.Reply, result.Fault = outcome.Reply, outcome.Fault
+	}
+	if result.Fault != nil && result.Fault.Class != event.ProviderFault {
+		return nil, diskFull(ws.Dir)
+	}
+	return outcome.Denied, nil
+}
+
+func (p *Performer) call(ctx context.Context, ws *workspace.Workspace, request Request) (agent.Outcome, error) {
+	step, name := request.Step, request.Step.Call.Rung.Agent
+	callee, call, err := p.Place(name, ws, request.ReadOnly)
+	if err != nil {
+		return agent.Outcome{}, err
+	}
+	call.Key, call.Task, call.Tree = step.Key, step.Task, step.At.Tree
+	call.Role, call.Action, call.Rung = step.Call.Role, step.Call.Action, step.Call.Rung
+	call.Attempt, call.Round, call.Restart = step.Call.Attempt, step.Call.Round, request.Restarts
+	call.Prompt, call.Inputs, call.Timeout, call.BudgetUSD = request.Prompt, request.Inputs, request.Timeout, request.BudgetUSD
+
+	earlier, err := ledger.LoadTrace[conversation](p.Records, step.Key, ledger.Conversation)
+	if err != nil {
+		return agent.Outcome{}, err
+	}
+	if earlier != nil && earlier.Agent == name {
+		call.Resume = earlier.Checkpoint
+	}
+	call.Save = func(checkpoint agent.Checkpoint) {
+		// Without it the call only starts a new conversation after a crash.
+		_ = ledger.SaveTrace(p.Records, step.Key, ledger.Conversation, &conversation{name, checkpoint})
+	}
+
+	streamLog, transcript := p.Records.Log(step.Key, ledger.Stream), p.Records.Log(step.Key, ledger.Transcript)
+	defer streamLog.Close()
+	defer transcript.Close()
+	stream := p.Redactor.Writer(proc.Capped(streamLog, maxStreamBytes))
+	call.Stream, call.Report = stream, p.reporter(step, proc.Capped(transcript, maxTranscriptBytes))
+	outcome := callee.Call(ctx, call)
+	p.redactOutcome(&outcome)
+	return outcome, stream.Close()
+}
+
+func (p *Performer) reporter(step *event.Step, transcript io.Writer) func(agent.Activity) {
+	return func(activity agent.Activity) {
+		activity.Text = p.Redactor.String(activity.Text)
+		line, _ := json.Marshal(view.Activity{Time: time.Now().UTC(), Kind: string(activity.Kind), Text: activity.Text})
+		_, _ = transcript.Write(append(line, '\n'))
+		if p.Activity != nil {
+			p.Activity(step.Task, step.Call.Role, activity)
+		}
+	}
+}
+
+// Forget makes the next send of a key ask its agent again, in a new conversation.
+func (p *Performer) Forget(key event.Key) error {
+	return errors.Join(p.Records.DropTrace(key, ledger.Answer), p.Records.DropTrace(key, ledger.Conversation))
+}

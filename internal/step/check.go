@@ -1,0 +1,139 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/proc"
+	"pawl/internal/scrutiny"
+	"pawl/internal/workspace"
+)
+
+// How much of a check's output is kept: enough to mend a failure by, or to see what passed.
+const (
+	failedOutputBytes = 12 << 10
+	passedOutputBytes = 2 << 10
+)
+
+// The statuses by which a shell says that it could not start a program.
+const (
+	notExecutable = 126
+	notFound      = 127
+)
+
+// trial is a set of checks to run on a change.
+type trial struct {
+	core.Checks
+	work event.Change
+	// proven is set when the task's own checks have passed before, so that a failure may be a flake.
+	proven bool
+	// alone is set when work is one task's, so that a failure can be tried on its base.
+	alone bool
+}
+
+func (p *Performer) check(ctx context.Context, job *Job, result *event.Result) error {
+	brief := job.Brief
+	err := p.try(ctx, job, trial{Checks: brief.Checks, work: brief.Work, proven: brief.Moved, alone: true}, result)
+	for _, run := range result.Checks {
+		if run.Outcome == event.Passed && slices.Contains(brief.Own, run.Command) && scrutiny.RanNoTests(run.Output) {
+			result.Flags = append(result.Flags, fmt.Sprintf("`%s` passed, but ran no test.", run.Command))
+		}
+	}
+	return err
+}
+
+// try runs the checks in turn, up to the first that blocks.
+func (p *Performer) try(ctx context.Context, job *Job, t trial, result *event.Result) error {
+	commands := slices.Concat(t.Own, t.Others)
+	if len(commands) == 0 {
+		return nil
+	}
+	ws, err := p.acquire(ctx, job, t.work.Head)
+	if err != nil {
+		return p.blameSetup(ctx, job, t.work.Base, err, result)
+	}
+	defer ws.Release()
+	result.Slot = ws.Slot
+	for i, command := range commands {
+		others := i >= len(t.Own)
+		run, err := p.runCheck(ctx, ws, command, t.proven || others)
+		if err == nil && run.Blocks() && others && t.alone {
+			run.Inherited, err = p.failsAt(ctx, ws, t.work.Base, command)
+			err = errors.Join(err, ws.Checkout(ctx, t.work.Head))
+		}
+		if err != nil {
+			return err
+		}
+		if result.Checks = append(result.Checks, run); run.Blocks() {
+			break
+		}
+	}
+	return nil
+}
+
+// blameSetup makes a failed set-up the change's fault if it works on the base.
+func (p *Performer) blameSetup(ctx context.Context, job *Job, base gitid.Rev, failure error, result *event.Result) error {
+	broken, ok := errors.AsType[*workspace.SetupError](failure)
+	if !ok {
+		return failure
+	}
+	ws, err := p.acquire(ctx, job, base)
+	if err != nil {
+		return err
+	}
+	ws.Release()
+	result.Checks = []event.CheckRun{{Command: broken.Command, Outcome: event.CouldNotRun, Output: p.Redactor.String(broken.Output)}}
+	return nil
+}
+
+func (p *Performer) failsAt(ctx context.Context, ws *workspace.Workspace, at gitid.Rev, command string) (bool, error) {
+	if err := ws.Checkout(ctx, at); err != nil {
+		return false, err
+	}
+	run, err := p.runCheck(ctx, ws, command, false)
+	return run.Outcome != event.Passed, err
+}
+
+// runCheck runs one check. With secondChance a failure is run once more, before a builder is paid for it.
+func (p *Performer) runCheck(ctx context.Context, ws *workspace.Workspace, command string, secondChance bool) (event.CheckRun, error) {
+	run, err := p.RunCheck(ctx, ws, command)
+	if err == nil && run.Outcome == event.Failed && secondChance {
+		run, err = p.RunCheck(ctx, ws, command)
+		run.Flaky = run.Outcome == event.Passed
+	}
+	return run, err
+}
+
+// RunCheck runs a check's command in a workspace.
+func (p *Performer) RunCheck(ctx context.Context, ws *workspace.Workspace, command string) (event.CheckRun, error) {
+	tail := proc.NewTail(failedOutputBytes)
+	output := p.Redactor.Writer(tail)
+	timeout := p.Config.Timeouts.Check
+	// The leading space keeps a command that starts with a dash from being read as an option.
+	exit, err := proc.Run(ctx, ws.Host(nil), proc.Command{Args: []string{"sh", "-c", " " + command}, Stdout: output, Stderr: output, Timeout: timeout})
+	if err = errors.Join(err, output.Close()); err != nil {
+		return event.CheckRun{}, err
+	}
+	run := event.CheckRun{Command: command, Outcome: event.Failed, Output: tail.String()}
+	switch {
+	case exit.OK():
+		short := proc.NewTail(passedOutputBytes)
+		_, _ = short.Write([]byte(run.Output))
+		run.Outcome, run.Output = event.Passed, short.String()
+		return run, nil
+	case ctx.Err() != nil:
+		return run, ctx.Err()
+	case exit.Ending == proc.TimedOut:
+		run.Outcome, run.Output = event.CouldNotRun, fmt.Sprintf("%s\n[stopped after %s (timeouts.check)]", run.Output, timeout)
+	case exit.Ending != proc.Exited:
+		run.Output += "\n[killed by a signal]"
+	case exit.Code == notFound || exit.Code == notExecutable:
+		run.Outcome = event.CouldNotRun
+	}
+	return run, diskFull(ws.Dir)
+}

@@ -1,0 +1,79 @@
+package step
+
+import (
+	"context"
+	"slices"
+
+	"pawl/internal/event"
+	"pawl/internal/git"
+	"pawl/internal/scrutiny"
+)
+
+// maxInspectedBytes bounds the size of a file that is read to be judged.
+const maxInspectedBytes = 4 << 20
+
+// inspect notes what a build changed: the files for its receipt, conflict
+// markers that remain, and what a reviewer should look at.
+func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result) error {
+	changes, err := p.Repo.Diff(ctx, result.Work.Base.Tree, result.Work.Head.Tree)
+	if err != nil {
+		return err
+	}
+	checks := slices.Concat(job.Brief.Own, job.Brief.Others)
+	announced := len(result.Artifacts)
+	var relevant []scrutiny.File
+	for _, change := range changes {
+		if len(result.Changed) < maxListed {
+			result.Changed = append(result.Changed, change.Path)
+		}
+		artifact, err := p.artifact(ctx, change)
+		if err != nil {
+			return err
+		}
+		if artifact.SHA256 != "" && !slices.ContainsFunc(result.Artifacts[:announced], func(a event.Artifact) bool { return a.Path == change.Path }) {
+			result.Artifacts = append(result.Artifacts, artifact)
+		}
+		conflicted := slices.Contains(job.Brief.Conflicts, change.Path)
+		judged := job.Brief.Origin != event.FromMerge && scrutiny.Relevant(change.Path, checks)
+		if !conflicted && (!judged || artifact.Size > maxInspectedBytes) {
+			continue
+		}
+		file, err := p.readChange(ctx, change)
+		if err != nil {
+			return err
+		}
+		if conflicted && scrutiny.HasConflictMarkers(file.After) && !scrutiny.HasConflictMarkers(file.Before) {
+			result.Conflicts = append(result.Conflicts, change.Path)
+		}
+		if judged {
+			relevant = append(relevant, file)
+		}
+	}
+	flags := scrutiny.Diff(relevant, checks)
+	result.Flags = flags[:min(len(flags), maxListed)]
+	if len(changes) == 0 {
+		result.Flags = append(result.Flags, "It changed nothing.")
+	}
+	return nil
+}
+
+func (p *Performer) artifact(ctx context.Context, change git.Change) (event.Artifact, error) {
+	if !isFile(change.New) {
+		return event.Artifact{}, nil
+	}
+	sum, size, err := p.Repo.HashBlob(ctx, change.New.ID)
+	return event.Artifact{Path: change.Path, SHA256: "sha256:" + sum, Size: size}, err
+}
+
+func isFile(entry git.Entry) bool { return !entry.IsZero() && entry.Mode != git.ModeSubmodule }
+
+func (p *Performer) readChange(ctx context.Context, change git.Change) (file scrutiny.File, err error) {
+	file.Path = change.Path
+	if isFile(change.Old) {
+		file.Before, err = p.Repo.ReadBlob(ctx, change.Old.ID)
+	}
+	if err == nil && isFile(change.New) {
+		file.After, err = p.Repo.ReadBlob(ctx, change.New.ID)
+	}
+	return file, err
+}

@@ -1,0 +1,50 @@
+package step
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/plan"
+	"pawl/internal/safe"
+)
+
+// message is a commit message.
+type message struct{ subject, trailers string }
+
+func (m message) String() string { return m.subject + "\n\n" + m.trailers }
+
+// restoredIn puts the trailers back into a message that a hook rewrote without them.
+func (m message) restoredIn(text string) string {
+	if strings.Contains(text, strings.TrimSpace(m.trailers)) {
+		return text
+	}
+	return strings.TrimSpace(text) + "\n\n" + m.trailers
+}
+
+// Trailers are the lines by which a commit names its task and its run.
+func Trailers(task plan.TaskID, run event.RunID) string {
+	return fmt.Sprintf("Pawl-Task: %s\nPawl-Run: %s\n", safe.Line(string(task)), run)
+}
+
+func (p *Performer) message(job *Job, entry *core.Entry) message {
+	template := p.Config.Commit.Subject
+	switch entry.Origin {
+	case event.FromPlan:
+	case event.FromMerge:
+		template = "{title}"
+	case event.FromRepair:
+		template = "fix: {title}"
+	case event.FromProposal:
+		template = "docs: {title}"
+	default:
+		template = "chore: {title}"
+	}
+	if entry.Group == "" {
+		template = strings.Replace(template, "({group})", "", 1)
+	}
+	subject := strings.NewReplacer("{group}", entry.Group, "{title}", entry.Title, "{id}", string(entry.Task)).Replace(template)
+	return message{subject: cmp.Or(safe.Line(entry.Subject), safe.Line(subject), string(entry.Task)), trailers: Trailers(entry.Task, job.Run.Run)}
+}

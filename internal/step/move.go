@@ -1,0 +1,50 @@
+package step
+
+import (
+	"context"
+
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+)
+
+// move makes a base of the tip and the task's unlanded dependencies, and puts
+// the task's own work, if it has any, on top. It needs no workspace.
+func (p *Performer) move(ctx context.Context, job *Job, result *event.Result) (err error) {
+	base, tree := job.At, job.At.Tree
+	for _, layer := range job.Layers {
+		var conflicts []string
+		if tree, conflicts, err = p.apply(ctx, layer, tree); err != nil || len(conflicts) > 0 {
+			result.Unstackable = true
+			return err
+		}
+	}
+	if tree != base.Tree {
+		if base, err = p.Repo.Commit(ctx, tree, "Dependencies of "+string(job.Task)+" that are yet to land", base.Commit); err != nil {
+			return err
+		}
+	}
+	if tree, result.Conflicts, err = p.apply(ctx, job.Brief.Work, tree); err != nil {
+		return err
+	}
+	result.Work, err = p.rebased(ctx, job.refs().Work(job.Task), base, tree)
+	return err
+}
+
+// apply puts a change on a tree. Conflicts are left in it as markers.
+func (p *Performer) apply(ctx context.Context, change event.Change, onto gitid.Tree) (gitid.Tree, []string, error) {
+	if change.IsZero() {
+		return onto, nil, nil
+	}
+	return p.Repo.Merge(ctx, change.Base.Tree, onto, change.Head.Tree)
+}
+
+// rebased keeps a tree as a task's work on a new base.
+func (p *Performer) rebased(ctx context.Context, ref gitid.Ref, base gitid.Rev, tree gitid.Tree) (work event.Change, err error) {
+	work = event.Change{Base: base, Head: base}
+	if tree != base.Tree {
+		if work.Head, err = p.Repo.Commit(ctx, tree, "Work so far, on a new base", base.Commit); err != nil {
+			return work, err
+		}
+	}
+	return work, p.Repo.SetRef(ctx, ref, work.Head.Commit)
+}

@@ -1,0 +1,146 @@
+package step
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+
+	"pawl/internal/agent"
+	"pawl/internal/agent/kinds"
+	"pawl/internal/config"
+	"pawl/internal/event"
+	"pawl/internal/git"
+	"pawl/internal/ledger"
+	"pawl/internal/plan"
+	"pawl/internal/proc"
+	"pawl/internal/prompt"
+	"pawl/internal/redact"
+	"pawl/internal/workspace"
+)
+
+// Options is what a Performer works with.
+type Options struct {
+	Repo   *git.Repo
+	Config *config.Config
+	// Prompts are the templates in force.
+	Prompts *prompt.Set
+	// Records is where agents' streams and answers are kept.
+	Records ledger.Run
+	// Supervisor runs every agent, check, hook and set-up command.
+	Supervisor *proc.Supervisor
+	// Notify is told what the user should know, such as a detected set-up command.
+	Notify func(string)
+	// Activity, if set, is told what each agent says and does. It must not block.
+	Activity func(plan.TaskID, event.Role, agent.Activity)
+}
+
+// Performer performs steps on this machine. It is safe for concurrent use.
+type Performer struct {
+	Options
+	// Pool holds the workspaces.
+	Pool *workspace.Pool
+	// Withheld names the secret variables that checks and agents do not get.
+	Withheld []string
+	// Redactor hides their values.
+	Redactor *redact.Redactor
+
+	mu     sync.Mutex
+	agents map[plan.AgentName]*hired
+}
+
+// hired is an agent with what confinement must leave open for it.
+type hired struct {
+	agent.Agent
+	kind     agent.Kind
+	env      []string
+	writable []string
+}
+
+// New gives a Performer. It starts no process and creates no workspace.
+func New(opts Options) (*Performer, error) {
+	cfg, repo := opts.Config, opts.Repo
+	env, withheld, secrets := proc.Environment(os.Environ(), cfg.Env.Pass)
+	for _, name := range cfg.AgentNames() {
+		_, _, own := proc.Environment(cfg.AgentSpec(name, repo.Root).Env, nil)
+		secrets = append(secrets, own...)
+	}
+	var writable []string
+	if cfg.Sandbox.Enabled {
+		protected := slices.DeleteFunc([]string{repo.Root, repo.Dir, cfg.Workspaces}, func(path string) bool { return path == "" })
+		writable = append(proc.SharedWritable(protected), cfg.Sandbox.WritablePaths(repo.Root)...)
+	}
+	pool, err := workspace.NewPool(repo, workspace.Options{
+		Root: cfg.Workspaces, Setup: cfg.Setup, Copy: cfg.Copy, SetupTimeout: cfg.Timeouts.Check,
+		Supervisor: opts.Supervisor, Env: env, Confine: cfg.Sandbox.Enabled, Writable: writable, Notify: opts.Notify,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Performer{Options: opts, Pool: pool, Withheld: withheld, Redactor: redact.New(secrets), agents: map[plan.AgentName]*hired{}}, nil
+}
+
+// Close ends the agents that are kept between calls, and frees the workspaces.
+func (p *Performer) Close() error {
+	var errs []error
+	for h := range maps.Values(p.agents) {
+		errs = append(errs, h.Close())
+	}
+	p.Pool.Close()
+	return errors.Join(errs...)
+}
+
+// Needs says what a configured agent requires.
+func (p *Performer) Needs(name plan.AgentName) (agent.Needs, error) {
+	h, err := p.hire(name)
+	if err != nil {
+		return agent.Needs{}, err
+	}
+	return h.Needs(), nil
+}
+
+func (p *Performer) hire(name plan.AgentName) (*hired, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if h, ok := p.agents[name]; ok {
+		return h, nil
+	}
+	spec := p.Config.AgentSpec(name, p.Repo.Root)
+	made, err := kinds.New(spec)
+	if err != nil {
+		return nil, agent.Missing(err.Error(), "mend agents."+string(name)+" in pawl.yaml, then run `pawl resume`")
+	}
+	needs := made.Needs()
+	h := &hired{Agent: made, kind: spec.Kind, writable: slices.Concat(needs.StateDirs, needs.StateFiles)}
+	for _, variable := range needs.LoginEnv {
+		if value, set := os.LookupEnv(variable); set {
+			h.env = append(h.env, variable+"="+value)
+		}
+	}
+	p.agents[name] = h
+	return h, nil
+}
+
+// Place gives the agent, and a call that is set up to run it in a workspace.
+func (p *Performer) Place(name plan.AgentName, ws *workspace.Workspace, readOnly bool) (agent.Agent, agent.Call, error) {
+	h, err := p.hire(name)
+	if err != nil {
+		return nil, agent.Call{}, err
+	}
+	// The sandbox can grant only what exists.
+	for _, dir := range h.Needs().StateDirs {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return nil, agent.Call{}, err
+		}
+	}
+	host := ws.Host
+	// An ndjson agent hands in its review as a file. Like any edit of a reviewer's, it is never committed.
+	if readOnly && h.kind != agent.NDJSON {
+		host = ws.ReadOnlyHost
+	}
+	return h, agent.Call{
+		Host: host(h.env, h.writable...), Dir: ws.Dir, Temp: ws.Temp,
+		Confined: p.Config.Sandbox.Enabled, Idle: p.Config.Timeouts.Idle,
+	}, nil
+}

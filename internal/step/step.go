@@ -1,0 +1,77 @@
+// Package step performs one effect at a time: build, check, review, upkeep,
+// gate, land or audit. It decides nothing; it reports what happened.
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"syscall"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/git"
+	"pawl/internal/plan"
+	"pawl/internal/workspace"
+)
+
+// Job is a step, and the plan that it belongs to.
+type Job struct {
+	core.Job
+	// Plan needs its tasks only at the gate; other steps read its format, path and files.
+	Plan *plan.Plan
+}
+
+// Perform does the job. If ctx ends first, it keeps what was done so far.
+func (p *Performer) Perform(ctx context.Context, job Job) event.Result {
+	var result event.Result
+	var err error
+	switch job.Kind {
+	case event.StepMove:
+		err = p.move(ctx, &job, &result)
+	case event.StepBuild:
+		err = p.build(ctx, &job, &result)
+	case event.StepCheck:
+		err = p.check(ctx, &job, &result)
+	case event.StepReview:
+		err = p.review(ctx, &job, &result)
+	case event.StepUpkeep:
+		err = p.upkeep(ctx, &job, &result)
+	case event.StepGate:
+		err = p.gate(ctx, &job, &result)
+	case event.StepLand:
+		err = p.land(ctx, &job)
+	case event.StepBaseline, event.StepAudit:
+		err = p.audit(ctx, &job, &result)
+	}
+	if err == nil {
+		return result
+	}
+	// What an agent was paid for counts, whatever went wrong after it.
+	failed := event.Result{Usage: result.Usage, Model: result.Model, Slot: result.Slot}
+	if failed.Interrupted = ctx.Err() != nil; !failed.Interrupted {
+		failed.Fault = p.redactFault(Classify(err))
+	}
+	return failed
+}
+
+// Classify says whose fault an error of pawl's own work is.
+func Classify(err error) *event.Fault {
+	setUp := func(code event.Code, message, fix string) *event.Fault {
+		return &event.Fault{Class: event.SetupFault, Code: code, Message: message, Fix: fix + ", then run `pawl resume`"}
+	}
+	if fault, ok := errors.AsType[*event.Fault](err); ok {
+		return fault
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return setUp(event.CodeDiskFull, "the disk is full: "+err.Error(), "make room (`pawl clean` removes idle workspaces)")
+	}
+	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
+		return setUp(event.CodeSetupFailed, fmt.Sprintf("the set-up command `%s` failed:\n%s", failed.Command, failed.Output),
+			"mend the cause, or change `setup` in pawl.yaml")
+	}
+	if errors.Is(err, git.ErrSigning) || errors.Is(err, git.ErrNoIdentity) {
+		return setUp(event.CodeCannotCommit, err.Error(), "make `git commit` work here")
+	}
+	return &event.Fault{Class: event.ProcessFault, Code: event.CodeInternal, Message: err.Error(), Fix: "run `pawl doctor`, then `pawl resume`"}
+}

@@ -1,0 +1,79 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/spec"
+)
+
+func (p *Performer) upkeep(ctx context.Context, job *Job, result *event.Result) error {
+	request, err := p.request(ctx, job)
+	if err != nil {
+		return err
+	}
+	// The ref exists if this key was cut short before.
+	ref := job.refs().Upkeep(job.Key)
+	start, resumed, err := p.Repo.Resolve(ctx, string(ref))
+	if err != nil {
+		return err
+	} else if !resumed {
+		start = job.At
+	}
+	ws, err := p.Pool.Acquire(ctx, start)
+	if err != nil {
+		return err
+	}
+	defer ws.Release()
+	if err := ws.Hold(ref); err != nil {
+		return err
+	}
+	_, askErr := p.Ask(ctx, ws, request, result)
+	ctx = context.WithoutCancel(ctx)
+	left, err := ws.Snapshot(ctx)
+	if err != nil {
+		return errors.Join(askErr, err)
+	}
+	edits, err := p.Repo.Commit(ctx, left, "Spec upkeep for "+string(job.Task), job.At.Commit)
+	if err == nil {
+		err = p.keep(ctx, ws, ref, edits, left)
+	}
+	if err := errors.Join(askErr, err); err != nil || result.Reply.Verdict == event.NoVerdict {
+		return err
+	}
+	return p.splitSpec(ctx, job, left, result)
+}
+
+// splitSpec parts the maintainer's edits into those it may make and a proposal.
+// Edits to any other file are not looked at, and so never land.
+func (p *Performer) splitSpec(ctx context.Context, job *Job, left gitid.Tree, result *event.Result) error {
+	before, err := p.readSpec(ctx, job, job.At.Tree)
+	if err != nil {
+		return err
+	}
+	after, err := p.readSpec(ctx, job, left)
+	if err != nil || after == nil {
+		return err
+	}
+	allowed, rest := spec.Split(before, after)
+	if result.SpecEdit = allowed; rest == nil {
+		return nil
+	}
+	edited, err := p.Repo.WriteFiles(ctx, job.Brief.Work.Base.Tree, map[string][]byte{job.Spec: rest})
+	if err == nil {
+		result.Proposal, err = p.propose(ctx, job, edited)
+	}
+	return err
+}
+
+// readSpec gives nil where the tree has no spec.
+func (p *Performer) readSpec(ctx context.Context, job *Job, tree gitid.Tree) ([]byte, error) {
+	content, err := fs.ReadFile(p.Repo.FS(ctx, tree), job.Spec)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return content, err
+}
