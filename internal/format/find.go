@@ -105,3 +105,9 @@ func count(tasks []plan.Task) (open, total int) {
 	}
 	return open, total
 }
+
+// HoldsUnits reports, without parsing, whether a folder has a unit in it.
+func HoldsUnits(fsys fs.FS, dir string) bool {
+	entries, _ := fs.ReadDir(fsys, dir)
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && discovery.IsUnit(fsys, path.Join(dir, e.Name())) })
+}

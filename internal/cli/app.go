@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/event"
+	"pawl/internal/plan"
+	"pawl/internal/safe"
+	"pawl/internal/session"
+)
+
+// app is what every command works with.
+type app struct {
+	in          io.Reader
+	out, errOut io.Writer
+	// terminal is set when a person is there to be asked.
+	terminal bool
+	// dir is where the repository is looked for.
+	dir string
+	// parsed is set once the command line has been accepted.
+	parsed bool
+
+	opened *session.Project
+	lines  *bufio.Reader
+}
+
+// project opens the repository, once.
+func (a *app) project(ctx context.Context) (_ *session.Project, err error) {
+	if a.opened == nil {
+		a.opened, err = session.OpenProject(ctx, a.dir)
+	}
+	return a.opened, err
+}
+
+// inProject makes a command's function of one that needs the repository.
+func (a *app) inProject(run func(context.Context, *session.Project, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		project, err := a.project(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), project, args)
+	}
+}
+
+func (a *app) close() {
+	if a.opened != nil {
+		a.opened.Close()
+	}
+}
+
+func (a *app) printf(format string, args ...any) { _, _ = fmt.Fprintf(a.out, format, args...) }
+
+// show prints a value as one line of JSON, or else as text gives it.
+func show[T any](a *app, asJSON bool, value T, text func() string) error {
+	if asJSON {
+		return json.NewEncoder(a.out).Encode(value)
+	}
+	a.printf("%s", text())
+	return nil
+}
+
+// ask prints a question and reads one line. The end of input is io.EOF, and an interrupt ctx's error.
+func (a *app) ask(ctx context.Context, question string) (string, error) {
+	if a.lines == nil {
+		a.lines = bufio.NewReader(a.in)
+	}
+	a.printf("%s", question)
+	var line string
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		if line, err = a.lines.ReadString('\n'); line != "" {
+			err = nil
+		}
+		read <- err
+	}()
+	select {
+	case err := <-read:
+		return strings.TrimSpace(line), err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// addRunFlag lets a command act on another run than the latest.
+func addRunFlag(cmd *cobra.Command, id *event.RunID) {
+	cmd.Flags().StringVar((*string)(id), "run", "", "the run's `ID` (default: the latest)")
+}
+
+func addJSONFlag(cmd *cobra.Command, asJSON *bool) {
+	cmd.Flags().BoolVar(asJSON, "json", false, "print JSON")
+}
+
+// warn prints problems that stop nothing.
+func (a *app) warn(warnings plan.Problems) {
+	if len(warnings) > 0 {
+		_, _ = fmt.Fprintln(a.errOut, safe.Block(warnings.Error()))
+	}
+}

@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/session"
+	"pawl/internal/view"
+)
+
+func init() { commands = append(commands, newCleanCommand) }
+
+func newCleanCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "clean", Short: "Remove idle workspaces, after saving any work in them to a ref", GroupID: groupRun, Args: cobra.NoArgs}
+	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, _ []string) error {
+		removed, saved, err := project.Clean(ctx)
+		for _, work := range saved {
+			if !work.Lost {
+				a.printf("Saved work to %s\n", work.Ref)
+			}
+		}
+		if err == nil {
+			a.printf("Removed %s.\n", view.Count(removed, "workspace"))
+		}
+		return err
+	})
+	return cmd
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/demo"
+	"pawl/internal/safe"
+)
+
+func init() { commands = append(commands, newDemoCommand) }
+
+func newDemoCommand(a *app) *cobra.Command {
+	var opts runOptions
+	cmd := &cobra.Command{
+		Use: "demo", GroupID: groupRun, Args: cobra.NoArgs,
+		Short: "Watch pawl build a small project in a scratch repository, with a scripted agent",
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if a.dir, err = demo.Create(cmd.Context(), os.TempDir()); err != nil {
+			return err
+		}
+		project, err := a.project(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if !opts.display.json {
+			a.printf("This demo's agent is scripted: it replays recorded edits and calls no model.\n"+
+				"The workspaces, checks, gate and commits are real, in %s\n\n", a.dir)
+		}
+		if err = a.run(cmd.Context(), project, &opts); err == nil && !opts.display.json {
+			a.printf("\nTo try those, and `pawl status` or `pawl why money/2`, first: cd %s\n", safe.Word(a.dir))
+		}
+		return err
+	}
+	cmd.Flags().BoolVar(&opts.Flags.NoSandbox, "no-sandbox", false, "do not confine agents and checks")
+	opts.display.addFlags(cmd)
+	opts.watchers.addFlags(cmd)
+	return cmd
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/engine"
+	"pawl/internal/session"
+	"pawl/internal/ui/plain"
+)
+
+// displayOptions choose how a run is shown.
+type displayOptions struct{ plain, json, verbose bool }
+
+func (o *displayOptions) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&o.plain, "plain", false, "print progress as lines, even on a terminal")
+	flags.BoolVar(&o.json, "json", false, "print progress as one JSON object a line, ending with the summary")
+	flags.BoolVarP(&o.verbose, "verbose", "v", false, "add every step and the agents' live transcript")
+}
+
+// display shows a run while it goes.
+type display interface {
+	// Listeners are for opening the session.
+	Listeners() session.Listeners
+	// Attach is called once the session is open, just before it is driven.
+	Attach(context.Context, *session.Session)
+	// Close gives the terminal back. It may be called more than once.
+	Close()
+}
+
+func (a *app) newDisplay(opts *displayOptions) display {
+	progress := plain.NewProgress(a.out)
+	progress.JSON, progress.Verbose = opts.json, opts.verbose
+	return lineDisplay{progress}
+}
+
+type lineDisplay struct{ *plain.Progress }
+
+func (d lineDisplay) Listeners() session.Listeners {
+	return session.Listeners{Notice: d.Notice, Activity: d.Activity, Observers: []engine.Observer{d.Observe}}
+}
+
+func (lineDisplay) Attach(context.Context, *session.Session) {}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"pawl/internal/event"
+	"pawl/internal/ledger"
+	"pawl/internal/plan"
+	"pawl/internal/safe"
+	"pawl/internal/session"
+	"pawl/internal/step"
+)
+
+// exitCode is an error that has been told already, and only sets the exit code.
+type exitCode int
+
+// The exit codes.
+const (
+	exitFailed      exitCode = 1
+	exitRefused     exitCode = 2
+	exitWaiting     exitCode = 3
+	exitInterrupted exitCode = 130
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// exitFor gives the exit code for how a run ended, or nil.
+func exitFor(outcome event.RunState) error {
+	switch outcome {
+	case event.RunComplete:
+		return nil
+	case event.RunFailed:
+		return exitFailed
+	case event.RunInterrupted:
+		return exitInterrupted
+	}
+	return exitWaiting
+}
+
+// exit tells of a command's error and gives the exit code.
+func (a *app) exit(ctx context.Context, err error) int {
+	if err == nil {
+		return 0
+	}
+	if code, told := err.(exitCode); told { //nolint:errorlint // An error joined to it has yet to be told.
+		return int(code)
+	}
+	code, text := exitFailed, "pawl: "+err.Error()
+	switch fault := step.Classify(err); {
+	case ctx.Err() != nil:
+		code, text = exitInterrupted, "pawl: interrupted"
+	case !a.parsed:
+		code, text = exitRefused, text+"\n`pawl help` lists the commands, and `pawl COMMAND --help` their flags."
+	case is[plan.Problems](err):
+		code, text = exitRefused, err.Error()
+	case refused(err):
+		code = exitRefused
+	case fault.Class == event.SetupFault:
+		code, text = exitWaiting, fmt.Sprintf("pawl: %s\n  → %s", fault.Message, fault.Fix)
+	}
+	_, _ = fmt.Fprintln(a.errOut, safe.Block(text))
+	return int(code)
+}
+
+// refused reports whether pawl turned a request down with nothing spent.
+func refused(err error) bool {
+	return is[*session.Refusal](err) || is[*session.UncommittedError](err) || is[*session.SeveralPlansError](err) ||
+		is[*ledger.HeldError](err) || is[*ledger.UnknownRunError](err) ||
+		errors.Is(err, session.ErrNoPlan) || errors.Is(err, ledger.ErrNoRun) || errors.Is(err, session.ErrNotLive)
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}

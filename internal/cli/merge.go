@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/event"
+	"pawl/internal/session"
+)
+
+func init() { commands = append(commands, newMergeCommand) }
+
+func newMergeCommand(a *app) *cobra.Command {
+	var run event.RunID
+	var partial bool
+	var shown displayOptions
+	cmd := &cobra.Command{
+		Use: "merge", GroupID: groupRun, Args: cobra.NoArgs,
+		Short: "Bring the run branch into the branch that it started from",
+		Long:  "Take your branch's new commits through the gate, and then fast-forward it, with your files, to the run branch.",
+	}
+	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, _ []string) error {
+		return a.merge(ctx, project, run, partial, &shown)
+	})
+	cmd.Flags().BoolVar(&partial, "partial", false, "merge what has landed of an unfinished run")
+	addRunFlag(cmd, &run)
+	addJSONFlag(cmd, &shown.json)
+	return cmd
+}
+
+func (a *app) merge(ctx context.Context, project *session.Project, run event.RunID, partial bool, opts *displayOptions) error {
+	shown := a.newDisplay(&displayOptions{plain: true, json: opts.json, verbose: opts.verbose})
+	defer shown.Close()
+	listeners := shown.Listeners()
+	summary, err := project.Merge(ctx, run, partial, listeners)
+	if merged, ok := errors.AsType[*session.MergedError](err); ok {
+		listeners.Notice(string(merged.Branch) + " is already merged.")
+		return nil
+	} else if err != nil {
+		return err
+	} else if summary.Outcome != event.RunComplete {
+		shown.Close()
+		return a.sumUp(&summary, opts.json)
+	}
+	return nil
+}

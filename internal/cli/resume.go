@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/event"
+	"pawl/internal/session"
+)
+
+func init() { commands = append(commands, newResumeCommand) }
+
+func newResumeCommand(a *app) *cobra.Command {
+	opts := runOptions{Request: session.Request{Resume: true}}
+	cmd := &cobra.Command{
+		Use: "resume", GroupID: groupRun, Args: cobra.NoArgs,
+		Short: "Go on with a run that stopped, died or was paused",
+		Long:  "Go on with a run, with the flags and the selection that it had. No finished step is repeated.",
+	}
+	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, _ []string) error {
+		run, err := project.Store.Find(opts.Run)
+		if err != nil {
+			return err
+		}
+		if project.Store.Live(run.Started.Branch) {
+			if look, err := project.Look(run.Started.Run); err == nil && look.Live && look.Closed == "" && (look.Paused || look.Hold != nil) {
+				return a.steer(ctx, project, run.Started.Run, session.Order{Decision: event.Decision{Choice: event.ChooseResume}})
+			}
+		}
+		return a.run(ctx, project, &opts)
+	})
+	addRunFlag(cmd, &opts.Run)
+	opts.addFlags(cmd)
+	return cmd
+}

@@ -1,0 +1,62 @@
+// Package cli is pawl's command line: one file for each command, and the exit codes.
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"pawl/internal/proc"
+	"pawl/internal/version"
+)
+
+// The groups in which help lists the commands.
+const (
+	groupRun   = "run"
+	groupLook  = "look"
+	groupSteer = "steer"
+	groupSetUp = "setup"
+)
+
+// commands holds a constructor for each command; each file adds its own.
+var commands []func(*app) *cobra.Command
+
+// Main runs pawl and gives its exit code.
+func Main() int {
+	proc.Init()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A second signal ends pawl at once, which is as safe as any other death.
+	defer context.AfterFunc(ctx, stop)()
+	// A reader that goes away must not take a run with it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr, dir: "."}
+	a.terminal = term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
+	defer a.close()
+	root := newRoot(a)
+	root.SetArgs(os.Args[1:])
+	return a.exit(ctx, root.ExecuteContext(ctx))
+}
+
+func newRoot(a *app) *cobra.Command {
+	root := newRunCommand(a)
+	root.Use, root.GroupID, root.Args = "pawl", "", nil
+	root.Short = "Turn a plan into reviewed, verified commits by driving coding agents"
+	root.Long = root.Short + ".\n\nWithout a command, pawl is `pawl run`."
+	root.Version = version.String()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentPreRun = func(*cobra.Command, []string) { a.parsed = true }
+	root.AddGroup(
+		&cobra.Group{ID: groupRun, Title: "Run:"}, &cobra.Group{ID: groupLook, Title: "Look:"},
+		&cobra.Group{ID: groupSteer, Title: "Steer:"}, &cobra.Group{ID: groupSetUp, Title: "Set up:"},
+	)
+	for _, construct := range commands {
+		root.AddCommand(construct(a))
+	}
+	return root
+}

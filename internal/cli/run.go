@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/event"
+	"pawl/internal/plan"
+	"pawl/internal/safe"
+	"pawl/internal/session"
+	"pawl/internal/ui/plain"
+	"pawl/internal/view"
+)
+
+func init() { commands = append(commands, newRunCommand) }
+
+// runOptions are the choices that run, resume and demo share.
+type runOptions struct {
+	session.Request
+	display  displayOptions
+	watchers watcherOptions
+	dryRun   bool
+	merge    bool
+}
+
+func newRunCommand(a *app) *cobra.Command {
+	var opts runOptions
+	var tasks []string
+	cmd := &cobra.Command{
+		Use: "run [PLAN]", GroupID: groupRun, Args: cobra.MaximumNArgs(1),
+		Short: "Run a plan, or go on with its run",
+		Long: "Run a plan: build its tasks in parallel, check and review each, and land them one commit each on the run branch.\n" +
+			"Your checkout is left alone. Running the same plan again continues its run.",
+	}
+	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, args []string) error {
+		if len(args) > 0 {
+			opts.Plan = args[0]
+		}
+		for _, id := range tasks {
+			opts.Selection.Tasks = append(opts.Selection.Tasks, plan.TaskID(id))
+		}
+		return a.run(ctx, project, &opts)
+	})
+	flags := cmd.Flags()
+	flags.StringArrayVar(&opts.Selection.Units, "unit", nil, "run only this `UNIT` or group, and its unfinished dependencies")
+	flags.StringArrayVar(&tasks, "task", nil, "run only this `TASK`, and its unfinished dependencies")
+	flags.StringVar((*string)(&opts.Branch), "branch", "", "land on this `BRANCH` (default: pawl/ and the plan's name)")
+	flags.BoolVar(&opts.dryRun, "dry-run", false, "draw the graph, the critical path and the expected speed-up, and run nothing")
+	addTagFlag(cmd, &opts.Tag)
+	opts.addFlags(cmd)
+	return cmd
+}
+
+func addTagFlag(cmd *cobra.Command, tag *string) {
+	cmd.Flags().StringVar(tag, "tag", "", "the `TAG` of a Task Master file (default: master)")
+}
+
+// addFlags adds the flags of every command that drives a run.
+func (o *runOptions) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.IntVarP(&o.Flags.Jobs, "jobs", "j", 0, "run at most `N` agents at one time (default: jobs in pawl.yaml, or 4)")
+	flags.StringVar((*string)(&o.Flags.Agent), "agent", "", "use the agent of this `NAME`")
+	flags.BoolVar(&o.Flags.NoReview, "no-review", false, "land tasks without a review")
+	flags.BoolVar(&o.Flags.NoSandbox, "no-sandbox", false, "do not confine agents and checks")
+	flags.Float64Var(&o.Flags.BudgetUSD, "budget", 0, "start no further call once the run has cost this many `USD`")
+	flags.BoolVarP(&o.Flags.Yes, "yes", "y", false, "approve a proposed plan unseen, and go on although checks.task fails beforehand")
+	flags.BoolVar(&o.merge, "merge", false, "merge the run branch once it is complete")
+	o.display.addFlags(cmd)
+	o.watchers.addFlags(cmd)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if flags.Changed("jobs") && o.Flags.Jobs < 1 {
+			return session.Refuse("--jobs must be at least 1")
+		}
+		if usd := o.Flags.BudgetUSD; flags.Changed("budget") && (usd <= 0 || math.IsNaN(usd) || math.IsInf(usd, 0)) {
+			return session.Refuse("--budget must be a number of dollars above 0")
+		}
+		return nil
+	}
+}
+
+// run takes a run to its end, asking a person at the terminal what only they can settle first.
+func (a *app) run(ctx context.Context, project *session.Project, opts *runOptions) error {
+	if opts.dryRun {
+		return a.dryRun(ctx, project, opts)
+	}
+	for {
+		err := a.drive(ctx, project, opts)
+		if again, err := a.settle(ctx, project, opts, err); !again {
+			return err
+		}
+	}
+}
+
+// drive opens the run, shows it, and sums it up.
+func (a *app) drive(ctx context.Context, project *session.Project, opts *runOptions) error {
+	shown := a.newDisplay(&opts.display)
+	defer shown.Close()
+	s, err := project.Open(ctx, opts.Request, shown.Listeners())
+	if done, ok := errors.AsType[*session.NothingToDoError](err); ok {
+		return a.nothingToDo(done, opts)
+	} else if is[*session.MergedError](err) {
+		a.printf("%s.\n", err)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	summary, err := a.watch(ctx, s, shown, opts)
+	if err = errors.Join(err, s.Close()); err != nil {
+		return err
+	}
+	shown.Close()
+	if err := a.sumUp(&summary, opts.display.json); err != nil || !opts.merge {
+		return err
+	}
+	return a.merge(ctx, project, summary.Run, false, &opts.display)
+}
+
+// watch drives a session with its display and its watchers attached.
+func (a *app) watch(ctx context.Context, s *session.Session, shown display, opts *runOptions) (view.Summary, error) {
+	detach, err := a.attachWatchers(ctx, s, shown, &opts.watchers)
+	if err != nil {
+		return view.Summary{}, err
+	}
+	defer detach()
+	shown.Attach(ctx, s)
+	outcome, err := s.Drive(ctx)
+	return view.SummaryOf(s.State, outcome), err
+}
+
+// sumUp prints a summary, and gives the exit code that goes with it.
+func (a *app) sumUp(summary *view.Summary, asJSON bool) error {
+	typed := struct {
+		Type string `json:"type"`
+		*view.Summary
+	}{"summary", summary}
+	if err := show(a, asJSON, typed, func() string { return plain.Summary(summary) }); err != nil {
+		_, _ = fmt.Fprintln(a.errOut, "pawl:", err)
+	}
+	return exitFor(summary.Outcome)
+}
+
+func (a *app) nothingToDo(done *session.NothingToDoError, opts *runOptions) error {
+	a.warn(done.Plan.Warnings)
+	summary := view.Summary{Status: view.OfPlan(done.Plan.Plan), Outcome: event.RunComplete}
+	if opts.display.json {
+		return a.sumUp(&summary, true)
+	}
+	a.printf("Nothing to do: %s.\n", safe.Line(done.Error()))
+	return nil
+}
+
+func (a *app) dryRun(ctx context.Context, project *session.Project, opts *runOptions) error {
+	preview, err := project.Preview(ctx, opts.Request)
+	if err != nil {
+		return err
+	}
+	a.warn(preview.Plan.Warnings)
+	forecast := view.ForecastRun(preview.State)
+	return show(a, opts.display.json, forecast, func() string {
+		return plain.Forecast(&forecast, opts.display.verbose) + fmt.Sprintf("Work would land on %s. Nothing was run.\n", preview.Run.Branch)
+	})
+}

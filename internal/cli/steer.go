@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/event"
+	"pawl/internal/plan"
+	"pawl/internal/safe"
+	"pawl/internal/session"
+)
+
+func init() {
+	commands = append(commands, newAnswerCommand, newRetryCommand, newDoneCommand,
+		simpleOrder(event.ChooseSkip, " TASK", "Count a task as finished without building it"),
+		simpleOrder(event.ChooseApprove, " TASK", "Accept a proposal, pass a stop, or waive a check that could not be repaired"),
+		simpleOrder(event.ChooseReject, " TASK", "Turn down a proposal, or refuse to waive a check"),
+		simpleOrder(event.ChoosePause, "", "Let the steps under way finish, and start no more until `pawl resume`"),
+		simpleOrder(event.ChooseStop, "", "Stop a live run in order, as Ctrl-C does"),
+	)
+}
+
+// newOrderCommand makes a command that steers a run. complete, if set, adds what the choice needs.
+func newOrderCommand(a *app, choice event.Choice, usage, short string, complete func(context.Context, *session.Project, *session.Order, []string) error) *cobra.Command {
+	var run event.RunID
+	cmd := &cobra.Command{Use: string(choice) + usage, Short: short, GroupID: groupSteer, Args: cobra.ExactArgs(len(strings.Fields(usage)))}
+	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, args []string) error {
+		order := session.Order{Decision: event.Decision{Choice: choice}}
+		if len(args) > 0 {
+			order.Decision.Task = plan.TaskID(args[0])
+		}
+		if complete != nil {
+			if err := complete(ctx, project, &order, args); err != nil {
+				return err
+			}
+		}
+		return a.steer(ctx, project, run, order)
+	})
+	addRunFlag(cmd, &run)
+	return cmd
+}
+
+func simpleOrder(choice event.Choice, usage, short string) func(*app) *cobra.Command {
+	return func(a *app) *cobra.Command { return newOrderCommand(a, choice, usage, short, nil) }
+}
+
+func newAnswerCommand(a *app) *cobra.Command {
+	cmd := newOrderCommand(a, event.ChooseAnswer, " TASK TEXT", "Answer a builder's question",
+		func(_ context.Context, _ *session.Project, order *session.Order, args []string) error {
+			order.Decision.Text = strings.TrimSpace(strings.Join(args[1:], " "))
+			return nil
+		})
+	cmd.Args = cobra.MinimumNArgs(2)
+	return cmd
+}
+
+func newRetryCommand(a *app) *cobra.Command {
+	var escalate bool
+	var note string
+	cmd := newOrderCommand(a, event.ChooseRetry, " TASK", "Try a task again from its first rung, keeping its edits",
+		func(_ context.Context, _ *session.Project, order *session.Order, _ []string) error {
+			order.Decision.Escalate, order.Decision.Text = escalate, note
+			return nil
+		})
+	cmd.Flags().BoolVar(&escalate, "escalate", false, "go one rung above the last attempt, or stay on the top one")
+	cmd.Flags().StringVar(&note, "note", "", "tell the builder this `TEXT`")
+	return cmd
+}
+
+func newDoneCommand(a *app) *cobra.Command {
+	var from string
+	cmd := newOrderCommand(a, event.ChooseDone, " TASK", "Take your own work on a task through its checks and the gate",
+		func(ctx context.Context, project *session.Project, order *session.Order, _ []string) error {
+			rev, found, err := project.Repo.Resolve(ctx, from)
+			if err == nil && !found {
+				return session.Refuse("--from: %q names no commit", from)
+			}
+			order.From = rev.Commit
+			return err
+		})
+	cmd.Flags().StringVar(&from, "from", "HEAD", "the `REF` that holds your commits")
+	return cmd
+}
+
+func (a *app) steer(ctx context.Context, project *session.Project, id event.RunID, order session.Order) error {
+	run, err := project.Store.Find(id)
+	if err != nil {
+		return err
+	}
+	live, err := project.Steer(ctx, run, order)
+	if err != nil {
+		return err
+	}
+	next := "`pawl resume` goes on."
+	if live {
+		next = "The live run has it."
+	}
+	a.printf("Recorded: %s. %s\n", safe.Line(string(order.Decision.Choice)+" "+string(order.Decision.Task)), next)
+	return nil
+}

@@ -1,0 +1,89 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"pawl/internal/core"
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/format"
+	"pawl/internal/gitid"
+	"pawl/internal/ledger"
+	"pawl/internal/plan"
+	"pawl/internal/step"
+)
+
+// begin starts a new run. merged is the branch's last run, if that was merged.
+func (s *Session) begin(ctx context.Context, o *opening, merged *core.State) error {
+	if err := s.readAtHead(ctx, o); err != nil {
+		return err
+	}
+	loaded := o.atHead
+	carryOver(loaded.Plan, merged)
+	only, err := o.Selection.in(loaded.Plan)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(loaded.Tasks, func(t plan.Task) bool { return !t.Done }) {
+		return &NothingToDoError{Plan: loaded}
+	}
+	started := &event.RunStarted{
+		Format: event.FormatVersion, Run: ledger.NewID(time.Now()), Plan: loaded.Path, Tag: o.Tag,
+		Branch: o.Branch, From: s.at.branch, Base: s.at.rev,
+	}
+	run := s.Store.Place(*started)
+	if err := s.equip(run, o.Flags); err != nil {
+		return err
+	}
+	policy, err := PolicyOf(s.Settings, loaded, s.Repo.FS(ctx, s.at.rev.Tree), o.Flags)
+	if err != nil {
+		return err
+	}
+	if err := s.preflight(ctx, &policy, loaded.Plan); err != nil {
+		return err
+	}
+	if err := s.claimBranch(ctx, o.Branch, merged); err != nil {
+		return err
+	}
+	if err := run.Create(); err != nil {
+		return err
+	}
+	if s.journal, err = engine.OpenJournal(run); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.journal.Close)
+	return s.launch(ctx, o, loaded, started, loaded.Fact(s.Settings), &event.RunOpened{Policy: policy, Flags: o.Flags, Only: only})
+}
+
+// carryOver marks what a merged run finished, in a plan that keeps no marks of its own.
+func carryOver(p *plan.Plan, merged *core.State) {
+	if merged == nil || p.Format != format.Inline {
+		return
+	}
+	for i := range p.Tasks {
+		before, known := merged.Task(p.Tasks[i].ID)
+		p.Tasks[i].Done = known && before.Complete() && before.Title == p.Tasks[i].Title
+	}
+}
+
+// claimBranch puts the run branch at the user's commit, losing nothing that it held.
+func (s *Session) claimBranch(ctx context.Context, branch gitid.Branch, merged *core.State) error {
+	old, exists, err := s.Repo.Resolve(ctx, string(branch.Ref()))
+	if err != nil || old == s.at.rev {
+		return err
+	}
+	if exists && merged != nil {
+		err = s.Repo.SetRef(ctx, step.Refs(merged.Run.Run).Kept(old.Commit), old.Commit)
+	} else if exists {
+		var spent bool
+		if spent, err = s.Repo.IsAncestor(ctx, old.Commit, s.at.rev.Commit); err == nil && !spent {
+			return Refuse("the branch %s has commits that pawl has no record of; merge or delete it, or choose another with --branch", branch)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return s.Repo.SwapRef(ctx, branch.Ref(), old.Commit, s.at.rev.Commit)
+}

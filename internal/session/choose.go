@@ -1,0 +1,84 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"pawl/internal/config"
+	"pawl/internal/format"
+	"pawl/internal/safe"
+)
+
+// ErrNoPlan is returned when none was named and none is in a usual place.
+var ErrNoPlan = errors.New("there is no plan here: name one (`pawl run PLAN`), or make one with `pawl plan \"what to build\"`")
+
+// SeveralPlansError is returned when more than one plan could be meant.
+type SeveralPlansError struct{ Plans []format.Found }
+
+func (e *SeveralPlansError) Error() string {
+	var text strings.Builder
+	text.WriteString("there are several unfinished plans; name one:")
+	for _, found := range e.Plans {
+		fmt.Fprintf(&text, "\n  pawl run %s   (%s)", safe.Word(found.Path), Describe(found))
+	}
+	return text.String()
+}
+
+// Describe says in a few words what was found.
+func Describe(found format.Found) string {
+	if found.Broken {
+		return "has errors"
+	}
+	return fmt.Sprintf("%s, %d of %d open", found.Format, found.Open, found.Total)
+}
+
+// choosePlan gives the plan's path from the repository's root: the one typed,
+// the one in pawl.yaml, or the one unfinished plan in the checkout. cfg may be nil.
+func (p *Project) choosePlan(typed string, cfg *config.Config) (string, error) {
+	switch {
+	case typed != "":
+		return p.FromRoot(typed), nil
+	case cfg != nil && cfg.Plan != "":
+		return path.Clean(cfg.Plan), nil
+	case cfg != nil && len(cfg.Tasks) > 0:
+		return format.InlinePath, nil
+	}
+	return p.findPlan(p.Checkout())
+}
+
+func (p *Project) findPlan(fsys fs.FS) (string, error) {
+	// The usual layout needs no parsing to be recognised, which a large plan would notice.
+	if only := format.Candidates(fsys); len(only) == 1 && format.HoldsUnits(fsys, only[0]) {
+		return only[0], nil
+	}
+	found := format.Find(fsys)
+	open := slices.DeleteFunc(slices.Clone(found), func(f format.Found) bool { return f.Open == 0 && !f.Broken })
+	if len(open) == 1 {
+		return open[0].Path, nil
+	} else if len(open) > 1 {
+		return "", &SeveralPlansError{Plans: open}
+	}
+	// A plan that intake wrote lives only on its run branch.
+	if run, err := p.Store.Find(""); err == nil {
+		if _, err := fs.Stat(fsys, run.Started.Plan); err != nil && p.hasBranch(run.Started.Branch) {
+			return run.Started.Plan, nil
+		}
+	}
+	if len(found) > 0 {
+		return found[0].Path, nil
+	}
+	return "", ErrNoPlan
+}
+
+// defaultBranch is pawl/ and a slug of the plan's path.
+func defaultBranch(planPath, tag string) string {
+	name := strings.TrimSuffix(planPath, path.Ext(planPath)) + "-" + tag
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return "pawl/" + cmp.Or(strings.Join(words, "-"), "plan")
+}

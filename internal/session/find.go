@@ -1,0 +1,124 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"pawl/internal/config"
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/format"
+	"pawl/internal/git"
+	"pawl/internal/gitid"
+	"pawl/internal/ledger"
+	"pawl/internal/plan"
+)
+
+// head is where the user's checkout stands.
+type head struct {
+	branch gitid.Branch
+	rev    gitid.Rev
+}
+
+func (p *Project) head(ctx context.Context) (head, error) {
+	branch, rev, err := p.Repo.Head(ctx)
+	if errors.Is(err, git.ErrNoCommits) {
+		return head{}, Refuse("%v, and pawl works from commits; commit your plan first (`git add -A && git commit`)", err)
+	}
+	return head{branch, rev}, err
+}
+
+func (p *Project) hasBranch(branch gitid.Branch) bool {
+	_, found, _ := p.Repo.Resolve(context.Background(), string(branch.Ref()))
+	return found
+}
+
+// latestRun gives the newest run that matches, or nil.
+func (p *Project) latestRun(matches func(*event.RunStarted) bool) (*ledger.Run, error) {
+	runs, err := p.Store.Runs()
+	var latest *ledger.Run
+	for i := range runs {
+		if matches(&runs[i].Started) && (latest == nil || runs[i].Began.After(latest.Began)) {
+			latest = &runs[i]
+		}
+	}
+	return latest, err
+}
+
+// branchFor gives the branch on which a plan was last run from here, or "".
+func (p *Project) branchFor(planPath, tag string, at head) (gitid.Branch, error) {
+	run, err := p.latestRun(func(r *event.RunStarted) bool {
+		return r.Plan == planPath && r.Tag == tag && (r.From == at.branch || r.Branch == at.branch)
+	})
+	if run == nil {
+		return "", err
+	}
+	return run.Started.Branch, nil
+}
+
+// startOf gives the newest commit of the run's starting branch, or the zero Rev if that is gone.
+func (p *Project) startOf(ctx context.Context, run *event.RunStarted, at head) (gitid.Rev, error) {
+	if run.From == at.branch {
+		return at.rev, nil
+	} else if run.From == "" {
+		return gitid.Rev{}, nil
+	}
+	rev, _, err := p.Repo.Resolve(ctx, string(run.From.Ref()))
+	return rev, err
+}
+
+// fate is what has become of a run's branch.
+type fate int
+
+const (
+	ongoing fate = iota
+	merged
+	deleted
+)
+
+// fateOf says whether the next run of the plan goes on with this one.
+func (p *Project) fateOf(ctx context.Context, state *core.State, at head, cfg *config.Config) (fate, error) {
+	tip, exists, err := p.Repo.Resolve(ctx, string(state.Run.Branch.Ref()))
+	if err != nil {
+		return ongoing, err
+	}
+	if at.branch == state.Run.Branch {
+		return ongoing, nil
+	}
+	if len(state.Landed) > 0 && at.rev != state.Run.Base {
+		// Commits that a person added to the branch must be merged too.
+		last := state.Tip
+		if exists {
+			last = tip
+		}
+		if in, err := p.holds(ctx, at.rev, last, state, cfg); err != nil || in {
+			return merged, err
+		}
+	}
+	if !exists {
+		return deleted, nil
+	}
+	return ongoing, nil
+}
+
+// holds reports whether a commit has a run's work: by merge, squash or rebase.
+func (p *Project) holds(ctx context.Context, at, tip gitid.Rev, state *core.State, cfg *config.Config) (bool, error) {
+	if _, exists, err := p.Repo.Resolve(ctx, string(tip.Commit)); err != nil || !exists {
+		return false, err
+	}
+	if in, err := p.Repo.IsAncestor(ctx, tip.Commit, at.Commit); err != nil || in {
+		return in, err
+	}
+	tree, conflicts, err := p.Repo.MergeCommits(ctx, at.Commit, tip.Commit)
+	if err != nil || len(conflicts) == 0 {
+		return tree == at.Tree, nil //nolint:nilerr // Histories that cannot be merged hold nothing of each other.
+	}
+	// A squash that was edited afterwards conflicts, but it brought the progress marks.
+	there, _ := format.Load(p.Repo.FS(ctx, at.Tree), state.Run.Plan, format.Options{Tag: state.Run.Tag, Inline: cfg.Tasks})
+	progress := state.Progress()
+	return there != nil && len(progress) > 0 && !slices.ContainsFunc(progress, func(done plan.Progress) bool {
+		t := there.Find(done.Task)
+		return t != nil && !t.Done
+	}), nil
+}

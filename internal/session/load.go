@@ -1,0 +1,127 @@
+package session
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"pawl/internal/agent"
+	"pawl/internal/config"
+	"pawl/internal/event"
+	"pawl/internal/format"
+	"pawl/internal/plan"
+	"pawl/internal/suggest"
+)
+
+// Loaded is a plan that is fit to run.
+type Loaded struct {
+	*plan.Plan
+	Warnings plan.Problems
+	// Detected are the project's own test commands, if tasks without a check got them.
+	Detected []string
+}
+
+// LoadPlan reads a plan and holds it against the settings. The error is a plan.Problems.
+func LoadPlan(fsys fs.FS, path, tag string, cfg *config.Config) (*Loaded, error) {
+	p, problems := format.Load(fsys, path, format.Options{Tag: tag, Inline: cfg.Tasks})
+	if p == nil {
+		return nil, problems
+	}
+	loaded := &Loaded{Plan: p}
+	problems = slices.Concat(problems, loaded.supplyChecks(fsys, cfg), checkAgents(p, cfg))
+	if problems.HasErrors() {
+		return loaded, problems
+	}
+	loaded.Warnings = problems
+	return loaded, nil
+}
+
+// supplyChecks sees that no task could land unproven.
+func (l *Loaded) supplyChecks(fsys fs.FS, cfg *config.Config) plan.Problems {
+	for i := range l.Tasks {
+		t := &l.Tasks[i]
+		if len(t.Checks) > 0 || t.Done || t.Stop || len(cfg.Checks.Task) > 0 {
+			continue
+		}
+		if l.Detected == nil {
+			l.Detected = config.DetectChecks(fsys)
+		}
+		if t.Checks = l.Detected; len(t.Checks) == 0 {
+			return plan.Problems{plan.Errorf(t.File, t.Line, "check",
+				"task %s has no check, and pawl found no test command here; add this line to %s: checks: {task: [\"YOUR TEST COMMAND\"]}", t.ID, config.FileName)}
+		}
+	}
+	return nil
+}
+
+func checkAgents(p *plan.Plan, cfg *config.Config) (problems plan.Problems) {
+	reported := map[plan.AgentName]bool{}
+	for i := range p.Tasks {
+		t := &p.Tasks[i]
+		name := t.Start.Agent
+		if _, known := cfg.Agents[name]; known || name == "" || t.Done || reported[name] {
+			continue
+		}
+		reported[name] = true
+		fix := "define it under `agents` in " + config.FileName
+		if near, ok := suggest.Closest(name, cfg.AgentNames()); ok {
+			fix = fmt.Sprintf("did you mean %q?", near)
+		}
+		problems = append(problems, plan.Errorf(t.File, t.Line, "provider", "the unit of task %s names the agent %q, which does not exist; %s", t.ID, name, fix))
+	}
+	return problems
+}
+
+// Fact gives the plan as the ledger keeps it.
+func (l *Loaded) Fact(cfg *config.Config) *event.PlanLoaded {
+	fact := &event.PlanLoaded{Format: l.Format, Sets: l.Sets, Tasks: make([]event.PlannedTask, len(l.Tasks))}
+	var text []byte
+	for i := range l.Tasks {
+		t := l.Tasks[i]
+		text = append(append(append(text[:0], t.Title...), 0), t.Body...)
+		for _, check := range t.Checks {
+			text = append(append(text, 0), check...)
+		}
+		t.Body, t.Acceptance, t.Docs = "", "", nil
+		// A queue names Claude's models, which mean nothing to another maker's CLI.
+		if kind := cfg.Agents[cfg.Roles.Builder].Kind; l.Format == format.Queue && (kind == agent.Codex || kind == agent.ACP) {
+			t.Start.Model = ""
+		}
+		fact.Tasks[i] = event.PlannedTask{Task: t, Digest: fmt.Sprintf("%.8x", sha256.Sum256(text))}
+	}
+	return fact
+}
+
+// Validation is all that is wrong with the checkout's plan and settings.
+type Validation struct {
+	// Plan is nil if it could not be read.
+	Plan     *Loaded
+	Config   *config.Config
+	Problems plan.Problems
+}
+
+// Validate reads the settings and a plan from the working tree, and reports every problem in both.
+func (p *Project) Validate(typed, tag string) (Validation, error) {
+	cfg, problems := p.config()
+	path, err := p.choosePlan(typed, cfg)
+	if cfg == nil {
+		// The plan's own faults are worth hearing of in the same pass.
+		if err == nil && path != format.InlinePath {
+			_, more := format.Load(p.Checkout(), path, format.Options{Tag: tag})
+			problems = slices.Concat(problems, more)
+		}
+		return Validation{Problems: problems}, nil
+	} else if err != nil {
+		return Validation{Config: cfg, Problems: problems}, err
+	}
+	loaded, err := LoadPlan(p.Checkout(), path, tag, cfg)
+	more, failed := errors.AsType[plan.Problems](err)
+	if !failed {
+		more = loaded.Warnings
+	}
+	_, ofSpec := specPath(p.Checkout(), cfg)
+	_, ofPrompts := p.prompts(cfg)
+	return Validation{Plan: loaded, Config: cfg, Problems: slices.Concat(problems, ofSpec, ofPrompts, more)}, nil
+}

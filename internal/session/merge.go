@@ -1,0 +1,67 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/plan"
+	"pawl/internal/view"
+)
+
+// Merge brings the starting branch's new commits through the gate, and then
+// fast-forwards it, with the user's files, to the run branch. It
+// has done so if the summary's outcome is complete.
+func (p *Project) Merge(ctx context.Context, id event.RunID, partial bool, listeners Listeners) (merged view.Summary, err error) {
+	look, err := p.Look(id)
+	if err != nil {
+		return merged, err
+	}
+	at, err := p.head(ctx)
+	if err != nil {
+		return merged, err
+	}
+	if run := &look.Run; at.branch != run.From {
+		return merged, Refuse("run %s started from %s; switch to that, or merge %s yourself", run.Run, cmp.Or(string(run.From), "a detached HEAD"), run.Branch)
+	}
+	if err := unfinished(look.State, partial); err != nil && !look.Live {
+		return merged, err
+	}
+	s, err := p.Open(ctx, Request{Resume: true, Run: look.Run.Run, ExtrasOnly: true}, listeners)
+	if err != nil {
+		return merged, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	outcome, err := s.Drive(ctx)
+	if merged = view.SummaryOf(s.State, outcome); err != nil || outcome != event.RunComplete {
+		return merged, err
+	}
+	// The starting branch may have brought new tasks.
+	if err := unfinished(s.State, partial); err != nil {
+		return merged, err
+	}
+	if now, err := p.head(ctx); err != nil || now != at {
+		return merged, errors.Join(err, Refuse("your checkout moved meanwhile; run `pawl merge` again"))
+	}
+	if err := p.Repo.FastForward(context.WithoutCancel(ctx), s.State.Tip.Commit); err != nil {
+		return merged, Refuse("%s was not merged: %v\nCommit or move what is in the way, then run `pawl merge` again.", s.State.Run.Branch, err)
+	}
+	s.notice(fmt.Sprintf("Merged %s into %s: %s.", s.State.Run.Branch, cmp.Or(string(at.branch), "HEAD"), view.Count(len(s.State.Landed), "commit")))
+	return merged, nil
+}
+
+func unfinished(state *core.State, partial bool) error {
+	var open []plan.TaskID
+	for _, t := range state.Tasks {
+		if !t.Over() && t.Origin() == event.FromPlan {
+			open = append(open, t.ID)
+		}
+	}
+	if len(open) == 0 || partial {
+		return nil
+	}
+	return Refuse("the run is not finished (%s); `pawl resume` goes on, and `pawl merge --partial` takes what has landed", view.List(open, 3))
+}

@@ -1,0 +1,193 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/git"
+	"pawl/internal/gitid"
+	"pawl/internal/ledger"
+	"pawl/internal/proc"
+	"pawl/internal/step"
+)
+
+// NothingToDoError is returned for a plan that is complete and has no run going.
+type NothingToDoError struct{ Plan *Loaded }
+
+func (e *NothingToDoError) Error() string {
+	return fmt.Sprintf("every task of %s is complete", e.Plan.Path)
+}
+
+// opening is what Open has found out so far.
+type opening struct {
+	Request
+	// path is the plan's, from the repository's root.
+	path string
+	// atHead is the plan in the user's current commit, if it had to be read.
+	atHead *Loaded
+	dirty  func() ([]string, error)
+}
+
+// Open takes a run: the one that the request continues, or a new one. When it
+// returns, all is proven that can be without spending anything.
+func (p *Project) Open(ctx context.Context, request Request, listeners Listeners) (*Session, error) {
+	s := &Session{Project: p, listeners: listeners, opened: time.Now()}
+	if err := s.open(ctx, &opening{Request: request}); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Session) open(ctx context.Context, o *opening) (err error) {
+	o.dirty = inBackground(func() ([]string, error) { return s.Repo.Dirty(ctx) })
+	defer func() { _, _ = o.dirty() }()
+	if s.Settings, err = s.Config(); err != nil {
+		found, _ := s.Validate(o.Plan, o.Tag)
+		return found.Problems
+	}
+	if s.at, err = s.head(ctx); err != nil {
+		return err
+	}
+	if err := s.aim(ctx, o); err != nil {
+		return err
+	}
+	if err := s.hold(ctx, o.Branch); err != nil {
+		return err
+	}
+	previous, err := s.latestRun(func(r *event.RunStarted) bool { return r.Branch == o.Branch && (!o.Resume || r.Run == o.Run) })
+	if err != nil {
+		return err
+	}
+	if previous == nil {
+		return s.begin(ctx, o, nil)
+	}
+	journal, err := engine.OpenJournal(*previous)
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, journal.Close)
+	switch fate, err := s.fateOf(ctx, journal.State, s.at, s.Settings); {
+	case err != nil:
+		return err
+	case fate == ongoing:
+		return s.goOn(ctx, o, journal)
+	case o.Resume && fate == deleted:
+		return Refuse("the branch %s of run %s was deleted; `pawl run` starts afresh", o.Branch, o.Run)
+	case o.Resume:
+		return &MergedError{Branch: o.Branch}
+	case fate == deleted:
+		return s.begin(ctx, o, nil)
+	}
+	return s.begin(ctx, o, journal.State)
+}
+
+// MergedError is returned for resuming a run that has been merged.
+type MergedError struct{ Branch gitid.Branch }
+
+func (e *MergedError) Error() string {
+	return fmt.Sprintf("%s has been merged; `pawl run` starts afresh on whatever is left", e.Branch)
+}
+
+// aim settles the plan and the branch.
+func (s *Session) aim(ctx context.Context, o *opening) (err error) {
+	if o.Resume {
+		run, err := s.Store.Find(o.Run)
+		o.Run, o.Branch, o.path, o.Tag = run.Started.Run, run.Started.Branch, run.Started.Plan, run.Started.Tag
+		return err
+	}
+	if o.Branch != "" && !git.ValidBranch(string(o.Branch)) {
+		return Refuse("--branch: %q is not a name that git allows", o.Branch)
+	}
+	if o.path, err = s.choosePlan(o.Plan, s.Settings); err != nil {
+		return err
+	}
+	known, err := s.branchFor(o.path, o.Tag, s.at)
+	if err == nil && known == "" {
+		// One plan has several names, such as its folder and its file.
+		if err = s.readAtHead(ctx, o); err == nil {
+			known, err = s.branchFor(o.path, o.Tag, s.at)
+		}
+	}
+	o.Branch = cmp.Or(o.Branch, known, gitid.Branch(defaultBranch(o.path, o.Tag)))
+	return err
+}
+
+// readAtHead reads the plan from the user's current commit.
+func (s *Session) readAtHead(ctx context.Context, o *opening) error {
+	if o.atHead != nil {
+		return nil
+	}
+	loaded, loadErr := LoadPlan(s.Repo.FS(ctx, s.at.rev.Tree), o.path, o.Tag, s.Settings)
+	if err := s.checkCommitted(o, loaded); err != nil {
+		return err
+	} else if loadErr != nil {
+		return s.explainMissing(ctx, o.path, loadErr)
+	}
+	o.atHead, o.path = loaded, loaded.Path
+	return nil
+}
+
+// hold takes the branch's lock, and waits until nothing of its last holder is left.
+func (s *Session) hold(ctx context.Context, branch gitid.Branch) (err error) {
+	if s.lock, err = s.Store.Lock(branch); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.lock.Release)
+	engine.RemoveSocket(s.lock.Previous.Socket)
+	if err := proc.AwaitPredecessor(ctx, s.lock.WardenPath()); err != nil {
+		return err
+	}
+	s.supervisor = proc.NewSupervisor(s.lock.WardenPath())
+	s.closers = append(s.closers, s.supervisor.Close)
+	if fault := step.CheckedOut(s.Repo, branch); fault != nil {
+		return fault
+	}
+	return s.Repo.ClearLocks(branch.Ref())
+}
+
+// equip makes the performer for a run, with the flags in force.
+func (s *Session) equip(run ledger.Run, flags event.Flags) (err error) {
+	if s.Settings, err = withFlags(s.Settings, flags); err != nil {
+		return err
+	}
+	prompts, problems := s.prompts(s.Settings)
+	if problems != nil {
+		return problems
+	}
+	s.Performer, err = step.New(step.Options{
+		Repo: s.Repo, Config: s.Settings, Prompts: prompts, Records: run, Supervisor: s.supervisor,
+		Notify: s.notice, Activity: s.listeners.Activity,
+	})
+	if err == nil {
+		s.closers = append(s.closers, s.Performer.Close)
+	}
+	return err
+}
+
+// launch stores the opening facts and makes the engine.
+func (s *Session) launch(ctx context.Context, o *opening, loaded *Loaded, facts ...event.Fact) error {
+	s.journal.Observers = s.listeners.Observers
+	executor, err := s.executor(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.journal.Commit(facts...); err != nil {
+		return err
+	}
+	s.Engine = engine.New(s.journal, loaded.Plan, executor)
+	s.announce(o, loaded)
+	return nil
+}
+
+// inBackground starts work at once, and gives a function that waits for its result.
+func inBackground[T any](work func() (T, error)) func() (T, error) {
+	result := sync.OnceValues(work)
+	go func() { _, _ = result() }()
+	return result
+}

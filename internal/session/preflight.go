@@ -1,0 +1,149 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"pawl/internal/agent/kinds"
+	"pawl/internal/config"
+	"pawl/internal/event"
+	"pawl/internal/git"
+	"pawl/internal/plan"
+	"pawl/internal/proc"
+	"pawl/internal/view"
+)
+
+// preflight proves what a run needs, making no model call.
+func (s *Session) preflight(ctx context.Context, policy *event.Policy, p *plan.Plan) error {
+	probes := []func() (struct{}, error){}
+	for _, probe := range []func() error{
+		func() error { _, err := git.CheckVersion(ctx); return err },
+		func() error { return s.Repo.ProbeCommit(ctx, s.at.rev) },
+		func() error { return s.probeSandbox(ctx) },
+		func() error { return s.probeAgents(policy, p) },
+	} {
+		probes = append(probes, inBackground(func() (struct{}, error) { return struct{}{}, probe() }))
+	}
+	var errs []error
+	for _, wait := range probes {
+		_, err := wait()
+		errs = append(errs, err)
+	}
+	if err := errors.Join(errs...); err != nil && ctx.Err() == nil {
+		return Refuse("%v", err)
+	}
+	return ctx.Err()
+}
+
+func (s *Session) probeSandbox(ctx context.Context) error {
+	if !s.Settings.Sandbox.Enabled {
+		return nil
+	}
+	return ProbeSandbox(ctx, s.supervisor, s.Settings)
+}
+
+// ProbeSandbox proves that confinement works on this machine.
+func ProbeSandbox(ctx context.Context, supervisor *proc.Supervisor, cfg *config.Config) error {
+	if err := os.MkdirAll(cfg.Workspaces, 0o700); err != nil {
+		return fmt.Errorf("the workspaces' folder cannot be made: %w; set `workspaces` in %s", err, config.FileName)
+	}
+	if err := supervisor.ProbeSandbox(ctx, cfg.Workspaces); err != nil {
+		return fmt.Errorf("the sandbox does not work here: %w; --no-sandbox runs without it", err)
+	}
+	return nil
+}
+
+func (s *Session) probeAgents(policy *event.Policy, p *plan.Plan) error {
+	var errs []error
+	for _, name := range AgentsInUse(policy, p) {
+		if fault := kinds.Locate(s.Settings.AgentSpec(name, s.Repo.Root)); fault != nil {
+			errs = append(errs, fmt.Errorf("agent %s: %s; %s", name, fault.Message, fault.Fix))
+			continue
+		}
+		needs, err := s.Performer.Needs(name)
+		if err == nil && !needs.ReportsCost && policy.RunBudgetUSD+policy.TaskBudgetUSD > 0 {
+			err = fmt.Errorf("agent %s reports tokens and no cost, so a budget in dollars cannot be enforced; remove the budget, or use another agent", name)
+		}
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}
+
+// AgentsInUse lists every agent that a run could call.
+func AgentsInUse(policy *event.Policy, p *plan.Plan) []plan.AgentName {
+	var names []plan.AgentName
+	use := func(name plan.AgentName) {
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	use(policy.Builder)
+	use(policy.Reviewer)
+	use(policy.SpecMaintainer)
+	for i := range p.Tasks {
+		if !p.Tasks[i].Done {
+			use(p.Tasks[i].Start.Agent)
+		}
+	}
+	for i := 0; i < len(names); i++ {
+		use(policy.Agents[names[i]].Fallback)
+		for _, rung := range policy.Agents[names[i]].Ladder {
+			use(rung.Agent)
+		}
+	}
+	return names
+}
+
+// announce gives the first lines of a run.
+func (s *Session) announce(o *opening, loaded *Loaded) {
+	state := s.State
+	for _, warning := range loaded.Warnings {
+		s.notice(warning.String())
+	}
+	if state.Finished() || o.ExtrasOnly {
+		return
+	}
+	s.notice(fmt.Sprintf("Run %s: %s of %s to do, %s at a time, landing on %s.",
+		state.Run.Run, view.Count(s.openSelected(), "task"), loaded.Path, view.Count(s.Settings.Jobs, "agent"), state.Run.Branch))
+	if len(loaded.Detected) > 0 {
+		s.notice("Tasks without a check of their own get: " + strings.Join(loaded.Detected, "; "))
+	}
+	dirty, _ := o.dirty()
+	if dirty = slices.DeleteFunc(slices.Clone(dirty), func(name string) bool { return name == config.FileName }); len(dirty) > 0 {
+		s.notice("Agents will not see your uncommitted changes: " + view.List(dirty, 3))
+	}
+	if !s.Settings.Sandbox.Enabled {
+		s.notice("The sandbox is off: agents and checks can write wherever you can.")
+	}
+	s.announceSecrets(loaded.Plan)
+}
+
+func (s *Session) openSelected() (n int) {
+	for _, t := range s.State.Tasks {
+		if !t.Over() && s.State.Selected(t) && t.Origin() != event.FromProposal {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *Session) announceSecrets(p *plan.Plan) {
+	withheld := slices.Clone(s.Performer.Withheld)
+	for _, name := range AgentsInUse(&s.State.Opened.Policy, p) {
+		needs, err := s.Performer.Needs(name)
+		if err != nil {
+			continue
+		}
+		withheld = slices.DeleteFunc(withheld, func(variable string) bool { return slices.Contains(needs.LoginEnv, variable) })
+		if needs.BilledKey != "" && os.Getenv(needs.BilledKey) != "" {
+			s.notice(fmt.Sprintf("%s is set, so the calls of %s are billed to that API key.", needs.BilledKey, name))
+		}
+	}
+	if len(withheld) > 0 {
+		s.notice("Withheld from agents and checks (env.pass lets one through): " + view.List(withheld, 12))
+	}
+}

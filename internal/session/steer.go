@@ -1,0 +1,114 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"pawl/internal/core"
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/ledger"
+)
+
+// steerPatience is how long a command waits for a run that is starting or ending.
+const steerPatience = 30 * time.Second
+
+// Order is a command to a run, from any process.
+type Order struct {
+	Run      event.RunID    `json:"run,omitempty"`
+	Decision event.Decision `json:"decision"`
+	// From is the commit with a person's own work, for event.ChooseDone.
+	From gitid.Commit `json:"from,omitempty"`
+}
+
+// ErrNotLive is returned for an order that only a live run can follow.
+var ErrNotLive = errors.New("the run is not going")
+
+// Steer gives an order to a run, and reports whether a live process took it.
+// Either way it is in the ledger when Steer returns.
+func (p *Project) Steer(ctx context.Context, run ledger.Run, order Order) (live bool, err error) {
+	for deadline := time.Now().Add(steerPatience); ; time.Sleep(20 * time.Millisecond) {
+		lock, err := p.Store.Lock(run.Started.Branch)
+		held, isHeld := errors.AsType[*ledger.HeldError](err)
+		switch {
+		case err == nil:
+			return false, errors.Join(p.steerStopped(ctx, run, order), lock.Release())
+		case !isHeld:
+			return false, err
+		}
+		order.Run = run.Started.Run
+		err = engine.Send(held.Holder.Socket, order)
+		passing := errors.Is(err, engine.ErrUnreachable) || errors.Is(err, engine.ErrEnded)
+		if err == nil {
+			return true, nil
+		} else if !passing || time.Now().After(deadline) {
+			return true, Refuse("%v", err)
+		} else if ctx.Err() != nil {
+			return true, ctx.Err()
+		}
+	}
+}
+
+func (p *Project) steerStopped(ctx context.Context, run ledger.Run, order Order) error {
+	if order.Decision.Task == "" {
+		return ErrNotLive
+	}
+	journal, err := engine.OpenJournal(run)
+	if err != nil {
+		return err
+	}
+	if err = p.obey(ctx, journal, order); err == nil {
+		err = journal.Commit()
+	}
+	return errors.Join(err, journal.Close())
+}
+
+// obey checks an order and records it.
+func (p *Project) obey(ctx context.Context, journal *engine.Journal, order Order) (err error) {
+	state := journal.State
+	if cmp.Or(order.Run, state.Run.Run) != state.Run.Run {
+		return Refuse("run %s is over: run %s has its branch now", order.Run, state.Run.Run)
+	}
+	order.Decision.Work = event.Change{}
+	if order.Decision.Choice == event.ChooseDone {
+		if order.Decision.Work, err = p.handWork(ctx, state, order); err != nil {
+			return err
+		}
+	}
+	decision, err := state.Steer(order.Decision)
+	if err != nil {
+		return Refuse("%v", err)
+	}
+	journal.Record(decision)
+	return nil
+}
+
+// handWork gives a person's own change: from the task's base if they built on
+// its work, and otherwise from where their commit left the run branch.
+func (p *Project) handWork(ctx context.Context, state *core.State, order Order) (work event.Change, err error) {
+	t, err := state.Find(order.Decision.Task)
+	if err != nil {
+		return work, Refuse("%v", err)
+	}
+	if work.Head, _, err = p.Repo.Resolve(ctx, string(order.From)); err != nil {
+		return work, err
+	}
+	fork, err := p.Repo.Run(ctx, "merge-base", string(state.Tip.Commit), string(work.Head.Commit))
+	if err != nil {
+		return work, Refuse("%s shares no history with %s", order.From.Short(), state.Run.Branch)
+	}
+	if work.Base, _, err = p.Repo.Resolve(ctx, strings.TrimSpace(fork)); err != nil {
+		return work, err
+	}
+	if base := t.Work.Base; !base.IsZero() && base != work.Base {
+		onBase, _ := p.Repo.IsAncestor(ctx, base.Commit, work.Head.Commit)
+		if newer, _ := p.Repo.IsAncestor(ctx, work.Base.Commit, base.Commit); onBase && newer {
+			work.Base = base
+		}
+	}
+	return work, p.keep(ctx, state, work.Head.Commit)
+}
