@@ -1,0 +1,86 @@
+// Package harness runs the real pawl binary in tests, with real git, cut off
+// from the environment of whoever runs them.
+package harness
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gofrs/flock"
+)
+
+// Root is the top of pawl's source tree.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+}
+
+// Binary builds ./cmd/pawl and gives its path. PAWL_TEST_BINARY names one to
+// use instead, such as a build with the race detector.
+func Binary(t testing.TB) string {
+	t.Helper()
+	if path := os.Getenv("PAWL_TEST_BINARY"); path != "" {
+		return path
+	}
+	return Build(t, "./cmd/pawl")
+}
+
+var built sync.Map
+
+// Build builds one of the module's commands, once for all test packages, and gives its path.
+func Build(t testing.TB, pkg string, flags ...string) string {
+	t.Helper()
+	key := fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(nil, Root(), flags)))
+	once, _ := built.LoadOrStore(key+pkg, sync.OnceValues(func() (string, error) { return build(key, pkg, flags) }))
+	path, err := once.(func() (string, error))()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func build(key, pkg string, flags []string) (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "pawl-test", key)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer func() { _ = lock.Close() }()
+	path := filepath.Join(dir, filepath.Base(pkg))
+	cmd := exec.Command("go", append(append([]string{"build", "-buildvcs=false", "-o", path}, flags...), pkg)...)
+	cmd.Dir = Root()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, out)
+	}
+	return path, noteSources()
+}
+
+// noteSources looks at each source file, which makes go test's cache depend on it.
+func noteSources() error {
+	for _, top := range []string{"cmd", "internal"} {
+		if err := filepath.WalkDir(filepath.Join(Root(), top), func(path string, _ fs.DirEntry, err error) error {
+			if err == nil && !strings.HasSuffix(path, "_test.go") {
+				_, err = os.Stat(path)
+			}
+			return err
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
