@@ -1,0 +1,72 @@
+package view
+
+import (
+	"time"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+)
+
+// Board is the whole picture of a run: what the page and the report draw.
+type Board struct {
+	Status
+	// From is the branch that the run started from.
+	From gitid.Branch `json:"from,omitempty"`
+	// Live is set while a process drives the run.
+	Live bool `json:"live"`
+	// Began is when the run started, and Took how long ago that was, or how long it lasted.
+	Began time.Time     `json:"began"`
+	Took  time.Duration `json:"took_ns"`
+	// Cards adds to each of Status.Tasks, in the same order.
+	Cards []Card `json:"cards"`
+	Graph Graph  `json:"graph"`
+	// Lanes are the timeline, one for each workspace.
+	Lanes []Lane `json:"lanes"`
+	// Rungs are in the order of the ladder.
+	Rungs   []RungRecord `json:"rungs"`
+	Remarks []TaskRemark `json:"remarks,omitempty"`
+}
+
+// Card is what a Board says of a task beyond its Status row.
+type Card struct {
+	Group string        `json:"group,omitempty"`
+	Took  time.Duration `json:"took_ns,omitempty"`
+	// Choices are set for a task that needs a person.
+	Choices []event.Choice `json:"choices,omitempty"`
+}
+
+// BoardOf draws up a run. live says whether a process holds it now.
+func BoardOf(s *core.State, live bool, now time.Time) Board {
+	board := Board{Status: Of(s, live, now), From: s.Run.From, Live: live && s.Closed == "", Began: s.Began}
+	if !board.Live {
+		now = s.Updated
+	}
+	board.Took = now.Sub(s.Began)
+	board.Cards = make([]Card, len(s.Tasks))
+	for i, t := range s.Tasks {
+		board.Cards[i] = Card{Group: t.Group, Took: Took(t, now)}
+		if board.Tasks[i].NeedsPerson() {
+			board.Cards[i].Choices = Choices(s, t)
+		}
+		for _, remark := range Remarks(t) {
+			board.Remarks = append(board.Remarks, TaskRemark{t.ID, remark})
+		}
+	}
+	board.Graph, board.Lanes, board.Rungs = graphOf(s), lanesOf(s, board.Live, now), rungsOf(s)
+	return board
+}
+
+// NeedsPerson reports whether the task waits or has failed.
+func (t *Task) NeedsPerson() bool { return t.State == Waiting || t.State == Failed }
+
+// Choices lists the ways in which the task can be steered now.
+func Choices(s *core.State, t *core.Task) (choices []event.Choice) {
+	for _, choice := range []event.Choice{event.ChooseAnswer, event.ChooseApprove, event.ChooseReject, event.ChooseRetry, event.ChooseSkip} {
+		// An answer needs text, and so does a retry of a task that is on its way.
+		if _, err := s.Steer(event.Decision{Choice: choice, Task: t.ID, Text: "text"}); err == nil {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
+}

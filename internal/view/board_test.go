@@ -1,0 +1,78 @@
+package view_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/plan"
+	"pawl/internal/testkit/simrun"
+	"pawl/internal/view"
+)
+
+// boardRun has a slow task beside a quick chain, one that escalates, one that fails and one that asks.
+func boardRun() simrun.Run {
+	return simrun.Run{
+		Tasks: []plan.Task{
+			{ID: "quick"}, {ID: "escalates", DependsOn: []plan.TaskID{"quick"}}, {ID: "slow"},
+			{ID: "asks", After: []plan.SetID{"first"}}, {ID: "fails"},
+		},
+		Sets:   []plan.Set{{ID: "first", Tasks: []plan.TaskID{"escalates", "slow"}}},
+		Builds: map[plan.TaskID]time.Duration{"slow": time.Hour},
+		Tamper: func(step event.Step, result *event.Result) {
+			switch {
+			case step.Kind != event.StepBuild:
+			case step.Task == "fails", step.Task == "escalates" && step.Call.Attempt == 1:
+				result.Reply = event.Reply{Verdict: event.GaveUp, Summary: "too hard"}
+			case step.Task == "asks":
+				result.Reply = event.Reply{Verdict: event.Asked, Summary: "which?"}
+			case step.Task == "slow":
+				result.Worker = "big-box"
+			}
+		},
+	}
+}
+
+func TestBoardCountsEachRungAndFindsTheSlowestChain(t *testing.T) {
+	_, s := boardRun().Play(time.Unix(0, 0))
+	board := view.BoardOf(s, false, time.Now())
+	want := []view.RungRecord{
+		{Name: "sonnet/thinking", Attempts: 4, Landed: 2, CostUSD: 5.5},
+		{Name: "opus/extended", Attempts: 2, Landed: 1, CostUSD: 2.25},
+	}
+	if diff := cmp.Diff(want, board.Rungs); diff != "" || board.CostUSD != 7.75 {
+		t.Errorf("the run cost %v; rungs (-want +got):\n%s", board.CostUSD, diff)
+	}
+	if slow, set, asks := plan.Node(2), plan.Node(5), plan.Node(3); !slices.Equal(board.Graph.Critical, []plan.Node{slow, set, asks}) {
+		t.Errorf("the critical path is %v", board.Graph.Critical)
+	}
+	if got := board.Cards[3].Choices; !slices.Equal(got, []event.Choice{event.ChooseAnswer, event.ChooseRetry, event.ChooseSkip}) {
+		t.Errorf("a question offers %v", got)
+	}
+	last := board.Lanes[len(board.Lanes)-1]
+	if diff := cmp.Diff([]view.Bar{{Task: 2, Kind: event.StepBuild, End: 3_600_000}}, last.Bars); diff != "" || last.Worker != "big-box" {
+		t.Errorf("the last lane is %q's (-want +got):\n%s", last.Worker, diff)
+	}
+}
+
+func TestBoardShowsStepsUnderWayOnlyWhileTheRunIsLive(t *testing.T) {
+	began := time.Unix(0, 0)
+	events, _ := boardRun().Play(began)
+	s := core.New()
+	for _, e := range events {
+		if e.Time.Equal(began) {
+			s.Apply(e)
+		}
+	}
+	lanes := view.BoardOf(s, true, began.Add(time.Second)).Lanes
+	if len(lanes) != 3 || lanes[0].Slot != 0 || lanes[0].Bars[0].End != 1000 {
+		t.Errorf("three builds under way give %+v", lanes)
+	}
+	if lanes := view.BoardOf(s, false, began.Add(time.Second)).Lanes; len(lanes) != 0 {
+		t.Errorf("a dead run gives %+v", lanes)
+	}
+}
