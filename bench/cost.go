@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"pawl/internal/testkit/workload"
+	"pawl/internal/view"
+)
+
+// overhead is what a task costs when its agent takes no time.
+func (b *bench) overhead(filler int) error {
+	// Ten units that do not wait for each other, each a chain of ten tasks.
+	w := workload.Layers(10, 10)
+	for u := range w {
+		w[u].DependsOn = nil
+		for i := 1; i < len(w[u].Tasks); i++ {
+			w[u].Tasks[i].DependsOn = []int{i}
+		}
+	}
+	for _, jobs := range []int{1, 4} {
+		j := job{Workload: w, jobs: jobs, filler: filler}
+		own, peer := &heat{tool: b.pawlTool(), job: j}, &heat{tool: b.chooTool(), job: j}
+		if err := b.measure(b.runs, 1, own, peer); err != nil {
+			return err
+		}
+		report(fmt.Sprintf("a task, %d other files, %s", filler, view.Count(jobs, "job")), "%s", against(own.took/100, peer.took/100))
+	}
+	return nil
+}
+
+func against(own, choo time.Duration) string {
+	if choo == 0 {
+		return fmt.Sprintf("%.1f ms", milliseconds(own))
+	}
+	return fmt.Sprintf("%.1f ms, %.2f of choo's %.1f ms", milliseconds(own), ratio(own, choo), milliseconds(choo))
+}
+
+// layered is a plan of this many tasks, in units of 40 that each wait for the one before.
+func layered(tasks int) job { return job{Workload: workload.Layers(tasks/40, 40), jobs: 4} }
+
+// commands times what can be asked of a plan before it has run.
+func (b *bench) commands() error {
+	for _, tasks := range []int{40, 10_000} {
+		j := layered(tasks)
+		files := b.pawlTool().files(j)
+		maps.Copy(files, b.chooTool().files(j))
+		s, err := b.newSite(j, files)
+		if err != nil {
+			return err
+		}
+		dryRun := []string{"run", "--use-daemon=false", "--no-tui", "--dry-run"}
+		for _, c := range []struct{ own, choo []string }{
+			{[]string{"validate"}, dryRun}, {[]string{"run", "--dry-run"}, dryRun}, {[]string{"status"}, []string{"status"}},
+			{[]string{"next"}, nil}, {[]string{"prompt", j.Workload[0].Name + "/1"}, nil}, {[]string{"doctor"}, nil},
+		} {
+			var peer time.Duration
+			own, err := b.repeat(s, b.pawl, c.own...)
+			if err == nil && b.choo != "" && c.choo != nil {
+				peer, err = b.repeat(s, b.choo, c.choo...)
+			}
+			if err != nil {
+				return err
+			}
+			report(fmt.Sprintf("%s, %d tasks", strings.Join(c.own, " "), tasks), "%s", against(own, peer))
+		}
+		b.discard(s.top)
+	}
+	return nil
+}
+
+// scale runs a plan and one ten times its size, and then times what can be asked of each run.
+func (b *bench) scale() error {
+	first := layered(40).Workload[0].Name + "/1"
+	commands := [][]string{{"run"}, {"resume"}, {"verify"}, {"status"}, {"why", first}, {"diff", first}, {"log"}, {"report"}}
+	var times [2][]time.Duration
+	for size, tasks := range []int{1000, 10_000} {
+		j, pawl := layered(tasks), b.pawlTool()
+		s, err := b.newSite(j, pawl.files(j))
+		if err != nil {
+			return err
+		}
+		result, err := pawl.complete(s, j, true)
+		if err != nil {
+			return err
+		}
+		report(fmt.Sprintf("memory, %d tasks", tasks), "%.0f MB at the peak", result.peakMB)
+		times[size] = append(times[size], result.took)
+		for _, args := range commands[1:] {
+			took, err := b.repeat(s, b.pawl, args...)
+			if err != nil {
+				return err
+			}
+			times[size] = append(times[size], took)
+		}
+		b.discard(s.top)
+	}
+	for i, args := range commands {
+		report(args[0]+", 1,000 and 10,000 tasks", "%.3f s and %.3f s: %.1f times", times[0][i].Seconds(), times[1][i].Seconds(), ratio(times[1][i], times[0][i]))
+	}
+	return nil
+}

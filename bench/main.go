@@ -1,0 +1,91 @@
+// Command bench times the real pawl binary, and any peers that it is pointed
+// at, with a stand-in agent that only sleeps. Run it from the repository's root:
+//
+//	go run ./bench [-only REGEXP] [-choo PATH] [-ralphex PATH]
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"time"
+)
+
+// bench is one invocation's settings.
+type bench struct {
+	pawl, choo, ralphex string
+	// scratch holds every repository.
+	scratch string
+	runs    int
+	// together is how many runs with a sleeping agent share the machine.
+	together int
+	meanTask time.Duration
+	seed     uint64
+	keep     bool
+}
+
+func main() {
+	log.SetFlags(0)
+	var b bench
+	only := flag.String("only", "", "run the suites that match this `regexp`")
+	flag.StringVar(&b.pawl, "pawl", "", "the pawl binary (default: build ./cmd/pawl)")
+	flag.StringVar(&b.choo, "choo", "", "a choo binary to time as well")
+	flag.StringVar(&b.ralphex, "ralphex", "", "a ralphex binary to time as well")
+	flag.IntVar(&b.runs, "runs", 3, "runs of each case; the median is reported")
+	flag.IntVar(&b.together, "together", 4, "runs with a sleeping agent at one time")
+	flag.DurationVar(&b.meanTask, "task", 2*time.Second, "the sleeping agent's mean time for a task")
+	flag.Uint64Var(&b.seed, "seed", 20270102, "the first seed of the random graphs")
+	flag.BoolVar(&b.keep, "keep", false, "keep the scratch repositories")
+	flag.Parse()
+	if err := b.run(*only); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (b *bench) run(only string) error {
+	wanted, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	if b.scratch, err = os.MkdirTemp("", "pawl-bench-"); err != nil {
+		return err
+	}
+	defer b.discard(b.scratch)
+	if b.pawl == "" {
+		b.pawl = filepath.Join(b.scratch, "pawl")
+		build := exec.Command("go", "build", "-o", b.pawl, "./cmd/pawl")
+		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		if err := build.Run(); err != nil {
+			return err
+		}
+	}
+	for _, suite := range []struct {
+		name string
+		run  func() error
+	}{
+		{"bound", b.bound}, {"random", b.random}, {"gate", b.gate}, {"serial-peer", b.serialPeer},
+		{"overhead-tiny", func() error { return b.overhead(0) }}, {"overhead-large", func() error { return b.overhead(20_000) }},
+		{"memory", b.memory}, {"commands", b.commands}, {"scale", b.scale},
+	} {
+		if !wanted.MatchString(suite.name) {
+			continue
+		}
+		fmt.Printf("\n# %s\n", suite.name)
+		if err := suite.run(); err != nil {
+			return fmt.Errorf("%s: %w", suite.name, err)
+		}
+	}
+	return nil
+}
+
+func (b *bench) discard(dir string) {
+	if b.keep {
+		log.Print("kept ", dir)
+	} else if err := os.RemoveAll(dir); err != nil {
+		log.Print(err)
+	}
+}
