@@ -45,6 +45,9 @@ func (r Run) scan(mark Mark, more func(event.Event) bool) (Mark, error) {
 	for {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
+			if endChanged(line, mark) {
+				return mark, &DamageError{File: r.Path(), Line: mark.Seq + 1, Err: errors.New("the record's line end was changed")}
+			}
 			return mark, nil
 		} else if err != nil {
 			return mark, err
@@ -61,6 +64,17 @@ func (r Run) scan(mark Mark, more func(event.Event) bool) (Mark, error) {
 			return mark, nil
 		}
 	}
+}
+
+// endChanged tells a whole record with another byte for its line end from a
+// torn one, which is only cut short, or filled up with zeros.
+func endChanged(tail []byte, mark Mark) bool {
+	if len(tail) == 0 || tail[len(tail)-1] == 0 {
+		return false
+	}
+	tail[len(tail)-1] = '\n'
+	_, _, err := unseal(tail, mark)
+	return err == nil
 }
 
 // readHeader fills in the run from its first record.

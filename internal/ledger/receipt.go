@@ -54,6 +54,12 @@ func (r Run) ReadReceipt(step *event.Step) (receipt *Receipt, sum string, err er
 	return receipt, checksum(data), err
 }
 
+// ReceiptSum gives the SHA-256 of a step's receipt, whatever the file holds.
+func (r Run) ReceiptSum(step *event.Step) (string, error) {
+	data, err := os.ReadFile(r.ReceiptPath(step))
+	return checksum(data), err
+}
+
 func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 func writeJSON[T any](path string, value *T) ([]byte, error) {

@@ -26,7 +26,14 @@ func (m message) restoredIn(text string) string {
 
 // Trailers are the lines by which a commit names its task and its run.
 func Trailers(task plan.TaskID, run event.RunID) string {
-	return fmt.Sprintf("Pawl-Task: %s\nPawl-Run: %s\n", safe.Line(string(task)), run)
+	return fmt.Sprintf("Pawl-Task: %s\n%s", safe.Line(string(task)), runTrailer(run))
+}
+
+func runTrailer(run event.RunID) string { return fmt.Sprintf("Pawl-Run: %s\n", run) }
+
+// NamesRun reports whether a commit message has the trailer of a run.
+func NamesRun(message string, run event.RunID) bool {
+	return strings.Contains(message+"\n", "\n"+runTrailer(run))
 }
 
 func (p *Performer) message(job *Job, entry *core.Entry) message {

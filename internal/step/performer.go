@@ -139,7 +139,7 @@ func (p *Performer) Place(name plan.AgentName, ws *workspace.Workspace, readOnly
 	if readOnly && h.kind != agent.NDJSON {
 		host = ws.ReadOnlyHost
 	}
-	return h, agent.Call{
+	return h.Agent, agent.Call{
 		Host: host(h.env, h.writable...), Dir: ws.Dir, Temp: ws.Temp,
 		Confined: p.Config.Sandbox.Enabled, Idle: p.Config.Timeouts.Idle,
 	}, nil
