@@ -5,10 +5,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 
@@ -120,22 +118,4 @@ func (r *Repo) HashBlob(ctx context.Context, id gitid.Blob) (sha256hex string, s
 		return err
 	})
 	return hex.EncodeToString(sum.Sum(nil)), size, err
-}
-
-// writeObject stores an object durably. git's batch mode takes only file names.
-func (r *Repo) writeObject(ctx context.Context, kind objectKind, data []byte) (id string, err error) {
-	file, err := os.CreateTemp("", "pawl-object-")
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return "", err
-	}
-	err = r.writers[kind].ask(ctx, file.Name()+"\n", func(replies *bufio.Reader) (err error) {
-		id, err = readLine(replies)
-		return err
-	})
-	return id, err
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -34,11 +35,13 @@ type Repo struct {
 	signTimeout time.Duration
 	reader      *batch
 	refWriter   *batch
-	writers     map[objectKind]*batch
+	writers     map[objectKind]*objectWriter
 	trees       treeCache
 
 	configMu sync.Mutex
 	config   Config
+	// user is who the last unsigned commit-tree said the user is.
+	user atomic.Pointer[authorship]
 }
 
 // Open finds the repository that holds dir.
@@ -64,12 +67,12 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	r := &Repo{
 		ObjectFormat: lines[1], Dir: lines[2], ownDir: lines[3],
 		Prefix: strings.TrimSuffix(lines[4], "/"), Root: lines[5],
-		signTimeout: defaultSignTimeout, writers: map[objectKind]*batch{},
+		signTimeout: defaultSignTimeout, writers: map[objectKind]*objectWriter{},
 	}
 	r.reader = r.newBatch("cat-file", "--batch-command", "--buffer")
 	r.refWriter = r.newBatch("update-ref", "-m", "pawl", "--stdin", "-z")
 	for _, kind := range []objectKind{kindBlob, kindTree, kindCommit} {
-		r.writers[kind] = r.newBatch("hash-object", "-w", "-t", string(kind), "--stdin-paths", "--no-filters")
+		r.writers[kind] = r.newWriter(kind)
 	}
 	return r, nil
 }

@@ -43,6 +43,7 @@ func (w *Workspace) switchTo(ctx context.Context, at gitid.Rev) error {
 	if w.pristine && !touched && w.at == at && isFolder(w.Dir) {
 		return nil
 	}
+	touched = touched && !w.stillSince(ctx)
 	var pinning errgroup.Group
 	if w.at != at {
 		pinning.Go(func() error { return w.pool.repo.SetRef(ctx, w.pin(), at.Commit) })
@@ -56,6 +57,7 @@ func (w *Workspace) switchTo(ctx context.Context, at gitid.Rev) error {
 		return fmt.Errorf("check out %s in %s: %w", at.Commit.Short(), w.Dir, err)
 	}
 	w.at, w.tree, w.pristine = at, at.Tree, true
+	w.settle()
 	return nil
 }
 

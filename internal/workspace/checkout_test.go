@@ -65,12 +65,25 @@ func TestProcessesPerCycle(t *testing.T) {
 	at = pool.cycle(at, "2", true)
 	equal(t, started(), []string{"add", "write-tree"})
 	w := pool.get(at)
-	equal(t, slices.Sorted(slices.Values(started())), []string{"clean", "diff-files"})
+	// Where file times are coarse, git may have to look although the check changed nothing.
+	if scans := slices.Sorted(slices.Values(started())); len(scans) > 0 {
+		equal(t, scans, []string{"clean", "diff-files"})
+	}
 	marked := must(pool.repo.Commit(t.Context(), must(pool.repo.WriteFiles(t.Context(), at.Tree, map[string][]byte{"mark": {}})), "mark", at.Commit))
 	started()
 	check(w.Adopt(t.Context(), marked))
 	equal(t, started(), []string{"read-tree"})
 	pool.isClean(w, marked)
+}
+
+func TestAnEditThatKeepsSizeAndTimeIsUndone(t *testing.T) {
+	user := gitrepo.New(t)
+	at := user.Commit(files{"src/a": "a"})
+	pool := newPool(t, user, Options{})
+	w := pool.get(at)
+	pool.sh(w, "cp -p src/a $TMPDIR/a; printf b 1<>src/a; touch -r $TMPDIR/a src/a")
+	w.Release()
+	equal(t, pool.sh(pool.get(at), "cat src/a"), "a")
 }
 
 func TestAProcessThatOutlivesASnapshotKeepsTheWorkspaceDirty(t *testing.T) {

@@ -2,10 +2,12 @@ package workspace
 
 import (
 	"errors"
-	"io/fs"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"pawl/internal/gitid"
 )
@@ -79,41 +81,49 @@ func belongs(name string, files map[string]string) bool {
 	return name == indexFile || name == "hooks"
 }
 
-// ensureFile replaces rather than overwrites, since an agent may have left a link there.
 func ensureFile(name, content string) error {
-	if info, err := os.Lstat(name); err == nil {
-		if info.Mode().IsRegular() && info.Size() == int64(len(content)) {
-			if data, err := os.ReadFile(name); err == nil && string(data) == content {
-				return nil
-			}
+	if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(content)) {
+		if data, err := os.ReadFile(name); err == nil && string(data) == content {
+			return nil
 		}
+	}
+	return rewrite(name, strings.NewReader(content))
+}
+
+// rewrite reuses a plain file, which is cheaper than making one, and replaces
+// anything else, since an agent may have left a link there.
+func rewrite(name string, content io.Reader) error {
+	var stat unix.Stat_t
+	if unix.Lstat(name, &stat) == nil && (stat.Mode != unix.S_IFREG|0o644 || stat.Nlink != 1) {
 		if err := removeAll(name); err != nil {
 			return err
 		}
 	}
-	return os.WriteFile(name, []byte(content), 0o644)
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|unix.O_NOFOLLOW, 0o644)
+	if err != nil {
+		return err
+	}
+	size, err := io.Copy(file, content)
+	return errors.Join(err, file.Truncate(size), file.Close())
 }
 
 // mirrorIndex keeps the index's time too: git uses it to know which entries to distrust.
 func mirrorIndex(gitDir, private string) error {
-	want, err := os.Stat(private)
+	index, err := os.Open(private)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = index.Close() }()
+	want, err := index.Stat()
 	if err != nil {
 		return err
 	}
 	mirror := filepath.Join(gitDir, indexFile)
-	if have, err := os.Lstat(mirror); err == nil && sameStamp(have, want) {
+	if have, err := os.Lstat(mirror); err == nil && have.Mode().IsRegular() && have.Size() == want.Size() && have.ModTime().Equal(want.ModTime()) {
 		return nil
 	}
-	if err := removeAll(mirror); err != nil {
+	if err := rewrite(mirror, index); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(gitDir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(copyFile(root, indexFile, private), root.Close())
-}
-
-func sameStamp(a, b fs.FileInfo) bool {
-	return a.Mode() == b.Mode() && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+	return os.Chtimes(mirror, want.ModTime(), want.ModTime())
 }

@@ -34,6 +34,7 @@ type Workspace struct {
 	tree                 gitid.Tree // what the private index holds; "" if unknown
 	pristine             bool       // the files and .git are as a checkout left them
 	layout               layout
+	settled              stillness
 
 	acquired atomic.Bool
 	touched  atomic.Bool // the files may differ from the private index
@@ -122,7 +123,7 @@ func (v view) feed(ctx context.Context, stdin string, args ...string) (git.Outpu
 		Args: args, Dir: v.dir, Stdin: stdin,
 		Env: []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + v.index},
 		Config: []string{
-			"core.bare=false", "core.excludesFile=" + v.rules, "core.fsyncMethod=batch", "core.safecrlf=false",
+			"core.bare=false", "core.excludesFile=" + v.rules, "core.safecrlf=false",
 			"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.untrackedCache=false",
 			"core.ignoreStat=false", "core.trustctime=true", "core.checkStat=default", "submodule.recurse=false",
 		},
