@@ -30,7 +30,8 @@ func newDemoCommand(a *app) *cobra.Command {
 				"The workspaces, checks, gate and commits are real, in %s\n\n", a.dir)
 		}
 		if err = a.run(cmd.Context(), project, &opts); err == nil && !opts.display.json {
-			a.printf("\nTo try those, and `pawl status` or `pawl why money/2`, first: cd %s\n", safe.Word(a.dir))
+			a.printf("\nThe agent was scripted; the checks and the commits are real.\n"+
+				"To try those commands, `pawl status` or `pawl why money/2`, first: cd %s\n", safe.Word(a.dir))
 		}
 		return err
 	}

@@ -31,6 +31,9 @@ type display interface {
 }
 
 func (a *app) newDisplay(opts *displayOptions) display {
+	if !opts.plain && !opts.json && !opts.verbose && a.hasScreen() {
+		return a.newScreenDisplay()
+	}
 	progress := plain.NewProgress(a.out)
 	progress.JSON, progress.Verbose = opts.json, opts.verbose
 	return lineDisplay{progress}

@@ -14,16 +14,20 @@ func init() { commands = append(commands, newStatusCommand) }
 
 func newStatusCommand(a *app) *cobra.Command {
 	var run event.RunID
-	var asJSON bool
+	var asJSON, watch bool
 	cmd := &cobra.Command{Use: "status", Short: "Show how each task stands", GroupID: groupLook, Args: cobra.NoArgs}
-	cmd.RunE = a.inProject(func(_ context.Context, project *session.Project, _ []string) error {
+	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, _ []string) error {
 		status, err := project.Status(run)
 		if err != nil {
 			return err
+		}
+		if watch && (status.State == event.RunRunning || status.State == event.RunPaused) {
+			return a.follow(ctx, project, status.Run, asJSON)
 		}
 		return show(a, asJSON, status, func() string { return plain.Status(&status) })
 	})
 	addRunFlag(cmd, &run)
 	addJSONFlag(cmd, &asJSON)
+	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "follow a live run until it ends; leaving stops nothing")
 	return cmd
 }

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"slices"
+	"time"
 
+	"pawl/internal/agent"
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/ledger"
@@ -13,8 +16,12 @@ import (
 	"pawl/internal/view"
 )
 
-// maxRecent is how many lines of its story a Follower gives.
-const maxRecent = 200
+const (
+	// PollInterval is often enough for a person to see a run as live.
+	PollInterval = 200 * time.Millisecond
+	// maxRecent is how many lines of its story a Follower gives.
+	maxRecent = 200
+)
 
 // Follower follows a run from disk, so that nothing it does can hold the run
 // up. It is for one goroutine at a time, and what it gives is good until the next Poll.
@@ -60,6 +67,9 @@ func (f *Follower) Poll() (changed bool, err error) {
 
 // Look is the run as the last Poll found it.
 func (f *Follower) Look() *Look { return &f.look }
+
+// Going reports whether a process is driving the run.
+func (l *Look) Going() bool { return l.Live && l.Closed == "" }
 
 // Recent gives the end of the run's story, oldest first, without the lines for single steps.
 func (f *Follower) Recent() []view.Line { return f.recent[max(0, len(f.recent)-maxRecent):] }
@@ -108,7 +118,7 @@ type tail struct {
 	latest     view.Activity
 }
 
-// poll reports whether there is a newer line. A transcript is only an aid, so
+// poll reports whether there is a newer action. A transcript is only an aid, so
 // one that cannot be read has no lines.
 func (t *tail) poll() bool {
 	info, err := os.Stat(t.path)
@@ -122,15 +132,14 @@ func (t *tail) poll() bool {
 	defer func() { _ = file.Close() }()
 	t.size = info.Size()
 	data, _ := io.ReadAll(io.NewSectionReader(file, t.read, t.size-t.read))
-	end := bytes.LastIndexByte(data, '\n')
-	if end < 0 {
-		return false
+	whole := data[:bytes.LastIndexByte(data, '\n')+1]
+	t.read += int64(len(whole))
+	for _, line := range slices.Backward(slices.Collect(bytes.Lines(whole))) {
+		var activity view.Activity
+		if json.Unmarshal(line, &activity) == nil && activity.Kind != string(agent.Heartbeat) {
+			t.latest = activity
+			return true
+		}
 	}
-	t.read += int64(end + 1)
-	var activity view.Activity
-	if json.Unmarshal(data[bytes.LastIndexByte(data[:end], '\n')+1:end], &activity) != nil {
-		return false
-	}
-	t.latest = activity
-	return true
+	return false
 }

@@ -78,7 +78,7 @@ func holding(s *core.State, t *core.Task, live bool, now time.Time) string {
 	if live && t.Flight != nil {
 		return "its " + string(t.Flight.Step.Kind) + " has been running for " + Duration(now.Sub(t.Flight.Since))
 	}
-	if open := openDeps(s, t); len(open) > 0 && (t.Stage == event.StageGate || t.Stage == event.StagePending && !s.Ready(t)) {
+	if open := OpenDeps(s, t); len(open) > 0 && (t.Stage == event.StageGate || t.Stage == event.StagePending && !s.Ready(t)) {
 		return "it waits for " + List(open, 5)
 	}
 	switch resting := pauses(s, now); {
@@ -94,7 +94,8 @@ func holding(s *core.State, t *core.Task, live bool, now time.Time) string {
 	return "it waits for its turn"
 }
 
-func openDeps(s *core.State, t *core.Task) []plan.TaskID {
+// OpenDeps lists the tasks that t depends on and that are not over.
+func OpenDeps(s *core.State, t *core.Task) []plan.TaskID {
 	var open []plan.TaskID
 	node, _ := s.Graph().Find(t.ID)
 	for _, dep := range s.Graph().TaskDeps(node) {

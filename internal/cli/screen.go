@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"pawl/internal/event"
+	"pawl/internal/session"
+	"pawl/internal/ui/plain"
+	"pawl/internal/ui/term"
+)
+
+// hasScreen reports whether pawl may take the whole terminal. A job in the
+// background may not: the system would stop it for trying.
+func (a *app) hasScreen() bool {
+	if !a.terminal || os.Getenv("TERM") == "dumb" {
+		return false
+	}
+	foreground, err := unix.IoctlGetInt(int(os.Stdin.Fd()), unix.TIOCGPGRP)
+	return err == nil && foreground == unix.Getpgrp()
+}
+
+// screenDisplay is the terminal UI over the plain lines. Those are held back
+// while it is up, so however it closes, the run's story is left on the
+// terminal and goes on from there.
+type screenDisplay struct {
+	lineDisplay
+	app      *app
+	terminal *sharedWriter
+	notices  term.Notices
+	// dismiss closes the screen, once there is one, and waits for that.
+	dismiss func()
+}
+
+// sharedWriter makes writes wait while it is locked.
+type sharedWriter struct {
+	sync.Mutex
+	out io.Writer
+}
+
+func (w *sharedWriter) Write(p []byte) (int, error) {
+	w.Lock()
+	defer w.Unlock()
+	return w.out.Write(p)
+}
+
+func (a *app) newScreenDisplay() *screenDisplay {
+	terminal := &sharedWriter{out: a.out}
+	return &screenDisplay{lineDisplay: lineDisplay{plain.NewProgress(terminal)}, app: a, terminal: terminal, dismiss: func() {}}
+}
+
+func (d *screenDisplay) Listeners() session.Listeners {
+	listeners := d.lineDisplay.Listeners()
+	listeners.Notice = func(text string) {
+		d.notices.Add(text)
+		d.Notice(text)
+	}
+	return listeners
+}
+
+func (d *screenDisplay) Attach(ctx context.Context, s *session.Session) {
+	if s.State.Finished() {
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	closed, lingered := make(chan struct{}), s.Linger
+	s.Linger, d.dismiss = true, func() { cancel(); <-closed }
+	go func() {
+		d.terminal.Lock()
+		ending, err := term.Screen{Project: s.Project, Run: s.Run, Notices: &d.notices}.Show(ctx, d.app.in, d.app.out)
+		d.terminal.Unlock()
+		close(closed)
+		if err != nil {
+			d.Notice("The terminal UI has closed: " + err.Error())
+		}
+		if ctx.Err() == nil {
+			d.goOnWithout(s, ending, lingered)
+		}
+	}()
+}
+
+// goOnWithout tells the run that its screen has gone. Between two errands the
+// loop looks at whether it is over, so a run that only waits ends as waiting
+// and never hears the second.
+func (d *screenDisplay) goOnWithout(s *session.Session, ending term.Ending, linger bool) {
+	_ = s.Do(func() error { s.Linger = false; return nil })
+	_ = s.Do(func() error {
+		if s.Linger = linger; ending == term.Interrupted {
+			s.Record(&event.Decision{Choice: event.ChooseStop})
+		} else {
+			d.Notice("The run goes on. Ctrl-C stops it, and `pawl status --watch` shows it from any terminal.")
+		}
+		return nil
+	})
+}
+
+func (d *screenDisplay) Close() {
+	d.dismiss()
+	d.lineDisplay.Close()
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"pawl/internal/event"
+	"pawl/internal/session"
+	"pawl/internal/ui/plain"
+	"pawl/internal/ui/term"
+	"pawl/internal/view"
+)
+
+// follow shows a run that another process has until it ends, and sums it up.
+func (a *app) follow(ctx context.Context, project *session.Project, id event.RunID, asJSON bool) error {
+	run, err := project.Store.Find(id)
+	if err != nil {
+		return err
+	}
+	follower := project.Follow(run)
+	if asJSON || !a.hasScreen() {
+		err = a.followInLines(ctx, follower, asJSON)
+	} else if _, err = (term.Screen{Project: project, Run: run, Visiting: true}).Show(ctx, a.in, a.out); err == nil {
+		_, err = follower.Poll()
+	}
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return err
+	}
+	look := follower.Look()
+	if look.Going() {
+		now := view.Of(look.State, true, time.Now())
+		a.printf("Run %s goes on: %s.\n", now.Run, now.Tally())
+		return nil
+	}
+	// Like any other look at a run, this one succeeds however the run has ended.
+	_ = a.sumUp(new(view.SummaryOf(look.State, cmp.Or(look.Closed, event.RunInterrupted))), asJSON)
+	return nil
+}
+
+func (a *app) followInLines(ctx context.Context, follower *session.Follower, asJSON bool) error {
+	var unwritten error
+	follower.Tell = func(line view.Line) {
+		if asJSON {
+			unwritten = cmp.Or(unwritten, json.NewEncoder(a.out).Encode(line))
+		} else if line.Kind != view.LineStep {
+			_, err := fmt.Fprintln(a.out, plain.Line(line))
+			unwritten = cmp.Or(unwritten, err)
+		}
+	}
+	for {
+		if _, err := follower.Poll(); err != nil || unwritten != nil || !follower.Look().Going() {
+			return cmp.Or(err, unwritten)
+		}
+		select {
+		case <-time.After(session.PollInterval):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,174 @@
+package term
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"pawl/internal/event"
+	"pawl/internal/plan"
+	"pawl/internal/safe"
+	"pawl/internal/view"
+)
+
+const (
+	// indent is the margin and the symbol before a task's id.
+	indent = "   "
+	// reasonLines bounds a reason in the list; why has it whole.
+	reasonLines = 2
+)
+
+// rows draws tasks. Every row starts with a space, which the selection's mark replaces.
+type rows struct {
+	m       *model
+	idWidth int
+}
+
+// head draws a task's first row.
+func (r rows) head(e entry, symbol string, style lipgloss.Style, right string) string {
+	s, id, title := &r.m.styles, safe.Line(string(e.ID)), safe.Line(e.Title)
+	if e.ID == r.m.list.selected() {
+		title = s.bold.Render(title)
+	}
+	return " " + spread(style.Render(symbol+" "+fit(id, r.idWidth))+"  "+title, right, r.m.inner())
+}
+
+// below draws a further row of a task.
+func (r rows) below(left, right string) string {
+	return indent + spread(left, right, r.m.width-len(indent)-1)
+}
+
+func (r rows) remark(text string) row {
+	return func() string { return r.below(safe.Line(text), "") }
+}
+
+func (r rows) reason(why *event.Reason, withFix bool) (drawn []row) {
+	width := r.m.width - len(indent) - 1
+	lines := wrapped(why.Message, width, reasonLines)
+	if withFix && why.Fix != "" {
+		lines = append(lines, wrapped("→ "+why.Fix, width, reasonLines)...)
+	}
+	for _, line := range lines {
+		drawn = append(drawn, r.remark(line))
+	}
+	return drawn
+}
+
+func (r rows) held(why *event.Reason) []row {
+	return slices.Insert(r.reason(why, true), 0, func() string { return " " + r.m.styles.needy.Render("? The run waits") })
+}
+
+func (r rows) needy(e entry) []row {
+	kind := view.LineWaiting
+	if e.State == view.Failed {
+		kind = view.LineFailed
+	}
+	head := func() string { return r.head(e, view.Symbol(kind), r.m.styles.ofLine(kind), r.m.offers(e.ID)) }
+	if e.Why.Message == e.Title {
+		return []row{head}
+	}
+	// Every other fix is one of the keys on offer.
+	return append([]row{head}, r.reason(e.Why, e.Why.Code == event.CodeTaskBudget)...)
+}
+
+func (r rows) working(e entry) []row {
+	s, step := &r.m.styles, &e.flight.Step
+	return []row{
+		func() string {
+			since := fmt.Sprintf("%8s", clock(r.m.now.Sub(e.flight.Since)))
+			return r.head(e, "▶", s.busy, r.track(e.record.Stage)+" "+fit(string(step.Kind), len(event.StepReview))+s.faint.Render(since))
+		},
+		func() string { return r.below(s.faint.Render("└ "+r.action(e)), s.faint.Render(whoOf(e))) },
+	}
+}
+
+// track shows how far a task is on its way through the stages that this run has.
+func (r rows) track(at event.Stage) string {
+	s, policy := &r.m.styles, &r.m.look.Opened.Policy
+	stages := slices.DeleteFunc([]event.Stage{event.StageBuild, event.StageCheck, event.StageReview, event.StageUpkeep, event.StageGate},
+		func(stage event.Stage) bool {
+			return stage == event.StageReview && policy.Reviewer == "" || stage == event.StageUpkeep && policy.SpecMaintainer == ""
+		})
+	passed := max(0, slices.Index(stages, at))
+	return s.good.Render(strings.Repeat("●", passed)) + s.busy.Render("●") + s.faint.Render(strings.Repeat("○", len(stages)-passed-1))
+}
+
+// action is the latest thing that the task's agent did, or else what its step is for.
+func (r rows) action(e entry) string {
+	if activity, ok := r.m.follower.Action(e.ID); ok {
+		return safe.Line(activity.Text)
+	}
+	switch e.flight.Step.Kind {
+	case event.StepCheck:
+		return "$ " + safe.Line(strings.Join(slices.Concat(e.record.Checks, r.m.look.Opened.Policy.TaskChecks), "; "))
+	case event.StepMove:
+		return "bringing in its dependencies' code"
+	case event.StepGate:
+		return "checking it on the branch's tip"
+	case event.StepLand:
+		return "moving the branch"
+	}
+	return "nothing said yet"
+}
+
+// whoOf names the rung, the try and the machine of a task's step.
+func whoOf(e entry) string {
+	var rung, attempt, round, worker string
+	if call := e.flight.Step.Call; call != nil {
+		rung = call.Rung.String()
+	} else if e.Attempts > 0 {
+		rung = plan.Rung{Model: e.Model, Thinking: e.Thinking}.String()
+	}
+	if e.Attempts > 1 {
+		attempt = fmt.Sprint("attempt ", e.Attempts)
+	}
+	if e.record.Round > 1 {
+		round = fmt.Sprint("round ", e.record.Round)
+	}
+	if e.Worker != "" {
+		worker = "on " + e.Worker
+	}
+	return safe.Line(dotted(attempt, round, rung, worker))
+}
+
+func (r rows) next(e entry) []row {
+	return []row{func() string {
+		s, look := &r.m.styles, r.m.look
+		var note string
+		switch {
+		case e.State == view.Blocked:
+			note = e.Why.Message
+		case !look.Selected(e.record):
+			note = "not selected"
+		case e.Stage != "":
+			note = "waits for " + string(e.Stage)
+		case look.Ready(e.record):
+			note = "ready"
+		default:
+			if open := view.OpenDeps(look.State, e.record); len(open) > 0 {
+				note = "after " + view.List(open, 1)
+			}
+		}
+		return r.head(e, "○", s.faint, s.faint.Render(safe.Line(note)))
+	}}
+}
+
+func (r rows) done(e entry) []row {
+	return []row{func() string {
+		s := &r.m.styles
+		if e.State == view.Skipped {
+			return r.head(e, "–", s.faint, s.faint.Render("skipped"))
+		}
+		var took, attempts string
+		if d := view.Took(e.record, r.m.now); d > 0 {
+			took = view.Duration(d)
+		}
+		if e.Attempts > 1 {
+			attempts = view.Count(e.Attempts, "attempt")
+		}
+		return r.head(e, "✓", s.good, s.faint.Render(cmp.Or(dotted(attempts, view.Cost(e.CostUSD, e.Tokens), took, e.Commit.Short()), "before this run")))
+	}}
+}
