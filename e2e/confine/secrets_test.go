@@ -1,0 +1,71 @@
+package confine_test
+
+import (
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+
+	"pawl/internal/testkit/scene"
+)
+
+func TestSecretsAreWithheldUnlessPassed(t *testing.T) {
+	const look = `echo "$DEPLOY_TOKEN,$DB_PASSWORD,$NPM_TOKEN,$OWN_KEY,$COLOUR" > "$OUT/`
+	p := scene.New(t, scene.Scene{
+		Config: "env: {pass: [NPM_TOKEN]}\n" + `agents: {mine: {kind: command, command: [./agent.sh], env: {OWN_KEY: "${DB_PASSWORD}", COLOUR: red}}}`,
+		Agent:  look + `agent"; touch a`, Checks: []string{look + `check"`},
+	})
+	p.Env = append(p.Env, "DEPLOY_TOKEN=made-up-deploy", "DB_PASSWORD=made-up-db", "NPM_TOKEN=made-up-npm")
+	firstLines, _, _ := strings.Cut(p.Pawl(0, "run"), "▶")
+	p.Says(firstLines, "^Withheld from agents and checks .*: DB_PASSWORD, DEPLOY_TOKEN$")
+	p.Equal("the agent saw", p.Told("agent"), ",,made-up-npm,made-up-db,red")
+	p.Equal("the check saw", p.Told("check"), ",,made-up-npm,,")
+}
+
+func TestASecretThatIsPrintedIsRedactedEverywhere(t *testing.T) {
+	const secret = "made-up-0123456789"
+	p := scene.New(t, scene.Scene{
+		Config: "env: {pass: [NPM_TOKEN]}\nroles: {builder: mine, reviewer: mine}\nsetup: echo $NPM_TOKEN",
+		Checks: []string{"echo $NPM_TOKEN; test -f a", ""},
+		Agent: `
+			echo "I see $NPM_TOKEN"; echo "$NPM_TOKEN" >&2
+			reply() { echo "$1" | sed "s/@/$NPM_TOKEN/g"; exit; }
+			[ $unit = b ] && reply '{"ok": false, "question": "Is it @?"}'
+			[ $PAWL_ROLE = builder ] && { first build || touch a; reply '{"ok": true, "subject": "Use @"}'; }
+			first review && reply '{"status": "changes_requested", "summary": "@", "findings": [{"path": "a", "line": 1, "comment": "@"}]}'
+			reply '{"status": "approved", "summary": "@"}'`,
+	})
+	p.Env = append(p.Env, "NPM_TOKEN="+secret)
+	p.Write(".git/hooks/commit-msg", "#!/bin/sh\necho $NPM_TOKEN\nmkdir \"$OUT/hooked\" && exit 1\necho \"Token: $NPM_TOKEN\" >> $1\n")
+	shown := p.Pawl(3, "run", "--verbose")
+	for _, command := range [][]string{{"log"}, {"log", "a/1"}, {"why", "a/1"}, {"why", "b/1"}, {"status", "--json"}} {
+		shown += p.Pawl(0, command...)
+	}
+	p.Omits(shown, secret)
+	p.Says(shown, `I see \[redacted\]`, `Is it \[redacted\]\?`)
+	messages := p.Git("log", "--all", "--format=%B")
+	p.Omits(messages, secret)
+	p.Says(messages, `^Use \[redacted\]$`)
+	p.EachStored(func(path string, _ fs.FileInfo) {
+		if text, _ := os.ReadFile(path); strings.Contains(string(text), secret) {
+			t.Errorf("%s holds the secret", path)
+		}
+	})
+}
+
+func TestTextStaysText(t *testing.T) {
+	const title = "-rf $(touch $OUT/ran) `touch $OUT/ran` \x1b]0;title\x07\x1b[2J %s"
+	p := scene.New(t, scene.Scene{
+		Checks: []string{"", `printf '\033[2Jchecked'; false`}, Config: "commit: {subject: '{title}'}\nladder: [{model: small}]",
+		Agent: `printf '\033[2Jsaid\n'; touch $unit; [ $unit = a ] || printf '%s\n' '{"ok": true, "subject": "\u001b[2J"}'`,
+		Files: map[string]string{"specs/tasks/a/01-task.md": "---\ntask: 1\nstatus: pending\nbackpressure: test -f a\n---\n# " + title + "\n"},
+	})
+	shown := p.Pawl(0, "run", "--dry-run") + p.Pawl(1, "run", "--verbose") + p.Git("log", "--all", "--format=%B")
+	for _, command := range [][]string{{"log"}, {"log", "b/1"}, {"why", "a/1"}, {"why", "b/1"}, {"status"}, {"diff", "a/1"}, {"prompt", "a/1"}} {
+		output := p.Pawl(0, command...)
+		p.Omits(command[0]+": "+output, "\x1b", "\x07")
+	}
+	p.Omits(shown, "\x1b", "\x07", "%!")
+	p.Says(p.Git("log", "-1", "--format=%s", scene.Branch), `^-rf \$\(touch \$OUT/ran\) .* %s$`)
+	p.Equal("the title ran", scene.Exists(p.Out+"/ran"), false)
+}
