@@ -57,7 +57,7 @@ func (r *Repo) CommitAsUser(ctx context.Context, tree gitid.Tree, message string
 	for _, parent := range parents {
 		call.Args = append(call.Args, "-p", string(parent))
 	}
-	signed := config.enabled("commit.gpgsign")
+	signed := config.Signs()
 	if signed {
 		call.Args, call.timeout = append(call.Args, "-S"), r.signTimeout
 	}

@@ -16,6 +16,9 @@ func (c Config) enabled(key string) bool {
 	return true
 }
 
+// Signs reports whether the user signs their commits.
+func (c Config) Signs() bool { return c.enabled("commit.gpgsign") }
+
 // Config returns the settings as of its first call, or the last ProbeCommit.
 func (r *Repo) Config(ctx context.Context) (Config, error) {
 	r.configMu.Lock()

@@ -4,25 +4,38 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
+	"pawl/internal/agent"
 	"pawl/internal/agent/kinds"
 	"pawl/internal/config"
 	"pawl/internal/event"
 	"pawl/internal/git"
+	"pawl/internal/gitid"
 	"pawl/internal/plan"
 	"pawl/internal/proc"
 	"pawl/internal/view"
 )
+
+// unfit is something about the set-up that a person must mend.
+type unfit struct {
+	problem error
+	fix     string
+}
+
+func (u *unfit) Error() string { return u.problem.Error() + "; " + u.fix }
+func (u *unfit) Unwrap() error { return u.problem }
 
 // preflight proves what a run needs, making no model call.
 func (s *Session) preflight(ctx context.Context, policy *event.Policy, p *plan.Plan) error {
 	probes := []func() (struct{}, error){}
 	for _, probe := range []func() error{
 		func() error { _, err := git.CheckVersion(ctx); return err },
-		func() error { return s.Repo.ProbeCommit(ctx, s.at.rev) },
+		func() error { return probeCommit(ctx, s.Repo, s.at.rev) },
 		func() error { return s.probeSandbox(ctx) },
 		func() error { return s.probeAgents(policy, p) },
 	} {
@@ -39,6 +52,17 @@ func (s *Session) preflight(ctx context.Context, policy *event.Policy, p *plan.P
 	return ctx.Err()
 }
 
+func probeCommit(ctx context.Context, repo *git.Repo, at gitid.Rev) error {
+	switch err := repo.ProbeCommit(ctx, at); {
+	case errors.Is(err, git.ErrNoIdentity):
+		return &unfit{git.ErrNoIdentity, "run `git config --global user.name NAME` and `git config --global user.email ADDRESS`"}
+	case errors.Is(err, git.ErrSigning):
+		return &unfit{err, "make `git commit` sign without a prompt (unlock the key in its agent), or turn commit.gpgsign off"}
+	default:
+		return err
+	}
+}
+
 func (s *Session) probeSandbox(ctx context.Context) error {
 	if !s.Settings.Sandbox.Enabled {
 		return nil
@@ -49,10 +73,10 @@ func (s *Session) probeSandbox(ctx context.Context) error {
 // ProbeSandbox proves that confinement works on this machine.
 func ProbeSandbox(ctx context.Context, supervisor *proc.Supervisor, cfg *config.Config) error {
 	if err := os.MkdirAll(cfg.Workspaces, 0o700); err != nil {
-		return fmt.Errorf("the workspaces' folder cannot be made: %w; set `workspaces` in %s", err, config.FileName)
+		return &unfit{fmt.Errorf("the workspaces' folder cannot be made: %w", err), "set `workspaces` in " + config.FileName}
 	}
 	if err := supervisor.ProbeSandbox(ctx, cfg.Workspaces); err != nil {
-		return fmt.Errorf("the sandbox does not work here: %w; --no-sandbox runs without it", err)
+		return &unfit{fmt.Errorf("the sandbox does not work here: %w", err), "--no-sandbox runs without it"}
 	}
 	return nil
 }
@@ -60,17 +84,25 @@ func ProbeSandbox(ctx context.Context, supervisor *proc.Supervisor, cfg *config.
 func (s *Session) probeAgents(policy *event.Policy, p *plan.Plan) error {
 	var errs []error
 	for _, name := range AgentsInUse(policy, p) {
-		if fault := kinds.Locate(s.Settings.AgentSpec(name, s.Repo.Root)); fault != nil {
-			errs = append(errs, fmt.Errorf("agent %s: %s; %s", name, fault.Message, fault.Fix))
-			continue
+		if err := probeAgent(s.Settings.AgentSpec(name, s.Repo.Root), policy); err != nil {
+			errs = append(errs, fmt.Errorf("agent %s: %w", name, err))
 		}
-		needs, err := s.Performer.Needs(name)
-		if err == nil && !needs.ReportsCost && policy.RunBudgetUSD+policy.TaskBudgetUSD > 0 {
-			err = fmt.Errorf("agent %s reports tokens and no cost, so a budget in dollars cannot be enforced; remove the budget, or use another agent", name)
-		}
-		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
+}
+
+func probeAgent(spec agent.Spec, policy *event.Policy) error {
+	if fault := kinds.Locate(spec); fault != nil {
+		return &unfit{fault, fault.Fix}
+	}
+	made, err := kinds.New(spec)
+	if err != nil {
+		return &unfit{err, fmt.Sprintf("mend agents.%s in %s", spec.Name, config.FileName)}
+	}
+	if !made.Needs().ReportsCost && policy.RunBudgetUSD+policy.TaskBudgetUSD > 0 {
+		err = &unfit{errors.New("it reports tokens and no cost, so a budget in dollars cannot be enforced"), "remove the budget, or use another agent"}
+	}
+	return errors.Join(err, made.Close())
 }
 
 // AgentsInUse lists every agent that a run could call.
@@ -120,6 +152,11 @@ func (s *Session) announce(o *opening, loaded *Loaded) {
 		s.notice("The sandbox is off: agents and checks can write wherever you can.")
 	}
 	s.announceSecrets(loaded.Plan)
+	for _, name := range slices.Sorted(maps.Keys(state.Pauses)) {
+		if pause := state.Pauses[name]; pause.Until.After(time.Now()) {
+			s.notice(fmt.Sprintf("%s rests until %s: %s", name, pause.Until.Local().Format(time.DateTime), pause.Why.Message))
+		}
+	}
 }
 
 func (s *Session) openSelected() (n int) {

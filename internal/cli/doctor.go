@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/session"
+	"pawl/internal/ui/plain"
+)
+
+func init() { commands = append(commands, newDoctorCommand) }
+
+func newDoctorCommand(a *app) *cobra.Command {
+	var tag string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "doctor [PLAN]", GroupID: groupSetUp, Args: cobra.MaximumNArgs(1),
+		Short: "Examine git, signing, settings, plan, agents, sandbox and disk, and give the fix for each problem",
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		diagnosis, err := session.Diagnose(cmd.Context(), a.dir, strings.Join(args, ""), tag)
+		if err == nil {
+			err = show(a, asJSON, diagnosis, func() string { return plain.Diagnosis(&diagnosis) })
+		}
+		if err == nil && !diagnosis.OK {
+			return exitFailed
+		}
+		return err
+	}
+	addTagFlag(cmd, &tag)
+	addJSONFlag(cmd, &asJSON)
+	return cmd
+}
