@@ -37,6 +37,7 @@ type Repo struct {
 	refWriter   *batch
 	writers     map[objectKind]*objectWriter
 	trees       treeCache
+	gc          gcClaim
 
 	configMu sync.Mutex
 	config   Config
@@ -70,7 +71,8 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		signTimeout: defaultSignTimeout, writers: map[objectKind]*objectWriter{},
 	}
 	r.reader = r.newBatch("cat-file", "--batch-command", "--buffer")
-	r.refWriter = r.newBatch("update-ref", "-m", "pawl", "--stdin", "-z")
+	// The reflog keeps from gc what a ref held earlier, which a ledger may still name.
+	r.refWriter = r.newBatch("update-ref", "--create-reflog", "-m", "pawl", "--stdin", "-z")
 	for _, kind := range []objectKind{kindBlob, kindTree, kindCommit} {
 		r.writers[kind] = r.newWriter(kind)
 	}

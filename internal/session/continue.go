@@ -37,6 +37,7 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 	if err := journal.Commit(); err != nil {
 		return err
 	}
+	defer s.Repo.HoldOffGC(ctx)()
 	update, err := s.sync(ctx, o)
 	if err != nil {
 		return err

@@ -40,6 +40,7 @@ func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) e
 
 	// The edits are kept, however the call ended.
 	ctx = context.WithoutCancel(ctx)
+	defer p.Repo.HoldOffGC(ctx)()
 	left, err := ws.Snapshot(ctx)
 	if err != nil {
 		return errors.Join(askErr, err)

@@ -20,9 +20,10 @@ import (
 // them. It stops short of a task that conflicts or that a hook rejects; if that
 // is the first, the result says why.
 func (p *Performer) gate(ctx context.Context, job *Job, result *event.Result) error {
+	allowGC := p.Repo.HoldOffGC(ctx)
+	defer allowGC()
 	tip := job.At
 	var due trial
-	var code gitid.Tree
 	var known []string
 	for i := range job.Entries {
 		entry := &job.Entries[i]
@@ -38,9 +39,6 @@ func (p *Performer) gate(ctx context.Context, job *Job, result *event.Result) er
 		if err != nil && !byHook {
 			return err
 		}
-		if i == 0 {
-			code = merged
-		}
 		if made.IsZero() {
 			if i > 0 {
 				break
@@ -48,7 +46,7 @@ func (p *Performer) gate(ctx context.Context, job *Job, result *event.Result) er
 			if result.Conflicts = conflicts; byHook {
 				result.Hook = p.Redactor.String(fmt.Sprintf("%s said:\n%s", rejected.Hook, rejected.Output))
 			}
-			return p.sendBack(ctx, job, code, result)
+			return p.sendBack(ctx, job, result)
 		}
 		if known, err = p.stillPassed(ctx, job, entry, made.Tree); err != nil {
 			return err
@@ -60,6 +58,7 @@ func (p *Performer) gate(ctx context.Context, job *Job, result *event.Result) er
 	if err := p.Repo.SetRef(ctx, job.refs().Gate(), tip.Commit); err != nil {
 		return err
 	}
+	allowGC()
 	due.Own = without(due.Own, known)
 	due.Others = without(due.Others, slices.Concat(known, due.Own))
 	due.work, due.proven, due.alone = event.Change{Base: job.At, Head: tip}, true, len(result.Landings) == 1
@@ -67,13 +66,18 @@ func (p *Performer) gate(ctx context.Context, job *Job, result *event.Result) er
 		return err
 	}
 	if result.Checks = notable(result.Checks); due.alone && len(event.Blocking(result.Checks)) > 0 {
-		return p.sendBack(ctx, job, code, result)
+		return p.sendBack(ctx, job, result)
 	}
 	return nil
 }
 
 // sendBack gives the batch's first task its work on the tip, to mend there.
-func (p *Performer) sendBack(ctx context.Context, job *Job, tree gitid.Tree, result *event.Result) (err error) {
+func (p *Performer) sendBack(ctx context.Context, job *Job, result *event.Result) error {
+	defer p.Repo.HoldOffGC(ctx)()
+	tree, _, err := p.apply(ctx, job.Entries[0].Work, job.At.Tree)
+	if err != nil {
+		return err
+	}
 	result.Work, err = p.rebased(ctx, job.refs().Work(job.Batch[0]), job.At, tree)
 	return err
 }
@@ -138,7 +142,7 @@ func (p *Performer) commit(ctx context.Context, job *Job, entry *core.Entry, tip
 		if tree, text, err = ws.RunHooks(ctx, tip, tree, text, p.Config.Timeouts.Check); err != nil {
 			return gitid.Rev{}, err
 		}
-		text = message.restoredIn(text)
+		text = message.restoredIn(p.Redactor.String(text))
 	}
 	return p.Repo.CommitAsUser(ctx, tree, text, tip.Commit)
 }

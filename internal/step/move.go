@@ -10,6 +10,7 @@ import (
 // move makes a base of the tip and the task's unlanded dependencies, and puts
 // the task's own work, if it has any, on top. It needs no workspace.
 func (p *Performer) move(ctx context.Context, job *Job, result *event.Result) (err error) {
+	defer p.Repo.HoldOffGC(ctx)()
 	base, tree := job.At, job.At.Tree
 	for _, layer := range job.Layers {
 		var conflicts []string

@@ -2,6 +2,7 @@ package step
 
 import (
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -69,7 +70,7 @@ func New(opts Options) (*Performer, error) {
 	var writable []string
 	if cfg.Sandbox.Enabled {
 		protected := slices.DeleteFunc([]string{repo.Root, repo.Dir, cfg.Workspaces}, func(path string) bool { return path == "" })
-		writable = append(proc.SharedWritable(protected), cfg.Sandbox.WritablePaths(repo.Root)...)
+		writable = append(proc.SharedWritable(protected), opts.ownWritable()...)
 	}
 	pool, err := workspace.NewPool(repo, workspace.Options{
 		Root: cfg.Workspaces, Setup: cfg.Setup, Copy: cfg.Copy, SetupTimeout: cfg.Timeouts.Check,
@@ -79,6 +80,24 @@ func New(opts Options) (*Performer, error) {
 		return nil, err
 	}
 	return &Performer{Options: opts, Pool: pool, Withheld: withheld, Redactor: redact.New(secrets), agents: map[plan.AgentName]*hired{}}, nil
+}
+
+// ownWritable gives sandbox.writable. The sandbox can grant only what exists, so a missing path is made a folder.
+func (o Options) ownWritable() []string {
+	paths := o.Config.Sandbox.WritablePaths(o.Repo.Root)
+	for _, path := range paths {
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		news := "sandbox.writable: made the folder " + path
+		if err := os.MkdirAll(path, 0o700); err != nil {
+			news = "sandbox.writable: " + err.Error()
+		}
+		if o.Notify != nil {
+			o.Notify(news)
+		}
+	}
+	return paths
 }
 
 // Close ends the agents that are kept between calls, and frees the workspaces.

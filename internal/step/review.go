@@ -29,6 +29,11 @@ func (p *Performer) diffs(ctx context.Context, brief *core.Brief) (whole, fix st
 	if whole, err = p.Repo.Patch(ctx, brief.Guard, brief.Work.Head.Tree, maxDiffBytes); err != nil || brief.Reviewed.IsZero() {
 		return whole, "", err
 	}
+	// Once a person has expired the reflogs and pruned, the whole change must do.
+	if _, kept, err := p.Repo.Resolve(ctx, string(brief.Reviewed.Head.Commit)); err != nil || !kept {
+		return whole, "", err
+	}
+	defer p.Repo.HoldOffGC(ctx)()
 	// The reviewed work may have lain on another base, whose changes are not the fix.
 	before, _, err := p.apply(ctx, brief.Reviewed, brief.Work.Base.Tree)
 	if err != nil {

@@ -33,6 +33,7 @@ func (p *Performer) upkeep(ctx context.Context, job *Job, result *event.Result) 
 	}
 	_, askErr := p.Ask(ctx, ws, request, result)
 	ctx = context.WithoutCancel(ctx)
+	defer p.Repo.HoldOffGC(ctx)()
 	left, err := ws.Snapshot(ctx)
 	if err != nil {
 		return errors.Join(askErr, err)

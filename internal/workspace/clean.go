@@ -51,6 +51,7 @@ func (w *Workspace) saveAll(ctx context.Context) (saved []Salvaged, err error) {
 	if w.gone() {
 		return saved, nil
 	}
+	defer w.pool.repo.HoldOffGC(ctx)()
 	tree, err := w.snapshotLeftovers(ctx, "")
 	if err != nil {
 		return saved, err

@@ -85,6 +85,7 @@ func (w *Workspace) writeExcludes() error {
 	if err != nil {
 		return err
 	}
+	defer makePrivate(w.record(excludeFile))
 	return ensureFile(w.record(excludeFile), in.globalIgnore+"\n"+ignoreRules(w.state.Placed))
 }
 

@@ -63,6 +63,7 @@ func (w *Workspace) salvage(ctx context.Context) (Salvaged, error) {
 	if w.gone() {
 		return Salvaged{Ref: held.Ref, Lost: true}, w.Saved()
 	}
+	defer w.pool.repo.HoldOffGC(ctx)()
 	tree, err := w.snapshotLeftovers(ctx, held.Base)
 	if err != nil {
 		return Salvaged{}, err

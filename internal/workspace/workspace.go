@@ -119,6 +119,7 @@ func (v view) git(ctx context.Context, args ...string) (git.Output, error) {
 }
 
 func (v view) feed(ctx context.Context, stdin string, args ...string) (git.Output, error) {
+	defer makePrivate(v.index)
 	return v.repo.Exec(ctx, git.Call{
 		Args: args, Dir: v.dir, Stdin: stdin,
 		Env: []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + v.index},
@@ -128,6 +129,13 @@ func (v view) feed(ctx context.Context, stdin string, args ...string) (git.Outpu
 			"core.ignoreStat=false", "core.trustctime=true", "core.checkStat=default", "submodule.recurse=false",
 		},
 	})
+}
+
+// makePrivate gives a file that was written by the umask the mode of the rest of pawl's state.
+func makePrivate(name string) {
+	if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && info.Mode().Perm() != 0o600 {
+		_ = os.Chmod(name, 0o600) // its folder is private already
+	}
 }
 
 // startOver drops the index and opens up the folder, after git has failed on one of them.
