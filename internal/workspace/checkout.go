@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,6 +21,9 @@ import (
 // Checkout makes the workspace hold exactly at, dropping everything but
 // ignored files, and sets it up if it is new or the lock files changed.
 func (w *Workspace) Checkout(ctx context.Context, at gitid.Rev) error {
+	if w.adopted = false; w.unbuilt {
+		defer w.pool.noteMaking(time.Now())
+	}
 	if err := w.switchTo(ctx, at); err != nil {
 		return err
 	}
@@ -32,6 +36,7 @@ func (w *Workspace) Adopt(ctx context.Context, at gitid.Rev) error {
 	if err := w.switchTo(ctx, at); err != nil {
 		return err
 	}
+	w.adopted = true
 	return w.expireSetup(ctx, at.Tree)
 }
 

@@ -86,6 +86,18 @@ func TestAnEditThatKeepsSizeAndTimeIsUndone(t *testing.T) {
 	equal(t, pool.sh(pool.get(at), "cat src/a"), "a")
 }
 
+func TestALeftoverBelowAnUntrackedFolderIsRemoved(t *testing.T) {
+	user := gitrepo.New(t)
+	at := user.Commit(files{".gitignore": "*.o\n"})
+	pool := newPool(t, user, Options{})
+	for _, script := range []string{"mkdir -p a/b/c; touch a/b/c/warm.o", "touch a/b/c/stray"} {
+		w := pool.get(at)
+		pool.sh(w, script)
+		w.Release()
+	}
+	equal(t, strings.Fields(pool.sh(pool.get(at), "ls a/b/c")), []string{"warm.o"})
+}
+
 func TestAProcessThatOutlivesASnapshotKeepsTheWorkspaceDirty(t *testing.T) {
 	user := gitrepo.New(t)
 	at := user.Commit(files{"a": "a"})

@@ -61,6 +61,9 @@ type Pool struct {
 	wanted    demand
 	preparer  bool
 	preparing *preparation
+	// making is how long a new workspace last took, and released is closed when one comes free.
+	making   time.Duration
+	released chan struct{}
 }
 
 // DefaultRoot is under the user's state folder, which survives a reboot.
@@ -86,7 +89,7 @@ func NewPool(repo *git.Repo, opts Options) (*Pool, error) {
 		return nil, err
 	}
 	p := &Pool{
-		repo: repo, opts: opts, owned: map[int]*Workspace{},
+		repo: repo, opts: opts, owned: map[int]*Workspace{}, released: make(chan struct{}),
 		dir:     filepath.Join(root, fmt.Sprintf("%.4x", sha256.Sum256([]byte(repo.Dir)))),
 		records: filepath.Join(repo.Dir, "pawl", "workspaces"),
 	}
@@ -146,7 +149,7 @@ func (p *Pool) AcquireFresh(ctx context.Context, at gitid.Rev) (*Workspace, erro
 }
 
 func (p *Pool) acquire(ctx context.Context, at gitid.Rev, fresh bool) (*Workspace, error) {
-	w, underway, err := p.take(at, fresh)
+	w, underway, err := p.take(ctx, at, fresh)
 	if err != nil {
 		return nil, err
 	}
@@ -167,9 +170,12 @@ func (p *Pool) acquire(ctx context.Context, at gitid.Rev, fresh bool) (*Workspac
 }
 
 // take picks an idle workspace, or else one that is being prepared, or else a new one.
-func (p *Pool) take(at gitid.Rev, fresh bool) (*Workspace, *preparation, error) {
+func (p *Pool) take(ctx context.Context, at gitid.Rev, fresh bool) (*Workspace, *preparation, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if !fresh {
+		p.awaitRelease(ctx, at)
+	}
 	if p.ctx.Err() != nil {
 		return nil, nil, errors.New("the workspace pool is closed")
 	}
@@ -198,6 +204,9 @@ func (p *Pool) take(at gitid.Rev, fresh bool) (*Workspace, *preparation, error) 
 // readiness ranks idle workspaces by how little it takes to make them hold at.
 func (w *Workspace) readiness(at gitid.Rev) (rank int) {
 	if w.tree == at.Tree {
+		rank += 4
+	}
+	if !w.awaitedByAnother(at) {
 		rank += 2
 	}
 	if !w.touched.Load() {
@@ -224,7 +233,7 @@ func (w *Workspace) Release() {
 	default:
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.idle = append(p.idle, w)
+		p.free(w)
 	}
 }
 

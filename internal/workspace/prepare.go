@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"pawl/internal/gitid"
 )
@@ -40,12 +42,7 @@ func (p *Pool) Prepare(at gitid.Rev, kept, fresh int) {
 func (p *Pool) nextPreparation() (*preparation, gitid.Rev) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	kept, fresh := 0, 0
-	for _, w := range p.owned {
-		if !w.fresh {
-			kept++
-		}
-	}
+	kept, fresh := p.kept(), 0
 	for _, w := range p.idle {
 		if w.fresh {
 			fresh++
@@ -70,7 +67,7 @@ func (p *Pool) finish(done *preparation, failure error) {
 	}
 	p.preparing, done.finished = nil, true
 	if !done.claimed {
-		p.idle = append(p.idle, done.workspace)
+		p.free(done.workspace)
 	}
 	close(done.done)
 }
@@ -87,4 +84,50 @@ func (p *Pool) await(ctx context.Context, underway *preparation) (*Workspace, er
 		return nil, ctx.Err()
 	}
 	return underway.workspace, nil
+}
+
+// kept counts the workspaces that are reused. The caller holds p.mu.
+func (p *Pool) kept() (n int) {
+	for _, w := range p.owned {
+		if !w.fresh {
+			n++
+		}
+	}
+	return n
+}
+
+func (p *Pool) noteMaking(since time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.making = time.Since(since)
+}
+
+// longestWaitForRelease keeps a slow set-up from being waited for twice.
+const longestWaitForRelease = time.Second
+
+// awaitRelease gives a busy workspace as long to come free as a new one would
+// take to make, once the pool has as many as were asked for. The caller holds p.mu.
+func (p *Pool) awaitRelease(ctx context.Context, at gitid.Rev) {
+	ctx, cancel := context.WithTimeout(ctx, min(p.making, longestWaitForRelease))
+	defer cancel()
+	free := func(w *Workspace) bool { return !w.fresh && !w.awaitedByAnother(at) }
+	for ctx.Err() == nil && p.wanted.kept > 0 && p.kept() >= p.wanted.kept && !slices.ContainsFunc(p.idle, free) {
+		released := p.released
+		p.mu.Unlock()
+		select {
+		case <-released:
+		case <-ctx.Done():
+		}
+		p.mu.Lock()
+	}
+}
+
+// awaitedByAnother is true of a workspace that a builder has just left, whose check is about to want it.
+func (w *Workspace) awaitedByAnother(at gitid.Rev) bool { return w.adopted && w.tree != at.Tree }
+
+// free makes a workspace idle, and wakes those who wait for one. The caller holds p.mu.
+func (p *Pool) free(w *Workspace) {
+	p.idle = append(p.idle, w)
+	close(p.released)
+	p.released = make(chan struct{})
 }

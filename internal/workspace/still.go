@@ -3,12 +3,18 @@ package workspace
 import (
 	"context"
 	"os"
+	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
+
+const foldersPerScanner = 32
 
 // stillness is the moment at which the files were last known to match the index.
 type stillness struct {
@@ -43,24 +49,43 @@ func (w *Workspace) stillSince(ctx context.Context) bool {
 	if err != nil || len(current.submodules) > 0 {
 		return false
 	}
+	known := map[string]bool{".git": true}
+	for _, folder := range slices.Concat(current.folders, w.state.Placed) {
+		known[path.Clean(folder)] = true
+	}
 	folders := append([]string{"."}, current.folders...)
-	// A file that came or went shows in its folder, and there are far fewer of those.
-	return !slices.ContainsFunc(folders, func(folder string) bool { return since.changed(unix.AT_FDCWD, filepath.Join(w.Dir, folder)) }) &&
-		!slices.ContainsFunc(folders, func(folder string) bool { return since.changedIn(filepath.Join(w.Dir, folder)) })
+	var scan errgroup.Group
+	var moved atomic.Bool
+	scan.SetLimit(runtime.GOMAXPROCS(0))
+	for some := range slices.Chunk(folders, foldersPerScanner) {
+		scan.Go(func() error {
+			for _, folder := range some {
+				if moved.Load() || since.changedIn(w.Dir, folder, known) {
+					moved.Store(true)
+					break
+				}
+			}
+			return nil
+		})
+	}
+	return scan.Wait() == nil && !moved.Load()
 }
 
-func (s stillness) changed(folder int, name string) bool {
-	var stat unix.Stat_t
-	return unix.Fstatat(folder, name, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil || stat.Ctim.Nano() >= s.stamp
-}
-
-func (s stillness) changedIn(path string) bool {
-	folder, err := os.Open(path)
+// changedIn looks at a folder and its entries. A sub-folder that the tree does
+// not have counts as changed, since only git knows what in it is ignored.
+func (s stillness) changedIn(top, name string, known map[string]bool) bool {
+	folder, err := os.Open(filepath.Join(top, name))
 	if err != nil {
 		return true
 	}
 	defer func() { _ = folder.Close() }()
-	names, err := folder.Readdirnames(0)
+	entries, err := folder.Readdirnames(0)
 	fd := int(folder.Fd())
-	return err != nil || slices.ContainsFunc(names, func(name string) bool { return s.changed(fd, name) })
+	return err != nil || slices.ContainsFunc(append(entries, "."), func(entry string) bool {
+		var stat unix.Stat_t
+		if unix.Fstatat(fd, entry, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil || stat.Ctim.Nano() >= s.stamp {
+			return true
+		}
+		return entry != "." && stat.Mode&unix.S_IFMT == unix.S_IFDIR && !known[path.Join(name, entry)]
+	})
 }

@@ -34,6 +34,7 @@ type Workspace struct {
 	tree                 gitid.Tree // what the private index holds; "" if unknown
 	pristine             bool       // the files and .git are as a checkout left them
 	layout               layout
+	adopted              bool // at came from a Snapshot here, and nobody has asked for it yet
 	settled              stillness
 
 	acquired atomic.Bool
