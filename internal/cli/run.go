@@ -61,16 +61,22 @@ func addTagFlag(cmd *cobra.Command, tag *string) {
 
 // addFlags adds the flags of every command that drives a run.
 func (o *runOptions) addFlags(cmd *cobra.Command) {
+	o.addSettingFlags(cmd)
+	flags := cmd.Flags()
+	flags.BoolVarP(&o.Flags.Yes, "yes", "y", false, "approve a proposed plan unseen, and go on although checks.task fails beforehand")
+	flags.BoolVar(&o.merge, "merge", false, "merge the run branch once it is complete")
+	o.display.addFlags(cmd)
+	o.watchers.addFlags(cmd)
+}
+
+// addSettingFlags adds the flags that beat pawl.yaml.
+func (o *runOptions) addSettingFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.IntVarP(&o.Flags.Jobs, "jobs", "j", 0, "run at most `N` agents at one time (default: jobs in pawl.yaml, or 4)")
 	flags.StringVar((*string)(&o.Flags.Agent), "agent", "", "use the agent of this `NAME`")
 	flags.BoolVar(&o.Flags.NoReview, "no-review", false, "land tasks without a review")
 	flags.BoolVar(&o.Flags.NoSandbox, "no-sandbox", false, "do not confine agents and checks")
 	flags.Float64Var(&o.Flags.BudgetUSD, "budget", 0, "start no further call once the run has cost this many `USD`")
-	flags.BoolVarP(&o.Flags.Yes, "yes", "y", false, "approve a proposed plan unseen, and go on although checks.task fails beforehand")
-	flags.BoolVar(&o.merge, "merge", false, "merge the run branch once it is complete")
-	o.display.addFlags(cmd)
-	o.watchers.addFlags(cmd)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if flags.Changed("jobs") && o.Flags.Jobs < 1 {
 			return session.Refuse("--jobs must be at least 1")
@@ -100,9 +106,7 @@ func (a *app) drive(ctx context.Context, project *session.Project, opts *runOpti
 	shown := a.newDisplay(&opts.display)
 	defer shown.Close()
 	s, err := project.Open(ctx, opts.Request, shown.Listeners())
-	if done, ok := errors.AsType[*session.NothingToDoError](err); ok {
-		return a.nothingToDo(done, opts)
-	} else if is[*session.MergedError](err) {
+	if is[*session.MergedError](err) {
 		a.printf("%s.\n", err)
 		return nil
 	} else if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -14,6 +15,32 @@ import (
 // settle asks a person about an error that kept a run from starting. It reports
 // whether to try again; if not, it gives the error that stands.
 func (a *app) settle(ctx context.Context, project *session.Project, opts *runOptions, err error) (again bool, _ error) {
+	mayPlan := !opts.Resume && opts.Plan == "" && opts.Tag == "" && len(opts.Selection.Tasks)+len(opts.Selection.Units) == 0
+	if planning, ok := errors.AsType[*session.PlanningError](err); ok {
+		again, err = a.planThenRun(ctx, project, opts, planning.Run)
+	} else if done, ok := errors.AsType[*session.NothingToDoError](err); ok {
+		if err = a.nothingToDo(done, opts); err == nil && mayPlan && a.terminal && !opts.display.json {
+			again, err = a.planOrElse(ctx, project, opts, nil)
+		}
+	} else if errors.Is(err, session.ErrNoPlan) && mayPlan {
+		again, err = a.planOrElse(ctx, project, opts, err)
+	}
+	if again {
+		return true, nil
+	}
+	return a.settleFiles(ctx, project, opts, err)
+}
+
+// planOrElse asks what to do, and gives otherwise if the person says nothing.
+func (a *app) planOrElse(ctx context.Context, project *session.Project, opts *runOptions, otherwise error) (again bool, err error) {
+	if again, err = a.planThenRun(ctx, project, opts, ""); errors.Is(err, session.ErrNoInstruction) {
+		return false, cmp.Or(ctx.Err(), otherwise)
+	}
+	return again, err
+}
+
+// settleFiles is settle for the choice of a plan, and for its uncommitted files.
+func (a *app) settleFiles(ctx context.Context, project *session.Project, opts *runOptions, err error) (again bool, _ error) {
 	if !a.terminal || opts.display.json {
 		return false, err
 	}

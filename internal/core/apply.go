@@ -33,7 +33,13 @@ func (s *State) Apply(e event.Event) {
 		s.offerNewBase()
 		s.dropGate()
 	case *event.Decision:
-		s.obey(fact, e.Time)
+		if fact.Intake != "" {
+			s.applyIntake(e)
+		} else {
+			s.obey(fact, e.Time)
+		}
+	case *event.IntakeOpened, *event.PlannerAsked, *event.PlannerAnswered:
+		s.applyIntake(e)
 	case *event.StepStarted:
 		s.start(&fact.Step, e.Time)
 	case *event.StepFinished:
@@ -153,8 +159,9 @@ func (s *State) add(added *event.TaskAdded, now time.Time) {
 	s.byID[t.ID] = t
 	if added.Origin == event.FromMerge {
 		s.offerNewBase()
+	}
+	if t.goesFirst() {
 		s.dropGate()
-		return
 	}
 	s.index.outdated = true
 }

@@ -134,9 +134,14 @@ func (s *State) account(flight *Flight, done *event.StepFinished, now time.Time)
 			}
 		}
 	}
+	s.notePause(step, done, now)
+}
+
+// notePause rests the call's agent, or notes that it answers again.
+func (s *State) notePause(step *event.Step, done *event.StepFinished, now time.Time) {
 	if done.Pause != nil {
 		s.Pauses[done.Pause.Agent] = *done.Pause
-	} else if step.Call != nil && result.Fault == nil && !result.Interrupted {
+	} else if step.Call != nil && done.Result.Fault == nil && !done.Result.Interrupted {
 		// An answer ends the streak, but not a pause that began after this call did.
 		if pause, ok := s.Pauses[step.Call.Rung.Agent]; ok && !pause.Until.After(now) {
 			delete(s.Pauses, pause.Agent)
@@ -223,6 +228,10 @@ func (s *State) land(landings []event.Landing, now time.Time) {
 	for i, landing := range landings {
 		t := tasks[i]
 		t.Stage, t.Commit, t.Finished = event.StageLanded, landing.Rev.Commit, now
+		if t.Origin() == event.FromIntake && s.branch.audited == s.Tip.Commit {
+			// A plan's files change nothing that the audit has proven.
+			s.branch.audited = landing.Rev.Commit
+		}
 		s.Tip = landing.Rev
 		s.Landed = append(s.Landed, t)
 		s.branch.suspects = slices.DeleteFunc(s.branch.suspects, func(id plan.TaskID) bool { return id == t.ID })

@@ -14,7 +14,7 @@ import (
 // nextAudit gives the audit once nothing more can land.
 func (s *State) nextAudit(now time.Time) (event.Step, bool) {
 	idle := len(s.flights) == 0 && s.Hold == nil && s.branch.unfinished == nil
-	if !idle || !s.needsAudit() || s.index.merges > 0 {
+	if !idle || !s.needsAudit() || s.index.merges+s.index.plans > 0 {
 		return event.Step{}, false
 	}
 	if _, later := s.WakeAt(now); later {
@@ -25,7 +25,7 @@ func (s *State) nextAudit(now time.Time) (event.Step, bool) {
 
 func (s *State) needsAudit() bool {
 	finalDue := s.index.open == 0 && !slices.Equal(s.branch.auditedFinal, s.policy().FinalChecks)
-	return len(s.Landed) > 0 && (s.branch.audited != s.Tip.Commit || finalDue)
+	return s.landedWork() && (s.branch.audited != s.Tip.Commit || finalDue)
 }
 
 // auditChecks lists each distinct check of this run with the last commit at

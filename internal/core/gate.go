@@ -35,7 +35,7 @@ func (s *State) nextOfBranch(now time.Time, mayCheck bool) (event.Step, bool) {
 }
 
 func (s *State) needsBaseline() bool {
-	return !s.branch.baselineOK && len(s.Landed) == 0 && len(s.policy().Baseline) > 0 && s.index.open > 0 && !s.Opened.ExtrasOnly
+	return !s.branch.baselineOK && len(s.policy().Baseline) > 0 && !s.landedWork() && s.index.open > 0 && !s.Opened.ExtrasOnly
 }
 
 // batch picks the tasks to check together: the first half of those that failed

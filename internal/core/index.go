@@ -23,8 +23,8 @@ type index struct {
 	checking map[*Task]bool
 	// groups counts each group's tasks that are not complete.
 	groups map[string]int
-	// open counts the tasks that are not over, and merges those that merge.
-	open, merges int
+	// open counts the tasks that are not over: merges those that merge, and plans those that commit a plan.
+	open, merges, plans int
 }
 
 type nodeState struct {
@@ -68,8 +68,8 @@ func (s *State) rebuild() {
 	for _, t := range s.Tasks {
 		x.groups[t.Group]++
 		x.count(t, 1)
-		if t.Origin() == event.FromMerge && !t.Over() {
-			// Everything waits for a merge, so it must not queue behind what waits.
+		if t.goesFirst() && !t.Over() {
+			// Everything waits for it, so it must not queue behind what waits.
 			x.nodes[t.node].height = int32(len(s.Tasks) + 1)
 		}
 	}
@@ -85,6 +85,8 @@ func (x *index) count(t *Task, by int) {
 		return
 	case event.FromMerge:
 		x.merges += by
+	case event.FromIntake:
+		x.plans += by
 	}
 	x.open += by
 }

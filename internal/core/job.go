@@ -25,6 +25,8 @@ type Job struct {
 	// commits, to trace a failure through.
 	Audit   []AuditCheck    `json:"audit,omitempty"`
 	History []event.Landing `json:"history,omitempty"`
+	// Trails say, for the receipt, how the step's tasks were planned.
+	Trails []event.Trail `json:"trails,omitempty"`
 }
 
 // Text is what a task says.
@@ -104,7 +106,7 @@ const maxRivals = 5
 // Job completes a step. texts gives the words of the plan's tasks, which the ledger does not keep.
 func (s *State) Job(step event.Step, texts func(plan.TaskID) *plan.Task, now time.Time) Job {
 	s.indexed()
-	job := Job{Step: step, Run: s.Run, Spec: s.policy().Spec}
+	job := Job{Step: step, Run: s.Run, Spec: s.policy().Spec, Trails: s.trailsOf(&step)}
 	if t, ok := s.byID[step.Task]; ok {
 		job.Brief = s.Brief(t, texts)
 	}

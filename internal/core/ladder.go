@@ -80,6 +80,11 @@ func (s *State) rungFor(t *Task, role event.Role, now time.Time) (plan.Rung, boo
 	if _, known := s.policy().Agents[rung.Agent]; role != event.Builder || !known {
 		rung = s.ownRung(s.agentFor(t, role), position.Level)
 	}
+	return s.awakeRung(rung, position.Level, now)
+}
+
+// awakeRung gives the rung, or that of the first fallback which is not paused.
+func (s *State) awakeRung(rung plan.Rung, level int, now time.Time) (plan.Rung, bool) {
 	for range len(s.policy().Agents) + 1 {
 		if !s.Pauses[rung.Agent].Until.After(now) {
 			return rung, true
@@ -88,7 +93,7 @@ func (s *State) rungFor(t *Task, role event.Role, now time.Time) (plan.Rung, boo
 		if fallback == "" {
 			break
 		}
-		rung = s.ownRung(fallback, position.Level)
+		rung = s.ownRung(fallback, level)
 	}
 	return rung, false
 }

@@ -52,7 +52,7 @@ func (s *State) Blockers() map[*Task]*Task {
 		return t.Origin() != event.FromProposal && (t.Stage == event.StageFailed || s.Waits(t) != nil)
 	}
 	for _, t := range s.Tasks {
-		if t.Origin() == event.FromMerge && stuck(t) {
+		if t.goesFirst() && stuck(t) {
 			merge = t
 		}
 	}
@@ -86,13 +86,17 @@ func (s *State) firstCause(n plan.Node, causes []*Task, otherwise *Task) *Task {
 func (s *State) Held() *event.Reason {
 	s.indexed()
 	if s.Hold == nil && s.runOverBudget() && s.agentWork() {
-		return &event.Reason{
-			Code:    event.CodeRunBudget,
-			Message: fmt.Sprintf("the run has cost $%.2f of its $%.2f budget", s.Usage.CostUSD, s.policy().RunBudgetUSD),
-			Fix:     "run `pawl resume --budget USD` with a higher one",
-		}
+		return s.budgetSpent()
 	}
 	return s.Hold
+}
+
+func (s *State) budgetSpent() *event.Reason {
+	return &event.Reason{
+		Code:    event.CodeRunBudget,
+		Message: fmt.Sprintf("the run has cost $%.2f of its $%.2f budget", s.Usage.CostUSD, s.policy().RunBudgetUSD),
+		Fix:     "run `pawl resume --budget USD` with a higher one",
+	}
 }
 
 // Outcome says how the selected tasks stand once nothing is running.

@@ -19,6 +19,7 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/gitid"
+	"pawl/internal/intake"
 	"pawl/internal/plan"
 )
 
@@ -44,6 +45,12 @@ type State struct {
 	Paused, Stopping bool
 	Hold             *event.Reason
 	Pauses           map[plan.AgentName]event.Pause
+	// Intake is the latest making of a plan, if any.
+	Intake *intake.State
+
+	// intakes counts them, and trails holds how each planned unit came to be.
+	intakes int
+	trails  map[string]*event.Trail
 
 	byID map[plan.TaskID]*Task
 	// removed are the tasks that the plan once listed, kept so that none of their keys comes round again.
@@ -111,6 +118,7 @@ func New() *State {
 		byID:        map[plan.TaskID]*Task{},
 		removed:     map[plan.TaskID]*Task{},
 		flights:     map[event.Key]*Flight{},
+		trails:      map[string]*event.Trail{},
 		groupStarts: map[string]time.Time{},
 		branch:      branchState{repairs: map[string]*Task{}},
 	}

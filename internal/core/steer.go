@@ -26,6 +26,8 @@ func (s *State) Steer(d event.Decision) (*event.Decision, error) {
 		return nil, fmt.Errorf("%s is already complete", t.ID)
 	case t.Over() && t.Origin() == event.FromMerge:
 		return nil, fmt.Errorf("a later merge has replaced %s; `pawl status` lists it", t.ID)
+	case t.Origin() == event.FromIntake && d.Choice != event.ChooseApprove:
+		return nil, fmt.Errorf("%s commits the plan that the run reads; if a hook holds it, mend that and run `pawl approve %[1]s`", t.ID)
 	case slices.Contains(s.atGate(), t.ID):
 		return nil, fmt.Errorf("%s is passing the gate; try again when that is done (`pawl resume` if the run has stopped)", t.ID)
 	}

@@ -101,7 +101,12 @@ func (t *Task) offered() bool {
 
 // writesCode is false for tasks that touch only the plan or the spec.
 func (t *Task) writesCode() bool {
-	return !t.Stop && t.Origin() != event.FromRecord && t.Origin() != event.FromProposal
+	return !t.Stop && t.Origin() != event.FromRecord && t.Origin() != event.FromProposal && t.Origin() != event.FromIntake
+}
+
+// goesFirst is true for the tasks that the plan is read from, which all others wait for.
+func (t *Task) goesFirst() bool {
+	return t.Origin() == event.FromMerge || t.Origin() == event.FromIntake
 }
 
 // hadInFirstBase reports whether other, as it is now, lay under this task from the start.

@@ -16,24 +16,31 @@ type outcome struct {
 	receipt string
 }
 
-// perform runs a step, unless a receipt shows that it ran just before pawl died.
 func (e *Engine) perform(ctx context.Context, job step.Job) outcome {
+	result, receipt := Perform(ctx, e.Run, e.executor, job)
+	return outcome{key: job.Key, result: result, receipt: receipt}
+}
+
+// Perform runs a step, unless a receipt shows that it ran just before pawl died.
+// It gives the result for the ledger, and the SHA-256 of the receipt.
+func Perform(ctx context.Context, run ledger.Run, executor Executor, job step.Job) (event.Result, string) {
 	// Moving and landing cost nothing and are safe to repeat.
 	if job.Kind == event.StepMove || job.Kind == event.StepLand {
-		return outcome{key: job.Key, result: e.executor.Perform(ctx, job)}
+		return executor.Perform(ctx, job), ""
 	}
-	receipt, sum, err := e.Run.ReadReceipt(&job.Step)
+	receipt, sum, err := run.ReadReceipt(&job.Step)
 	if err != nil || receipt == nil {
 		receipt = &ledger.Receipt{
 			Format: event.FormatVersion, Run: job.Run.Run, Snapshot: job.At.Tree.Snapshot(), Step: job.Step, Started: time.Now().UTC(),
+			Intake: job.Trails,
 		}
-		receipt.Result = e.executor.Perform(ctx, job)
+		receipt.Result = executor.Perform(ctx, job)
 		receipt.Finished = time.Now().UTC()
-		if sum, err = e.Run.WriteReceipt(receipt); err != nil {
-			return outcome{key: job.Key, result: event.Result{Usage: receipt.Result.Usage, Fault: step.Classify(err)}}
+		if sum, err = run.WriteReceipt(receipt); err != nil {
+			return event.Result{Usage: receipt.Result.Usage, Fault: step.Classify(err)}, ""
 		}
 	}
 	result := receipt.Result
 	result.MessageIDs, result.Artifacts = nil, nil
-	return outcome{key: job.Key, result: result, receipt: sum}
+	return result, sum
 }

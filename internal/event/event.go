@@ -41,6 +41,9 @@ func NewFact(name Type) (Fact, bool) {
 		func() Fact { return new(WorkSaved) },
 		func() Fact { return new(BranchMoved) },
 		func() Fact { return new(Decision) },
+		func() Fact { return new(IntakeOpened) },
+		func() Fact { return new(PlannerAsked) },
+		func() Fact { return new(PlannerAnswered) },
 	} {
 		if fact := empty(); fact.Type() == name {
 			return fact, true

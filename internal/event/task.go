@@ -133,6 +133,13 @@ type Decision struct {
 	Work Change `json:"work,omitzero"`
 	// To is where the decision puts the task. The core fills it in.
 	To *Position `json:"to,omitempty"`
+
+	// Intake is set for a decision about a plan that is being made, and Tasks for a pick from it.
+	Intake plan.TaskID   `json:"intake,omitempty"`
+	Tasks  []plan.TaskID `json:"tasks,omitempty"`
+	// Added commits an approved plan, and Trail says how its tasks came to be.
+	Added *TaskAdded `json:"added,omitempty"`
+	Trail *Trail     `json:"trail,omitempty"`
 }
 
 // Type names the fact.

@@ -27,6 +27,8 @@ type Receipt struct {
 	Finished time.Time    `json:"finished"`
 	Step     event.Step   `json:"step"`
 	Result   event.Result `json:"result"`
+	// Intake says how each of the step's tasks was planned, if pawl planned it.
+	Intake []event.Trail `json:"intake,omitempty"`
 }
 
 // ReceiptPath is where a step's receipt lies.

@@ -34,7 +34,14 @@ type Run struct {
 	Started event.RunStarted
 	// Began is when the run started, and Modified when its ledger was last written.
 	Began, Modified time.Time
+	// Shelved is set for a run that came to nothing, which hides no earlier one.
+	Shelved bool
 }
+
+func (r Run) shelvedPath() string { return filepath.Join(r.Dir, "shelved") }
+
+// Shelve puts the run behind all others.
+func (r Run) Shelve() error { return os.WriteFile(r.shelvedPath(), nil, fileMode) }
 
 // Path is the run's ledger file.
 func (r Run) Path() string { return filepath.Join(r.Dir, "ledger.ndjson") }
@@ -76,30 +83,36 @@ func syncDir(path string) error {
 	return errors.Join(dir.Sync(), dir.Close())
 }
 
-// Runs lists the runs, the one last written to first.
+// Runs lists the runs, the one last written to first and the shelved ones last.
 func (s Store) Runs() ([]Run, error) {
 	entries, err := os.ReadDir(filepath.Join(s.Dir, "runs"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var runs []Run
+	var runs, shelved []Run
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			continue
 		}
 		run := Run{Dir: filepath.Join(s.Dir, "runs", entry.Name())}
+		_, err := os.Lstat(run.shelvedPath())
+		run.Shelved = err == nil
 		switch err := run.readHeader(); {
 		case errors.Is(err, fs.ErrNotExist): // it died before its first record
 		case err != nil:
 			return nil, err
+		case run.Shelved:
+			shelved = append(shelved, run)
 		default:
 			runs = append(runs, run)
 		}
 	}
-	slices.SortFunc(runs, func(a, b Run) int {
+	latestFirst := func(a, b Run) int {
 		return cmp.Or(b.Modified.Compare(a.Modified), cmp.Compare(b.Started.Run, a.Started.Run))
-	})
-	return runs, nil
+	}
+	slices.SortFunc(runs, latestFirst)
+	slices.SortFunc(shelved, latestFirst)
+	return append(runs, shelved...), nil
 }
 
 // ErrNoRun is returned when there is no run to act on.

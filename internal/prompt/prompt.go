@@ -18,16 +18,20 @@ var builtin embed.FS
 // Name is a template's file name.
 type Name string
 
-// The templates. Evidence is the part of Build that says why work came back.
+// The templates. Evidence is the part of Build that says why work came back,
+// and Feedback the part of Plan and Widen that holds answers and problems.
 const (
 	Build    Name = "build.md"
 	Evidence Name = "evidence.md"
 	Review   Name = "review.md"
 	Upkeep   Name = "upkeep.md"
+	Plan     Name = "plan.md"
+	Widen    Name = "widen.md"
+	Feedback Name = "feedback.md"
 )
 
 // Names lists the templates that a project can override.
-var Names = []Name{Build, Evidence, Review, Upkeep}
+var Names = []Name{Build, Evidence, Review, Upkeep, Plan, Widen, Feedback}
 
 // Overrides holds the text of a project's own templates.
 type Overrides map[Name]string
@@ -35,6 +39,7 @@ type Overrides map[Name]string
 // Data is what a template can use.
 type Data struct {
 	*core.Brief
+	Planning
 	Call event.Call
 	// Protected are the paths and globs that a builder cannot change.
 	Protected []string
@@ -56,7 +61,7 @@ type Set struct {
 // New gives the built-in templates with a project's own laid over them.
 func New(overrides Overrides) (*Set, error) {
 	set := &Set{parsed: sync.OnceValues(func() (*template.Template, error) {
-		all, err := template.New("").Funcs(template.FuncMap{"fenced": fenced, "code": code, "join": strings.Join}).ParseFS(builtin, "templates/*.md")
+		all, err := template.New("").Funcs(template.FuncMap{"fenced": fenced, "code": code, "join": strings.Join, "json": proposalJSON}).ParseFS(builtin, "templates/*.md")
 		for _, name := range Names {
 			if text, ok := overrides[name]; ok && err == nil {
 				_, err = all.New(string(name)).Parse(text)

@@ -29,10 +29,7 @@ func (s *Session) begin(ctx context.Context, o *opening, merged *core.State) err
 	if !slices.ContainsFunc(loaded.Tasks, func(t plan.Task) bool { return !t.Done }) {
 		return &NothingToDoError{Plan: loaded}
 	}
-	started := &event.RunStarted{
-		Format: event.FormatVersion, Run: ledger.NewID(time.Now()), Plan: loaded.Path, Tag: o.Tag,
-		Branch: o.Branch, From: s.at.branch, Base: s.at.rev,
-	}
+	started := s.newRun(o)
 	run := s.Store.Place(*started)
 	if err := s.equip(run, o.Flags); err != nil {
 		return err
@@ -55,6 +52,14 @@ func (s *Session) begin(ctx context.Context, o *opening, merged *core.State) err
 	}
 	s.closers = append(s.closers, s.journal.Close)
 	return s.launch(ctx, o, loaded, started, loaded.Fact(s.Settings), &event.RunOpened{Policy: policy, Flags: o.Flags, Only: only})
+}
+
+// newRun gives the first fact of a run that starts at the user's commit.
+func (s *Session) newRun(o *opening) *event.RunStarted {
+	return &event.RunStarted{
+		Format: event.FormatVersion, Run: ledger.NewID(time.Now()), Plan: o.path, Tag: o.Tag,
+		Branch: o.Branch, From: s.at.branch, Base: s.at.rev,
+	}
 }
 
 // carryOver marks what a merged run finished, in a plan that keeps no marks of its own.

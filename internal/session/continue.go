@@ -19,9 +19,8 @@ import (
 func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal) error {
 	s.journal, journal.Observers = journal, s.listeners.Observers
 	state := journal.State
-	if run := &state.Run; !o.Resume && (run.Plan != o.path || run.Tag != o.Tag || run.From != s.at.branch) {
-		return Refuse("%s holds the run of %s from %s, which is not merged yet; go on with it by `pawl resume --run %s`, or give this run another branch with --branch",
-			run.Branch, run.Plan, cmp.Or(string(run.From), "a detached HEAD"), run.Run)
+	if err := s.mayContinue(o, &state.Run); err != nil {
+		return err
 	}
 	if o.Resume {
 		o.Flags = keptFlags(o.Flags, state.Opened.Flags)
@@ -67,6 +66,15 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 		facts = append(facts, planned)
 	}
 	return s.launch(ctx, o, loaded, append(facts, opened)...)
+}
+
+// mayContinue refuses a request that means another run than the one on its branch.
+func (s *Session) mayContinue(o *opening, run *event.RunStarted) error {
+	if o.Resume || run.Plan == o.path && run.Tag == o.Tag && run.From == s.at.branch {
+		return nil
+	}
+	return Refuse("%s holds the run of %s from %s, which is not merged yet; go on with it by `pawl resume --run %s`, or give this run another branch with --branch",
+		run.Branch, run.Plan, cmp.Or(string(run.From), "a detached HEAD"), run.Run)
 }
 
 func (s *Session) clearLocks(context.Context) error {

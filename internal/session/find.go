@@ -83,7 +83,11 @@ func (p *Project) fateOf(ctx context.Context, state *core.State, at head, cfg *c
 	if err != nil {
 		return ongoing, err
 	}
-	if at.branch == state.Run.Branch {
+	planning := state.Intake.Open() || len(state.Arriving(event.FromIntake)) > 0
+	if state.Draft() && !planning {
+		return deleted, nil
+	}
+	if at.branch == state.Run.Branch || state.Draft() || planning && exists {
 		return ongoing, nil
 	}
 	if len(state.Landed) > 0 && at.rev != state.Run.Base {

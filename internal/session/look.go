@@ -48,9 +48,9 @@ func (l *Look) Detail(t *core.Task) view.Detail {
 // Status describes the run with this id, or the latest; before any run, the checkout's plan.
 func (p *Project) Status(id event.RunID) (view.Status, error) {
 	look, err := p.Look(id)
-	if err == nil {
+	if err == nil && (id != "" || !look.Records.Shelved) {
 		return view.Of(look.State, look.Live, time.Now()), nil
-	} else if id != "" || !errors.Is(err, ledger.ErrNoRun) {
+	} else if err != nil && (id != "" || !errors.Is(err, ledger.ErrNoRun)) {
 		return view.Status{}, err
 	}
 	found, err := p.Validate("", "")

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/git"
@@ -32,6 +33,8 @@ type opening struct {
 	// atHead is the plan in the user's current commit, if it had to be read.
 	atHead *Loaded
 	dirty  func() ([]string, error)
+	// aimed, if set, gives the path of a plan that need not exist yet.
+	aimed func(context.Context) (string, error)
 }
 
 // Open takes a run: the one that the request continues, or a new one. When it
@@ -44,9 +47,10 @@ func (p *Project) Open(ctx context.Context, request Request, listeners Listeners
 	return s, nil
 }
 
-func (s *Session) open(ctx context.Context, o *opening) (err error) {
+// survey reads the settings and the checkout, and settles the plan and the branch.
+func (s *Session) survey(ctx context.Context, o *opening) (err error) {
 	o.dirty = inBackground(func() ([]string, error) { return s.Repo.Dirty(ctx) })
-	defer func() { _, _ = o.dirty() }()
+	s.closers = append(s.closers, func() error { _, _ = o.dirty(); return nil })
 	if s.Settings, err = s.Config(); err != nil {
 		found, _ := s.Validate(o.Plan, o.Tag)
 		return found.Problems
@@ -54,13 +58,22 @@ func (s *Session) open(ctx context.Context, o *opening) (err error) {
 	if s.at, err = s.head(ctx); err != nil {
 		return err
 	}
-	if err := s.aim(ctx, o); err != nil {
+	return s.aim(ctx, o)
+}
+
+// previousRun gives the run that the request could continue, or nil.
+func (s *Session) previousRun(o *opening) (*ledger.Run, error) {
+	return s.latestRun(func(r *event.RunStarted) bool { return r.Branch == o.Branch && (!o.Resume || r.Run == o.Run) })
+}
+
+func (s *Session) open(ctx context.Context, o *opening) (err error) {
+	if err := s.survey(ctx, o); err != nil {
 		return err
 	}
 	if err := s.hold(ctx, o.Branch); err != nil {
 		return err
 	}
-	previous, err := s.latestRun(func(r *event.RunStarted) bool { return r.Branch == o.Branch && (!o.Resume || r.Run == o.Run) })
+	previous, err := s.previousRun(o)
 	if err != nil {
 		return err
 	}
@@ -75,6 +88,12 @@ func (s *Session) open(ctx context.Context, o *opening) (err error) {
 	switch fate, err := s.fateOf(ctx, journal.State, s.at, s.Settings); {
 	case err != nil:
 		return err
+	case fate == ongoing && s.awaitsPerson(o, journal.State):
+		return cmp.Or(s.mayContinue(o, &journal.State.Run), error(&PlanningError{Run: journal.State.Run.Run}))
+	case journal.State.Draft() && o.Resume:
+		return ErrNoPlan
+	case journal.State.Draft():
+		return s.begin(ctx, o, nil)
 	case fate == ongoing:
 		return s.goOn(ctx, o, journal)
 	case o.Resume && fate == deleted:
@@ -85,6 +104,14 @@ func (s *Session) open(ctx context.Context, o *opening) (err error) {
 		return s.begin(ctx, o, nil)
 	}
 	return s.begin(ctx, o, journal.State)
+}
+
+// awaitsPerson reports whether the run's intake must be finished before it is opened.
+func (s *Session) awaitsPerson(o *opening, state *core.State) bool {
+	if !state.Intake.Open() || o.LeavePlanning {
+		return false
+	}
+	return state.Draft() || !o.ExtrasOnly && !s.Store.Live(planningLock(o.Branch))
 }
 
 // MergedError is returned for resuming a run that has been merged.
@@ -104,11 +131,16 @@ func (s *Session) aim(ctx context.Context, o *opening) (err error) {
 	if o.Branch != "" && !git.ValidBranch(string(o.Branch)) {
 		return Refuse("--branch: %q is not a name that git allows", o.Branch)
 	}
-	if o.path, err = s.choosePlan(o.Plan, s.Settings); err != nil {
+	if o.aimed != nil {
+		o.path, err = o.aimed(ctx)
+	} else {
+		o.path, err = s.choosePlan(o.Plan, s.Settings)
+	}
+	if err != nil {
 		return err
 	}
 	known, err := s.branchFor(o.path, o.Tag, s.at)
-	if err == nil && known == "" {
+	if err == nil && known == "" && o.aimed == nil {
 		// One plan has several names, such as its folder and its file.
 		if err = s.readAtHead(ctx, o); err == nil {
 			known, err = s.branchFor(o.path, o.Tag, s.at)
@@ -133,9 +165,9 @@ func (s *Session) readAtHead(ctx context.Context, o *opening) error {
 	return nil
 }
 
-// hold takes the branch's lock, and waits until nothing of its last holder is left.
-func (s *Session) hold(ctx context.Context, branch gitid.Branch) (err error) {
-	if s.lock, err = s.Store.Lock(branch); err != nil {
+// take takes a lock, and waits until nothing of its last holder is left.
+func (s *Session) take(ctx context.Context, name gitid.Branch) (err error) {
+	if s.lock, err = s.Store.Lock(name); err != nil {
 		return err
 	}
 	s.closers = append(s.closers, s.lock.Release)
@@ -145,6 +177,14 @@ func (s *Session) hold(ctx context.Context, branch gitid.Branch) (err error) {
 	}
 	s.supervisor = proc.NewSupervisor(s.lock.WardenPath())
 	s.closers = append(s.closers, s.supervisor.Close)
+	return nil
+}
+
+// hold takes the right to move the branch.
+func (s *Session) hold(ctx context.Context, branch gitid.Branch) error {
+	if err := s.take(ctx, branch); err != nil {
+		return err
+	}
 	if fault := step.CheckedOut(s.Repo, branch); fault != nil {
 		return fault
 	}

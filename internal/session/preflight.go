@@ -144,14 +144,7 @@ func (s *Session) announce(o *opening, loaded *Loaded) {
 	if len(loaded.Detected) > 0 {
 		s.notice("Tasks without a check of their own get: " + strings.Join(loaded.Detected, "; "))
 	}
-	dirty, _ := o.dirty()
-	if dirty = slices.DeleteFunc(slices.Clone(dirty), func(name string) bool { return name == config.FileName }); len(dirty) > 0 {
-		s.notice("Agents will not see your uncommitted changes: " + view.List(dirty, 3))
-	}
-	if !s.Settings.Sandbox.Enabled {
-		s.notice("The sandbox is off: agents and checks can write wherever you can.")
-	}
-	s.announceSecrets(loaded.Plan)
+	s.announceBounds(o, &state.Opened.Policy, loaded.Plan)
 	for _, name := range slices.Sorted(maps.Keys(state.Pauses)) {
 		if pause := state.Pauses[name]; pause.Until.After(time.Now()) {
 			s.notice(fmt.Sprintf("%s rests until %s: %s", name, pause.Until.Local().Format(time.DateTime), pause.Why.Message))
@@ -159,18 +152,30 @@ func (s *Session) announce(o *opening, loaded *Loaded) {
 	}
 }
 
+// announceBounds says what agents will not see, and what they can reach.
+func (s *Session) announceBounds(o *opening, policy *event.Policy, p *plan.Plan) {
+	dirty, _ := o.dirty()
+	if dirty = slices.DeleteFunc(slices.Clone(dirty), func(name string) bool { return name == config.FileName }); len(dirty) > 0 {
+		s.notice("Agents will not see your uncommitted changes: " + view.List(dirty, 3))
+	}
+	if !s.Settings.Sandbox.Enabled {
+		s.notice("The sandbox is off: agents and checks can write wherever you can.")
+	}
+	s.announceSecrets(policy, p)
+}
+
 func (s *Session) openSelected() (n int) {
 	for _, t := range s.State.Tasks {
-		if !t.Over() && s.State.Selected(t) && t.Origin() != event.FromProposal {
+		if !t.Over() && s.State.Selected(t) && t.Origin() != event.FromProposal && t.Origin() != event.FromIntake {
 			n++
 		}
 	}
 	return n
 }
 
-func (s *Session) announceSecrets(p *plan.Plan) {
+func (s *Session) announceSecrets(policy *event.Policy, p *plan.Plan) {
 	withheld := slices.Clone(s.Performer.Withheld)
-	for _, name := range AgentsInUse(&s.State.Opened.Policy, p) {
+	for _, name := range AgentsInUse(policy, p) {
 		needs, err := s.Performer.Needs(name)
 		if err != nil {
 			continue

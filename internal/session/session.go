@@ -29,6 +29,8 @@ type Request struct {
 	Run    event.RunID
 	// ExtrasOnly builds none of the plan's own tasks.
 	ExtrasOnly bool
+	// LeavePlanning goes on although the run's intake waits for a person.
+	LeavePlanning bool
 }
 
 // Listeners hear what happens in a session. None may block.
@@ -60,7 +62,7 @@ type Session struct {
 // Drive runs the loop, taking commands from other processes meanwhile.
 func (s *Session) Drive(ctx context.Context) (event.RunState, error) {
 	control, err := engine.Listen(func(order Order) error {
-		return s.Do(func() error { return s.obey(ctx, s.journal, order) })
+		return s.Do(func() error { return s.follow(ctx, order) })
 	})
 	if err != nil {
 		return event.RunInterrupted, err

@@ -23,6 +23,8 @@ type Order struct {
 	Decision event.Decision `json:"decision"`
 	// From is the commit with a person's own work, for event.ChooseDone.
 	From gitid.Commit `json:"from,omitempty"`
+	// Planned stands in place of a Decision.
+	Planned *Planned `json:"planned,omitempty"`
 }
 
 // ErrNotLive is returned for an order that only a live run can follow.
@@ -54,7 +56,7 @@ func (p *Project) Steer(ctx context.Context, run ledger.Run, order Order) (live 
 }
 
 func (p *Project) steerStopped(ctx context.Context, run ledger.Run, order Order) error {
-	if order.Decision.Task == "" {
+	if order.Decision.Task == "" && order.Planned == nil {
 		return ErrNotLive
 	}
 	journal, err := engine.OpenJournal(run)
@@ -72,6 +74,10 @@ func (p *Project) obey(ctx context.Context, journal *engine.Journal, order Order
 	state := journal.State
 	if cmp.Or(order.Run, state.Run.Run) != state.Run.Run {
 		return Refuse("run %s is over: run %s has its branch now", order.Run, state.Run.Run)
+	}
+	if order.Planned != nil {
+		journal.Record(order.Planned.fact())
+		return nil
 	}
 	order.Decision.Work = event.Change{}
 	if order.Decision.Choice == event.ChooseDone {

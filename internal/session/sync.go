@@ -37,9 +37,12 @@ func (s *Session) sync(ctx context.Context, o *opening) (u update, err error) {
 		}
 	}
 	if behind {
-		if u, err = s.bringIn(ctx, start); err != nil {
+		if u, err = s.bringIn(ctx, state, start); err != nil {
 			return u, err
 		}
+	}
+	if u.tree, err = s.withWork(ctx, u.tree, state.Arriving(event.FromIntake)); err != nil {
+		return u, err
 	}
 	var loadErr error
 	u.plan, loadErr = LoadPlan(s.Repo.FS(ctx, u.tree), state.Run.Plan, state.Run.Tag, s.Settings)
@@ -51,8 +54,7 @@ func (s *Session) sync(ctx context.Context, o *opening) (u update, err error) {
 	return u, loadErr
 }
 
-func (s *Session) bringIn(ctx context.Context, start gitid.Rev) (update, error) {
-	state := s.journal.State
+func (s *Session) bringIn(ctx context.Context, state *core.State, start gitid.Rev) (update, error) {
 	if len(state.Landed) == 0 {
 		// With nothing of its own on it, the branch simply follows, even an amended commit.
 		follows, err := s.Repo.IsAncestor(ctx, state.Tip.Commit, start.Commit)

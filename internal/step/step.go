@@ -20,6 +20,8 @@ type Job struct {
 	core.Job
 	// Plan needs its tasks only at the gate; other steps read its format, path and files.
 	Plan *plan.Plan
+	// Question is set for a planner's step.
+	Question *Question
 }
 
 // Perform does the job. If ctx ends first, it keeps what was done so far.
@@ -39,6 +41,8 @@ func (p *Performer) Perform(ctx context.Context, job Job) event.Result {
 		err = p.upkeep(ctx, &job, &result)
 	case event.StepGate:
 		err = p.gate(ctx, &job, &result)
+	case event.StepPlan:
+		err = p.plan(ctx, &job, &result)
 	case event.StepLand:
 		err = p.land(ctx, &job)
 	case event.StepBaseline, event.StepAudit:

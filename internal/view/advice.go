@@ -38,6 +38,8 @@ func advise(t *core.Task, why *event.Reason) *event.Reason {
 		advised.Fix = fmt.Sprintf("read %s, then %s or %s", command("diff"), command("approve"), command("reject"))
 	case t.Origin() == event.FromProposal:
 		advised.Fix = fmt.Sprintf("make the edit by hand (%s shows it), then %s", command("diff"), command("reject"))
+	case t.Origin() == event.FromIntake:
+		advised.Fix = "mend the cause, then " + command("approve") + " commits the plan again"
 	case t.Origin() == event.FromRepair:
 		advised.Fix = fmt.Sprintf("%s waives the check; %s tries again", command("approve"), command("retry", "--note", "TEXT"))
 	case t.Stop || t.Origin() == event.FromRecord:

@@ -88,6 +88,10 @@ func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
 		}
 	case *event.TaskAdded:
 		story.added(fact)
+	case *event.IntakeOpened:
+		story.add(LineNote, "", "", "planning: %s", fact.Instruction)
+	case *event.PlannerAnswered:
+		story.planned(fact)
 	case *event.WorkSaved:
 		story.add(LineNote, fact.Task, "", "goes on from the edits found in its workspace")
 	case *event.BranchMoved:

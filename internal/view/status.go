@@ -81,6 +81,9 @@ func Of(s *core.State, live bool, now time.Time) Status {
 		Run: s.Run.Run, Plan: s.Run.Plan, Branch: s.Run.Branch, CostUSD: dollars(s.Usage), Tokens: tokens(s.Usage),
 		Held: s.Held(), Pauses: pauses(s, now), Tasks: make([]Task, len(s.Tasks)),
 	}
+	if s.Intake.Open() && status.Held == nil && !live {
+		status.Held = &event.Reason{Code: event.CodePlanning, Message: "no plan is approved yet for: " + s.Intake.Instruction}
+	}
 	blockers := s.Blockers()
 	for i, t := range s.Tasks {
 		status.Tasks[i] = taskOf(s, t, blockers[t], live)
@@ -109,6 +112,10 @@ func stateOf(s *core.State, status *Status, live bool) event.RunState {
 		return event.RunPaused
 	case live:
 		return event.RunRunning
+	case s.Draft() && s.Intake.Open():
+		return event.RunWaiting
+	case s.Draft():
+		return event.RunStopped
 	case s.Finished():
 		return event.RunComplete
 	case s.Closed == "" || s.Closed == event.RunInterrupted:
@@ -149,11 +156,12 @@ func taskOf(s *core.State, t, blocker *core.Task, live bool) Task {
 	return row
 }
 
-// Counts gives the number of tasks in each state. Proposals, which hold nothing up, are left out.
+// Counts gives the number of tasks in each state. Proposals, which hold nothing up,
+// are left out, and so is the commit of a plan once it has landed.
 func (s *Status) Counts() map[TaskState]int {
 	counts := map[TaskState]int{}
 	for i := range s.Tasks {
-		if s.Tasks[i].Origin != event.FromProposal {
+		if t := &s.Tasks[i]; t.Origin != event.FromProposal && (t.Origin != event.FromIntake || t.State != Complete) {
 			counts[s.Tasks[i].State]++
 		}
 	}

@@ -78,6 +78,9 @@ func (s *Status) Tally() string {
 
 // Next says which command goes on from here.
 func (s *Status) Next() string {
+	if s.Held != nil && s.Held.Code == event.CodePlanning {
+		return "`pawl resume` goes on with the planning."
+	}
 	switch s.State {
 	case event.RunNotStarted:
 		return "`pawl run` starts it."

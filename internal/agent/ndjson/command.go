@@ -24,7 +24,7 @@ func newCommand(call agent.Call) (*wire.Command, error) {
 	return &wire.Command{
 		MessageID: "cmd-" + rand.Text(),
 		// It follows from the key, so an agent may replay the events that it kept for one.
-		CorrelationID:  "corr-" + string(call.Key[:min(len(call.Key), 16)]),
+		CorrelationID:  call.Key.Correlation(),
 		TaskID:         call.Task,
 		IdempotencyKey: call.Key,
 		To:             wire.Address{Type: wire.TypeOf(call.Role)},

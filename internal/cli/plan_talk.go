@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"pawl/internal/event"
+	"pawl/internal/intake"
+	"pawl/internal/safe"
+	"pawl/internal/session"
+	"pawl/internal/ui/plain"
+	"pawl/internal/view"
+)
+
+// maxTries bounds the unusable lines at one prompt, which a pipe could supply for ever.
+const maxTries = 20
+
+// talk is a person's conversation with the planner.
+type talk struct {
+	*app
+	*session.Planning
+	yes, thenRun bool
+	// repeated is the sentence, while the same piped input may be about to give it again.
+	repeated string
+}
+
+// converse takes an intake to its end. Without an error the plan is approved.
+// The Planning is closed, and nil if none was opened.
+func (a *app) converse(ctx context.Context, project *session.Project, request session.PlanRequest, opts *displayOptions) (*session.Planning, error) {
+	listeners := session.Listeners{Notice: func(text string) { a.printf("%s", plain.Prose(text, "")) }}
+	if opts.verbose {
+		shown := a.newDisplay(&displayOptions{plain: true, verbose: true})
+		defer shown.Close()
+		listeners.Activity = shown.Listeners().Activity
+	}
+	planning, err := project.Plan(ctx, request, listeners)
+	if errors.Is(err, session.ErrNoInstruction) && !request.Resume {
+		if request.Instruction = a.askSentence(ctx); request.Instruction != "" {
+			planning, err = project.Plan(ctx, request, listeners)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	t := &talk{app: a, Planning: planning, yes: request.Flags.Yes, thenRun: request.ThenRun}
+	if in := planning.State.Intake; planning.Resumed && in.Open() {
+		t.repeated = in.Instruction
+		a.printf("%s", plain.Prose("Going on with: "+in.Instruction, ""))
+	} else if planning.Resumed {
+		a.printf("That is planned already.\n")
+	}
+	err = t.finish(ctx)
+	if closeErr := planning.Close(); closeErr != nil {
+		err = errors.Join(err, closeErr)
+	}
+	return planning, err
+}
+
+// askSentence gives "" if the person has nothing to ask for.
+func (a *app) askSentence(ctx context.Context) string {
+	question := ""
+	if a.terminal {
+		question = "What should I do?\n> "
+	}
+	for range maxTries {
+		if sentence, err := a.ask(ctx, question); err != nil || sentence == "0" {
+			break
+		} else if sentence != "" {
+			return sentence
+		}
+	}
+	return ""
+}
+
+func (t *talk) finish(ctx context.Context) error {
+	for t.State.Intake.Open() {
+		turn := t.hear
+		if t.State.Intake.Stage == intake.Consult {
+			turn = t.Consult
+		}
+		err := turn(ctx)
+		if stalled, ok := errors.AsType[*session.StalledError](err); ok {
+			err = t.tellStalled(stalled)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if t.State.Intake.Stage == intake.Cancelled {
+		t.printf("Cancelled: nothing was committed or built.\n")
+		return exitRefused
+	}
+	if t.Live {
+		t.printf("Approved. The live run has it.\n")
+	}
+	return nil
+}
+
+// tellStalled gives nil if an earlier offer still stands.
+func (t *talk) tellStalled(stalled *session.StalledError) error {
+	if t.State.Intake.Stage != intake.Consult {
+		t.printf("%s", plain.Prose("No more can be planned: "+stalled.Message, ""))
+		return nil
+	}
+	_, _ = fmt.Fprintln(t.errOut, safe.Block(fmt.Sprintf("pawl: %s\n  → %s", stalled.Message, stalled.Fix)))
+	if stalled.Code == event.CodeBadProposal {
+		return exitFailed
+	}
+	return exitWaiting
+}
+
+// hear puts the present stage before the person, and records their decision.
+func (t *talk) hear(ctx context.Context) error {
+	in := t.State.Intake
+	text, prompt, err := t.screen(ctx)
+	if err != nil {
+		return err
+	}
+	t.printf("\n%s\n", text)
+	if decision := in.Unseen(); t.yes && decision != nil {
+		return t.Decide(ctx, decision)
+	}
+	for range maxTries {
+		line, err := t.readLine(ctx, prompt)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		decision, err := in.Read(line)
+		if err == nil {
+			return t.Decide(ctx, decision)
+		}
+		t.printf("%s", plain.Prose(strings.ToUpper(err.Error()[:1])+err.Error()[1:]+".", ""))
+	}
+	t.printf("No answer, so nothing is approved. `pawl resume` asks again.\n")
+	return exitWaiting
+}
+
+func (t *talk) readLine(ctx context.Context, prompt string) (string, error) {
+	line, err := t.ask(ctx, prompt)
+	if line != "" && line == t.repeated && !t.terminal {
+		line, err = t.ask(ctx, "")
+	}
+	// A terminal has echoed the line, but not its end if there was none.
+	if t.repeated = ""; !t.terminal || err != nil {
+		t.printf("\n")
+	}
+	return line, err
+}
+
+// screen gives what the person reads at the present stage, and the line that asks them.
+func (t *talk) screen(ctx context.Context) (text, prompt string, err error) {
+	in := t.State.Intake
+	switch in.Stage {
+	case intake.Clarify:
+		heading := "The planner asks:\n"
+		if later := len(in.Questions) - 1; later > 0 {
+			heading = fmt.Sprintf("The planner asks (%s to follow):\n", view.Count(later, "question"))
+		}
+		return heading + plain.Prose(in.Questions[0], "  "), "Your answer (0 cancels): ", nil
+	case intake.Resolve:
+		return "The planner found a conflict:\n" + plain.Prose(in.Conflict, "  "), "Which should hold? (0 cancels): ", nil
+	case intake.ChooseDocument:
+		return plain.Documents(in.Offer.Candidates), "Plan from which? (a number, m for more, 0 cancels): ", nil
+	}
+	offer, err := t.Offer(ctx)
+	verb := "Commit"
+	if t.thenRun {
+		verb = "Run"
+	}
+	if prompt = verb + " this plan? (y, numbers to pick tasks, m for more, 0 cancels): "; in.Widen {
+		prompt = verb + " the plan with these dependencies? (y or n): "
+	}
+	return plain.Offer(&offer), prompt, err
+}

@@ -1,0 +1,107 @@
+package intake
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pawl/internal/event"
+	"pawl/internal/plan"
+)
+
+const (
+	// maxTurns bounds the requests for more, which piped input could repeat for ever.
+	maxTurns = 20
+	// MaxTextBytes bounds a sentence or an answer.
+	MaxTextBytes = 32 << 10
+)
+
+// Read turns a line that a person typed into their decision. The error says what to type instead.
+func (s *State) Read(line string) (*event.Decision, error) {
+	d := &event.Decision{Intake: s.ID}
+	word := strings.ToLower(line)
+	switch {
+	case line == "":
+		return nil, errors.New("an answer is needed")
+	case len(line) > MaxTextBytes:
+		return nil, fmt.Errorf("an answer may hold %d KiB at most", MaxTextBytes>>10)
+	case line == "0":
+		d.Choice = event.ChooseCancel
+	case s.Stage == Clarify:
+		d.Choice, d.Text = event.ChooseClarify, line
+	case s.Stage == Resolve:
+		d.Choice, d.Text = event.ChooseResolve, line
+	case word == "n" || word == "no":
+		d.Choice = event.ChooseCancel
+	case s.Stage == Approve && (word == "y" || word == "yes"):
+		d.Choice = event.ChooseApprove
+	case s.Widen:
+		return nil, errors.New("type y or n")
+	case word == "m" || word == "more":
+		if d.Choice = event.ChooseMore; s.Turn >= maxTurns {
+			return nil, fmt.Errorf("the planner has answered %d times; go on with what is here, and plan the rest afterwards", s.Turn)
+		}
+	case s.Stage == ChooseDocument:
+		n, err := strconv.Atoi(line)
+		if err != nil || n < 1 || n > len(s.Offer.Candidates) {
+			return nil, fmt.Errorf("type a number from 1 to %d", len(s.Offer.Candidates))
+		}
+		d.Choice, d.Text = event.ChooseDocument, s.Offer.Candidates[n-1].Path
+	default:
+		return s.pick(d, word)
+	}
+	return d, nil
+}
+
+// Unseen gives the decision that --yes stands for, or nil where only a person can answer.
+func (s *State) Unseen() *event.Decision {
+	switch s.Stage {
+	case ChooseDocument:
+		return &event.Decision{Intake: s.ID, Choice: event.ChooseDocument, Text: s.Document()}
+	case Approve:
+		return &event.Decision{Intake: s.ID, Choice: event.ChooseApprove, Text: "unseen, by --yes"}
+	}
+	return nil
+}
+
+// pick reads numbers and ranges, such as "1 3-5", and adds the tasks that those depend on.
+func (s *State) pick(d *event.Decision, line string) (*event.Decision, error) {
+	tasks := s.Offer.Tasks
+	wrong := fmt.Errorf("type y, m, 0, or task numbers from 1 to %d", len(tasks))
+	if line == "a" || line == "all" {
+		line = fmt.Sprintf("1-%d", len(tasks))
+	}
+	var named []plan.Node
+	for _, part := range strings.Fields(strings.ReplaceAll(line, ",", " ")) {
+		from, to, isRange := strings.Cut(part, "-")
+		if !isRange {
+			to = from
+		}
+		first, firstErr := strconv.Atoi(from)
+		last, lastErr := strconv.Atoi(to)
+		if firstErr != nil || lastErr != nil || first < 1 || first > last || last > len(tasks) {
+			return nil, wrong
+		}
+		for n := first; n <= last; n++ {
+			named = append(named, plan.Node(n-1))
+		}
+	}
+	if len(named) == 0 {
+		return nil, wrong
+	}
+	wanted := slices.Clone(named)
+	plan.NewGraph(graphOf(tasks), nil).Walk(named, func(dep plan.Node) bool {
+		wanted = append(wanted, dep)
+		return true
+	})
+	slices.Sort(wanted)
+	d.Choice, d.Text = event.ChoosePick, line
+	if wanted = slices.Compact(wanted); len(wanted) < len(tasks) {
+		for _, n := range wanted {
+			d.Tasks = append(d.Tasks, tasks[n].ID)
+		}
+	}
+	return d, nil
+}

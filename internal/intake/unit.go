@@ -1,0 +1,74 @@
+package intake
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pawl/internal/plan"
+	"pawl/internal/safe"
+)
+
+// Unit is the picked tasks, as they are shown and as they would be written.
+type Unit struct {
+	// Tasks have their numbers in the menu as ids.
+	Tasks []plan.Task
+	// After names the unfinished units of the run that they wait for.
+	After []string
+}
+
+// Unit gives the picked part of the offer.
+func (s *State) Unit(ground *Ground) (unit Unit) {
+	numbers := map[plan.TaskID]plan.TaskID{}
+	for i, t := range s.Offer.Tasks {
+		numbers[t.ID] = plan.TaskID(strconv.Itoa(i + 1))
+	}
+	for _, proposed := range s.Offer.Tasks {
+		if len(s.Picked) > 0 && !slices.Contains(s.Picked, proposed.ID) {
+			continue
+		}
+		t := plan.Task{ID: numbers[proposed.ID], Title: safe.Line(proposed.Title), Body: s.withContext(proposed.Body), Checks: ground.Checks}
+		if check := strings.TrimSpace(proposed.Check); check != "" {
+			t.Checks = []string{check}
+		}
+		for _, file := range proposed.Files {
+			t.Files = append(t.Files, path.Clean(file))
+		}
+		for _, dep := range proposed.DependsOn {
+			if number, own := numbers[dep]; own {
+				t.DependsOn = append(t.DependsOn, number)
+			} else if earlier := ground.Plan.Find(dep); earlier != nil && !earlier.Done {
+				unit.After = append(unit.After, earlier.Group)
+			}
+		}
+		slices.Sort(t.DependsOn)
+		t.DependsOn = slices.Compact(t.DependsOn)
+		unit.Tasks = append(unit.Tasks, t)
+	}
+	slices.Sort(unit.After)
+	unit.After = slices.Compact(unit.After)
+	return unit
+}
+
+// withContext adds what the person said, since a builder sees only its own task.
+func (s *State) withContext(body string) string {
+	lines := []string{body, "", "## Context", "", "This task is one part of the request: " + safe.Line(s.Instruction)}
+	if document := s.Document(); document != "" {
+		lines = append(lines, "", fmt.Sprintf("It comes from %s; read that first.", safe.Line(document)))
+	}
+	for _, settled := range slices.Concat(s.Clarifications, s.Resolutions) {
+		lines = append(lines, "", "Asked: "+safe.Line(settled.Question), "Answered: "+safe.Line(settled.Answer))
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+// Subject is what to name the unit after.
+func (s *State) Subject() string {
+	if document := s.Document(); document != "" {
+		return strings.TrimSuffix(path.Base(document), path.Ext(document))
+	}
+	words := strings.Fields(s.Instruction)
+	return strings.Join(words[:min(len(words), 4)], " ")
+}

@@ -1,0 +1,38 @@
+package prompt
+
+import (
+	"encoding/json"
+
+	"pawl/internal/event"
+	"pawl/internal/plan"
+)
+
+// Planning is what the planner's templates can use.
+type Planning struct {
+	Instruction string
+	Documents   []Document
+	// Chosen is the document that the person named.
+	Chosen string
+	// Settled are the questions and conflicts that the person has answered.
+	Settled []event.Exchange
+	// Planned are the unfinished tasks that the plan has already.
+	Planned []plan.Task
+	// DefaultChecks stand in for a task's missing check.
+	DefaultChecks []string
+	// Offered is set when the person has seen it and asks for more.
+	Offered *event.Proposal
+	// Problems are what was wrong with the last answer, which proposed Rejected.
+	Problems []string
+	Rejected *event.Proposal
+}
+
+// Document is one that the plan may come from.
+type Document struct {
+	Path     string
+	Headings []string
+}
+
+func proposalJSON(proposal *event.Proposal) (string, error) {
+	text, err := json.Marshal(proposal)
+	return string(text), err
+}

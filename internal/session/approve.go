@@ -1,0 +1,186 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"pawl/internal/core"
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/format"
+	"pawl/internal/gitid"
+	"pawl/internal/intake"
+	"pawl/internal/view"
+)
+
+// Planned is one fact of an intake, on its way to the run's ledger.
+type Planned struct {
+	Opened   *event.IntakeOpened    `json:"opened,omitempty"`
+	Asked    *event.PlannerAsked    `json:"asked,omitempty"`
+	Answered *event.PlannerAnswered `json:"answered,omitempty"`
+	Decided  *event.Decision        `json:"decided,omitempty"`
+}
+
+func (p *Planned) fact() event.Fact {
+	switch {
+	case p.Opened != nil:
+		return p.Opened
+	case p.Asked != nil:
+		return p.Asked
+	case p.Answered != nil:
+		return p.Answered
+	}
+	return p.Decided
+}
+
+// record stores a fact through whichever process holds the run.
+func (pl *Planning) record(ctx context.Context, fact Planned) (err error) {
+	if pl.Live, err = pl.session.Steer(ctx, pl.run, Order{Planned: &fact}); err != nil {
+		return err
+	}
+	return pl.refresh()
+}
+
+// refresh reads the ledger again, and lays this process's settings over it.
+func (pl *Planning) refresh() error {
+	state, _, err := engine.Replay(pl.run)
+	if err != nil {
+		return err
+	}
+	state.Opened.Policy, pl.State = pl.policy, state
+	return nil
+}
+
+// draft is the plan as it would be committed.
+type draft struct {
+	tree  gitid.Tree
+	plan  *Loaded
+	title string
+	// trail is nil for a widening.
+	trail *event.Trail
+}
+
+func (pl *Planning) draft(ctx context.Context, in *intake.State) (d draft, err error) {
+	s, folder := pl.session, pl.State.Run.Plan
+	var files map[string][]byte
+	if in.Widen {
+		deps, _ := intake.Dependencies(pl.ground.Plan, in.Offer)
+		name, content := format.Widen(pl.ground.Plan, deps)
+		files, d.title = map[string][]byte{name: content}, "Record the true dependencies of "+folder
+	} else {
+		unit := in.Unit(&pl.ground)
+		name := format.NewUnitName(folder, in.Subject(), s.Repo.FS(ctx, in.At.Tree), s.Checkout())
+		files, d.title = format.WriteUnit(folder, name, unit.After, unit.Tasks), "Plan "+name
+		d.trail = in.Trail(name, path.Join(folder, name))
+	}
+	if d.tree, err = s.Repo.WriteFiles(ctx, in.At.Tree, files); err == nil {
+		d.plan, err = pl.load(ctx, d.tree)
+	}
+	return d, err
+}
+
+// Offer describes what an approval would commit.
+func (pl *Planning) Offer(ctx context.Context) (view.Offer, error) {
+	in := pl.State.Intake
+	offer := view.Offer{Document: in.Document(), Notes: in.Offer.Notes, Proposed: len(in.Offer.Tasks), Cost: view.UsageCost(in.Usage)}
+	if !in.Widen {
+		unit := in.Unit(&pl.ground)
+		offer.Forecast, offer.After = view.ForecastOf(unit.Tasks, nil, pl.policy), unit.After
+		offer.EveryTask, offer.Final = pl.policy.TaskChecks, pl.policy.FinalChecks
+		return offer, nil
+	}
+	d, err := pl.draft(ctx, in)
+	if err == nil {
+		offer.Before = new(view.ForecastOf(pl.ground.Plan.Tasks, pl.ground.Plan.Sets, pl.policy))
+		offer.Forecast = view.ForecastOf(d.plan.Tasks, d.plan.Sets, pl.policy)
+	}
+	return offer, err
+}
+
+// Decide records a person's decision. An approval carries the task that commits the plan.
+func (pl *Planning) Decide(ctx context.Context, decision *event.Decision) error {
+	s := pl.session
+	decision.Text = s.Performer.Redactor.String(decision.Text)
+	switch decision.Choice {
+	case event.ChooseMore:
+		if _, held := pl.State.PlannerBudget(); held != nil {
+			return &StalledError{*held}
+		}
+	case event.ChooseApprove:
+		if err := pl.attachPlan(ctx, decision); err != nil {
+			return err
+		}
+	}
+	if err := pl.record(ctx, Planned{Decided: decision}); err != nil || decision.Choice != event.ChooseCancel || !pl.State.Draft() {
+		return err
+	}
+	return pl.run.Shelve()
+}
+
+func (pl *Planning) attachPlan(ctx context.Context, approval *event.Decision) error {
+	s, in := pl.session, pl.State.Intake
+	d, err := pl.draft(ctx, in)
+	if err != nil {
+		return err
+	}
+	head, err := s.Repo.Commit(ctx, d.tree, d.title, in.At.Commit)
+	if err != nil {
+		return err
+	}
+	approval.Trail, approval.Added = d.trail, &event.TaskAdded{
+		Move:   event.Move{Task: in.ID, To: event.Position{Stage: event.StageGate, Approved: true}},
+		Origin: event.FromIntake, Title: d.title, Work: event.Change{Base: in.At, Head: head},
+	}
+	if branch := pl.State.Run.Branch; !s.hasBranch(branch) {
+		err = s.Repo.SwapRef(ctx, branch.Ref(), "", pl.State.Tip.Commit)
+	}
+	return errors.Join(err, s.keep(ctx, pl.State, head.Commit))
+}
+
+// CommitPlan takes an approved plan through the gate, and builds none of it.
+// It has landed unless the summary says what holds it.
+func (p *Project) CommitPlan(ctx context.Context, run event.RunID, flags event.Flags, listeners Listeners) (_ view.Summary, landed bool, err error) {
+	s, err := p.Open(ctx, Request{Resume: true, Run: run, Flags: flags, ExtrasOnly: true}, listeners)
+	if err != nil {
+		return view.Summary{}, false, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	outcome, err := s.Drive(ctx)
+	return view.SummaryOf(s.State, outcome), len(s.State.Arriving(event.FromIntake)) == 0, err
+}
+
+// follow obeys an order on the loop. An approved plan joins the one that is running.
+func (s *Session) follow(ctx context.Context, order Order) error {
+	if order.Planned == nil || order.Planned.Decided == nil || order.Planned.Decided.Added == nil {
+		return s.obey(ctx, s.journal, order)
+	}
+	state := s.State
+	arriving := slices.Concat(state.Arriving(event.FromMerge), state.Arriving(event.FromIntake), []*core.Task{{Added: order.Planned.Decided.Added}})
+	tree, err := s.withWork(ctx, state.Tip.Tree, arriving)
+	if err != nil {
+		return err
+	}
+	loaded, err := LoadPlan(s.Repo.FS(ctx, tree), state.Run.Plan, state.Run.Tag, s.Settings)
+	if err != nil {
+		return fmt.Errorf("the plan does not fit the live run; `pawl stop`, then `pawl resume` asks again:\n%w", err)
+	}
+	if err := s.obey(ctx, s.journal, order); err != nil {
+		return err
+	}
+	s.journal.Record(loaded.Fact(s.Settings))
+	s.Engine.Plan = loaded.Plan
+	return nil
+}
+
+// withWork gives a tree as it will be once the added tasks have landed on it.
+func (p *Project) withWork(ctx context.Context, tree gitid.Tree, added []*core.Task) (_ gitid.Tree, err error) {
+	for _, t := range added {
+		if tree, _, err = p.Repo.Merge(ctx, t.Added.Work.Base.Tree, tree, t.Added.Work.Head.Tree); err != nil {
+			return "", err
+		}
+	}
+	return tree, nil
+}

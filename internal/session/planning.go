@@ -1,0 +1,325 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"pawl/internal/config"
+	"pawl/internal/core"
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/format"
+	"pawl/internal/gitid"
+	"pawl/internal/intake"
+	"pawl/internal/ledger"
+	"pawl/internal/plan"
+	"pawl/internal/step"
+)
+
+// PlanRequest says what to plan. Its Request names the run, the flags, and the plan to widen.
+type PlanRequest struct {
+	Request
+	// Instruction is empty to go on with the intake that is open.
+	Instruction string
+	Widen       bool
+	// ThenRun has the builder and the reviewer proven too, before the planner is paid.
+	ThenRun bool
+}
+
+// ErrNoInstruction is returned when there is neither a sentence nor an intake to go on with.
+var ErrNoInstruction = errors.New("there is nothing to plan")
+
+// PlanningError is returned for opening a run whose intake waits for a person.
+type PlanningError struct{ Run event.RunID }
+
+func (e *PlanningError) Error() string { return e.Unwrap().Error() }
+
+// Unwrap gives the refusal.
+func (e *PlanningError) Unwrap() error {
+	return Refuse("run %s is still being planned; `pawl resume` goes on with that", e.Run)
+}
+
+// Planning is one process's hold on a run's intake. It does not hold the run:
+// each fact goes to it as an order, so the run may start or end meanwhile.
+type Planning struct {
+	// State is the run as of the last fact recorded here.
+	State *core.State
+	// Resumed is set if the intake was there already.
+	Resumed bool
+	// Live is set if a running process took the last fact.
+	Live bool
+
+	session *Session
+	run     ledger.Run
+	policy  event.Policy
+	ground  intake.Ground
+	// merged is the branch's last run, if that was merged and this one is new.
+	merged *core.State
+}
+
+// planningLock names the right to plan into a branch's run. No branch can have this name.
+func planningLock(branch gitid.Branch) gitid.Branch { return branch + ":planning" }
+
+// Plan takes the intake that the request continues, or opens one: in the run
+// that is in progress, or in a new one. When it returns, nothing has been spent.
+func (p *Project) Plan(ctx context.Context, request PlanRequest, listeners Listeners) (*Planning, error) {
+	pl := &Planning{session: &Session{Project: p, listeners: listeners}}
+	if err := pl.open(ctx, &request); err != nil {
+		return nil, errors.Join(err, pl.Close())
+	}
+	return pl, nil
+}
+
+// Close ends the planner's processes, and lets go of the intake.
+func (pl *Planning) Close() error { return pl.session.Close() }
+
+func (pl *Planning) open(ctx context.Context, request *PlanRequest) (err error) {
+	s, o := pl.session, &opening{Request: request.Request}
+	if len(request.Instruction) > intake.MaxTextBytes {
+		return Refuse("the request is longer than %d KiB; put it in a document, commit that and name it", intake.MaxTextBytes>>10)
+	}
+	if !o.Resume && !request.Widen {
+		o.aimed = s.aimAtUnits
+	}
+	if err := s.survey(ctx, o); err != nil {
+		return err
+	}
+	if err := pl.findRun(ctx, o, request); err != nil {
+		return err
+	}
+	opened := pl.continued(request)
+	if pl.Resumed = opened != nil; !pl.Resumed {
+		if opened, err = pl.newIntake(ctx, o, request); err != nil {
+			return err
+		}
+	}
+	opened.Flags = keptFlags(o.Flags, keptFlags(opened.Flags, pl.State.Opened.Flags))
+	if err := pl.prepare(ctx, o, opened, request.ThenRun); err != nil {
+		return err
+	}
+	switch {
+	case pl.Resumed:
+		return pl.refresh()
+	case pl.run.Began.IsZero():
+		return pl.createRun(ctx, o, opened)
+	}
+	return pl.record(ctx, Planned{Opened: opened})
+}
+
+// aimAtUnits gives the plan that new tasks go into: that of the latest run
+// from here if it is made of units, and else the one that pawl.yaml names.
+func (s *Session) aimAtUnits(ctx context.Context) (string, error) {
+	preferred := s.Settings.Plan
+	if run, err := s.Store.Find(""); err == nil && run.Started.From == s.at.branch && s.hasBranch(run.Started.Branch) {
+		tip, _, err := s.Repo.Resolve(ctx, string(run.Started.Branch.Ref()))
+		if err != nil {
+			return "", err
+		} else if format.HoldsUnits(s.Repo.FS(ctx, tip.Tree), run.Started.Plan) {
+			return run.Started.Plan, nil
+		}
+	}
+	if preferred != "" {
+		preferred = path.Clean(preferred)
+	}
+	return format.UnitsFolder(s.Checkout(), preferred), nil
+}
+
+// findRun takes the right to plan, and finds the run in progress or places a new one.
+func (pl *Planning) findRun(ctx context.Context, o *opening, request *PlanRequest) error {
+	s := pl.session
+	if runs, err := s.Store.Runs(); err == nil && len(runs) == 0 && request.Instruction == "" && !request.Widen {
+		return ErrNoInstruction
+	}
+	if err := s.take(ctx, planningLock(o.Branch)); err != nil {
+		if held, ok := errors.AsType[*ledger.HeldError](err); ok {
+			return Refuse("pawl (pid %d) is planning into %s; finish there first", held.Holder.PID, o.Branch)
+		}
+		return err
+	}
+	previous, err := s.previousRun(o)
+	if err != nil {
+		return err
+	}
+	if previous != nil {
+		if pl.State, _, err = engine.Replay(*previous); err != nil {
+			return err
+		}
+		switch fate, err := s.fateOf(ctx, pl.State, s.at, s.Settings); {
+		case err != nil:
+			return err
+		case fate == ongoing || s.Store.Live(o.Branch):
+			pl.run = *previous
+			return s.mayContinue(o, &pl.State.Run)
+		case fate == merged:
+			pl.merged = pl.State
+		}
+	}
+	started := s.newRun(o)
+	pl.run, pl.State = s.Store.Place(*started), core.New()
+	pl.State.Apply(event.Event{Fact: started})
+	return nil
+}
+
+// continued gives the opening of the intake that the request goes on with, if any.
+func (pl *Planning) continued(request *PlanRequest) *event.IntakeOpened {
+	in := pl.State.Intake
+	if in == nil || in.Stage == intake.Cancelled {
+		return nil
+	}
+	unnamed := request.Instruction == "" && !request.Widen
+	same := request.Widen && in.Widen || !request.Widen && request.Instruction == in.Instruction
+	if in.Stage == intake.Approved {
+		// The same words are not paid for again, unless part of their plan was left out.
+		committing, _ := pl.State.Task(in.ID)
+		same, unnamed = same && (!committing.Complete() || !in.Widen && len(in.Picked) == 0), unnamed && !committing.Complete()
+	}
+	if !same && !unnamed {
+		return nil
+	}
+	return new(in.IntakeOpened)
+}
+
+func (pl *Planning) newIntake(ctx context.Context, o *opening, request *PlanRequest) (_ *event.IntakeOpened, err error) {
+	opened := &event.IntakeOpened{ID: pl.State.NextIntake(), Instruction: request.Instruction, Widen: request.Widen}
+	if request.Widen {
+		opened.Instruction = "Find the true dependencies of " + o.path
+	} else if request.Instruction == "" {
+		return nil, ErrNoInstruction
+	}
+	if pl.State.Intake.Open() {
+		pl.session.notice(fmt.Sprintf("Giving up the unfinished planning of %q.", pl.State.Intake.Instruction))
+	}
+	opened.At, err = pl.snapshot(ctx)
+	return opened, err
+}
+
+// snapshot gives what the new tasks will be built on: the run's tip with all
+// that is on its way there. A live run takes no new commits of the user's.
+func (pl *Planning) snapshot(ctx context.Context) (gitid.Rev, error) {
+	s, tip := pl.session, pl.State.Tip
+	if len(pl.State.Tasks) == 0 {
+		return s.at.rev, nil
+	}
+	tree := tip.Tree
+	if seen, err := s.Repo.IsAncestor(ctx, s.at.rev.Commit, tip.Commit); err != nil {
+		return tip, err
+	} else if !seen && s.Store.Live(pl.State.Run.Branch) {
+		s.notice("The live run, and so the planner, does not have your latest commits.")
+	} else if !seen {
+		update, err := s.bringIn(ctx, pl.State, s.at.rev)
+		if tree = update.tree; err != nil {
+			return tip, err
+		}
+	}
+	tree, err := s.withWork(ctx, tree, pl.State.Arriving(event.FromIntake))
+	if err != nil || tree == tip.Tree {
+		return tip, err
+	}
+	rev, err := s.Repo.Commit(ctx, tree, "What the planner reads", tip.Commit)
+	if err != nil {
+		return rev, err
+	}
+	return rev, s.keep(ctx, pl.State, rev.Commit)
+}
+
+// prepare reads the plan so far, and proves all that can be without a model call.
+func (pl *Planning) prepare(ctx context.Context, o *opening, opened *event.IntakeOpened, thenRun bool) (err error) {
+	s := pl.session
+	if err := s.equip(pl.run, opened.Flags); err != nil {
+		return err
+	}
+	opened.Instruction, opened.Flags.Yes = s.Performer.Redactor.String(opened.Instruction), false
+	if s.Settings.Roles.Planner == "" {
+		return Refuse("roles.planner is `none` in %s; name an agent there to plan with", config.FileName)
+	}
+	fsys := s.Repo.FS(ctx, opened.At.Tree)
+	loaded := &Loaded{Plan: &plan.Plan{Format: format.Units, Path: o.path, Files: []string{o.path + "/"}}}
+	if opened.Widen || format.HoldsUnits(fsys, o.path) {
+		loaded, err = pl.load(ctx, opened.At.Tree)
+	}
+	if err := cmp.Or(s.checkCommitted(o, loaded), err); err != nil {
+		return err
+	}
+	pl.ground = intake.Ground{Files: fsys, Plan: loaded.Plan, Checks: s.Settings.Checks.Task}
+	if len(pl.ground.Checks) == 0 {
+		pl.ground.Checks = config.DetectChecks(fsys)
+	}
+	if open := len(pl.planned()); opened.Widen && (open < 2 || open > maxWidened) {
+		return Refuse("--widen takes a plan with 2 to %d open tasks, and %s has %d", maxWidened, o.path, open)
+	}
+	if pl.policy, err = PolicyOf(s.Settings, loaded, fsys, opened.Flags); err != nil {
+		return err
+	}
+	called := event.Policy{Builder: s.Settings.Roles.Planner, Agents: pl.policy.Agents, RunBudgetUSD: pl.policy.RunBudgetUSD}
+	if err := s.preflight(ctx, &called, &plan.Plan{}); err != nil {
+		return err
+	}
+	if thenRun {
+		if err := s.probeAgents(&pl.policy, loaded.Plan); err != nil {
+			return Refuse("%v", err)
+		}
+	}
+	s.announceBounds(o, &called, &plan.Plan{})
+	return nil
+}
+
+// load reads the run's plan from a tree, with what the ledger knows to be finished.
+func (pl *Planning) load(ctx context.Context, tree gitid.Tree) (*Loaded, error) {
+	s, run := pl.session, &pl.State.Run
+	loaded, err := LoadPlan(s.Repo.FS(ctx, tree), run.Plan, run.Tag, s.Settings)
+	if err != nil {
+		return loaded, err
+	}
+	for i := range loaded.Tasks {
+		if t, known := pl.State.Task(loaded.Tasks[i].ID); known && t.Over() && t.Title == loaded.Tasks[i].Title {
+			loaded.Tasks[i].Done = true
+		}
+	}
+	return loaded, nil
+}
+
+// createRun starts the ledger of a run that has no plan yet. A branch is made only on approval.
+func (pl *Planning) createRun(ctx context.Context, o *opening, opened *event.IntakeOpened) (err error) {
+	s := pl.session
+	lock, err := s.Store.Lock(o.Branch)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, lock.Release()) }()
+	if s.hasBranch(o.Branch) {
+		if fault := step.CheckedOut(s.Repo, o.Branch); fault != nil {
+			return fault
+		} else if err := s.claimBranch(ctx, o.Branch, pl.merged); err != nil {
+			return err
+		}
+	}
+	if err := pl.run.Create(); err != nil {
+		return err
+	}
+	journal, err := engine.OpenJournal(pl.run)
+	if err != nil {
+		return err
+	}
+	return errors.Join(journal.Commit(&pl.run.Started, opened), journal.Close(), pl.refresh())
+}
+
+// planned lists the plan's tasks that have yet to be built.
+func (pl *Planning) planned() []plan.Task {
+	return slices.DeleteFunc(slices.Clone(pl.ground.Plan.Tasks), func(t plan.Task) bool { return t.Done || t.Stop })
+}
+
+// HasWork reports whether the run has tasks to build even if nothing is approved.
+func (pl *Planning) HasWork() bool { return len(pl.planned()) > 0 }
+
+// RunCommand gives the command that runs the plan.
+func (pl *Planning) RunCommand() string {
+	s, run := pl.session, &pl.State.Run
+	if chosen, _ := s.choosePlan("", s.Settings); chosen == run.Plan && run.Tag == "" {
+		return "pawl run"
+	}
+	return "pawl resume"
+}

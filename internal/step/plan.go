@@ -1,0 +1,63 @@
+package step
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"pawl/internal/agent"
+	"pawl/internal/event"
+	"pawl/internal/intake/rank"
+	"pawl/internal/prompt"
+)
+
+// Question is what a planner's step asks.
+type Question struct {
+	prompt.Planning
+	Template  prompt.Name
+	Restarts  int
+	BudgetUSD float64
+}
+
+func (p *Performer) plan(ctx context.Context, job *Job, result *event.Result) error {
+	ws, err := p.Pool.Acquire(ctx, job.At)
+	if err != nil {
+		return err
+	}
+	defer ws.Release()
+	question := job.Question
+	tracked, err := p.Repo.Run(ctx, "ls-tree", "-r", "-z", "--name-only", string(job.At.Tree))
+	if err != nil {
+		return err
+	}
+	found, err := rank.Documents(ws.Dir, strings.Split(tracked, "\x00"), question.Instruction)
+	if err != nil {
+		return err
+	}
+	found.GeneratedAt = time.Now().UTC()
+	data := prompt.Data{Planning: question.Planning, Call: *job.Call}
+	for _, candidate := range found.Candidates {
+		data.Documents = append(data.Documents, prompt.Document{Path: candidate.Path, Headings: candidate.Headings})
+	}
+	text, err := p.Prompts.Render(question.Template, data)
+	if err != nil {
+		return err
+	}
+	_, err = p.Ask(ctx, ws, Request{
+		Step: &job.Step, Prompt: text, Inputs: question.inputs(&found), Timeout: p.Config.Timeouts.Intake,
+		ReadOnly: true, Restarts: question.Restarts, BudgetUSD: question.BudgetUSD,
+	}, result)
+	return err
+}
+
+func (q *Question) inputs(found *agent.Discovery) agent.Inputs {
+	inputs := agent.Inputs{UserInstruction: q.Instruction, Discovery: found, Evidence: strings.Join(q.Problems, "\n")}
+	for _, settled := range q.Settled {
+		inputs.Clarifications = append(inputs.Clarifications, settled.Answer)
+	}
+	if q.Chosen != "" {
+		inputs.Clarifications = slices.Concat(inputs.Clarifications, []string{"Plan from " + q.Chosen})
+	}
+	return inputs
+}
