@@ -179,10 +179,11 @@ func (s *State) learn(t *Task, step *event.Step, result *event.Result) {
 			}
 		}
 	case event.StepReview:
-		if result.Reply.Verdict != event.NoVerdict {
-			t.Reviewed, t.reviewedWork = result, t.Work
+		if t.hear(step.Kind, result.Reply); result.Reply.Verdict != event.NoVerdict {
+			t.Reviewed = result
 		}
 	case event.StepUpkeep:
+		t.hear(step.Kind, result.Reply)
 		t.SpecEdit = result.SpecEdit
 	}
 }

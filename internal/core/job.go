@@ -65,10 +65,11 @@ type Brief struct {
 	// The evidence so far.
 	Setbacks  []Setback        `json:"setbacks,omitempty"`
 	CheckRuns []event.CheckRun `json:"check_runs,omitempty"`
-	Findings  []event.Finding  `json:"findings,omitempty"`
-	// Reviewed is the work that Findings are about.
-	Reviewed  event.Change `json:"reviewed,omitzero"`
-	Conflicts []string     `json:"conflicts,omitempty"`
+	// Objection and Findings are the open request for changes, and Reviewed the work that it is about.
+	Objection string          `json:"objection,omitempty"`
+	Findings  []event.Finding `json:"findings,omitempty"`
+	Reviewed  event.Change    `json:"reviewed,omitzero"`
+	Conflicts []string        `json:"conflicts,omitempty"`
 	// Rivals are the tasks on the other side of a conflict or a failed check.
 	Rivals  []Text   `json:"rivals,omitempty"`
 	Dropped []string `json:"dropped,omitempty"`
@@ -150,9 +151,7 @@ func (s *State) Brief(t *Task, texts func(plan.TaskID) *plan.Task) *Brief {
 	if t.Checked != nil {
 		brief.CheckRuns, brief.Flags = t.Checked.Checks, slices.Concat(brief.Flags, t.Checked.Flags)
 	}
-	if t.Reviewed != nil && t.Reviewed.Reply.Verdict == event.ChangesRequested {
-		brief.Findings, brief.Reviewed = t.Reviewed.Reply.Findings, t.reviewedWork
-	}
+	brief.Objection, brief.Findings, brief.Reviewed = t.objection.summary, t.objection.findings, t.objection.work
 	for _, other := range s.rivals(t, since, event.Blocking(brief.CheckRuns)) {
 		brief.Rivals = append(brief.Rivals, textOf(other, texts))
 	}

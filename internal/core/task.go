@@ -50,12 +50,30 @@ type Task struct {
 	// outdated is set when the task or the graph was edited after its base was made.
 	outdated bool
 	// passed are the checks that Work.Head has passed.
-	passed       []string
-	subject      string
-	reviewedWork event.Change
-	proposals    []event.Change
+	passed    []string
+	subject   string
+	objection objection
+	proposals []event.Change
 	// removed is set when the plan no longer lists the task.
 	removed bool
+}
+
+// objection is a request for changes, open until the role that made it is satisfied.
+type objection struct {
+	by       event.StepKind
+	summary  string
+	findings []event.Finding
+	work     event.Change
+}
+
+// hear takes in the answer of the reviewer or the spec maintainer.
+func (t *Task) hear(from event.StepKind, reply event.Reply) {
+	switch {
+	case reply.Verdict == event.ChangesRequested:
+		t.objection = objection{from, reply.Summary, reply.Findings, t.Work}
+	case reply.Verdict != event.NoVerdict && from == t.objection.by:
+		t.objection = objection{}
+	}
 }
 
 // Setback is one time that a task went back, failed or had to wait.

@@ -47,9 +47,11 @@ func (g guard) protects(name string) bool {
 
 // summary lists the protected paths for a prompt.
 func (g guard) summary() []string {
-	files := g.planFiles
-	if len(files) > 4 {
-		files = []string{g.plan}
+	files := []string{g.plan}
+	if len(g.planFiles) <= 4 {
+		files = slices.DeleteFunc(slices.Clone(g.planFiles), func(name string) bool {
+			return slices.ContainsFunc(g.planFiles, func(other string) bool { return other != name && InPlan([]string{other}, name) })
+		})
 	}
 	if !slices.Contains(files, config.FileName) {
 		files = append(slices.Clip(files), config.FileName)
