@@ -7,4 +7,7 @@ import (
 	"pawl/internal/testkit/harness"
 )
 
-func TestScripts(t *testing.T) { harness.RunScripts(t, nil) }
+func TestScripts(t *testing.T) {
+	t.Parallel()
+	harness.RunScripts(t, harness.StandInCommands)
+}

@@ -1,0 +1,116 @@
+package run_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"pawl/internal/plan"
+	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/workload"
+)
+
+// graphAgent notes any dependency whose code is absent from its workspace.
+const graphAgent = `#!/bin/sh
+echo "$PAWL_TASK" >> "$OUT/calls"
+while read -r task needs; do
+	[ "$task" = "$PAWL_TASK" ] || continue
+	for need in $needs; do [ -f "code/$need" ] || echo "$task lacks $need" >> "$OUT/lacking"; done
+done < needs
+mkdir -p "code/${PAWL_TASK%/*}"
+echo "$PAWL_TASK" > "code/$PAWL_TASK"
+`
+
+func TestGraphsLandEachTaskOnce(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"random", "feature", "project"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			graph, err := workload.Random(7, 4), error(nil)
+			if name != "random" {
+				graph, err = workload.Load(name)
+			}
+			if errors.Is(err, fs.ErrNotExist) {
+				t.Skip("the sample workloads are absent")
+			} else if err != nil {
+				t.Fatal(err)
+			}
+			landsOnce(t, graph)
+		})
+	}
+}
+
+func landsOnce(t *testing.T, graph workload.Workload) {
+	files := graph.Files(func(id plan.TaskID) string { return "test -f code/" + string(id) })
+	ids, needs := needsOf(graph)
+	files["needs"], files["agent.sh"], files["notes"] = needs, []byte(graphAgent), []byte("committed\n")
+	files["pawl.yaml"] = []byte(harness.StandInSettings("./agent.sh", false))
+	w := harness.New(t, files)
+	soil(w)
+	before := checkoutOf(t, w)
+
+	w.Pawl(0, "run")
+
+	if diff := cmp.Diff(before, checkoutOf(t, w)); diff != "" {
+		t.Errorf("the checkout changed:\n%s", diff)
+	}
+	calls, _ := os.ReadFile(filepath.Join(w.Out, "calls"))
+	for what, text := range map[string]string{
+		"calls":   string(calls),
+		"commits": w.Git("log", "--format=%(trailers:key=Pawl-Task,valueonly)", "main..pawl/specs-tasks"),
+	} {
+		if diff := cmp.Diff(ids, slices.Sorted(strings.FieldsSeq(text))); diff != "" {
+			t.Errorf("%s are not one for each task:\n%s", what, diff)
+		}
+	}
+	if lacking, err := os.ReadFile(filepath.Join(w.Out, "lacking")); err == nil {
+		t.Errorf("%s", lacking)
+	}
+}
+
+// needsOf gives the sorted ids, and a line for each task with its dependencies.
+func needsOf(graph workload.Workload) (ids []string, needs []byte) {
+	tasks, sets := graph.Plan()
+	for _, task := range tasks {
+		deps := slices.Clone(task.DependsOn)
+		for _, set := range sets {
+			if slices.Contains(task.After, set.ID) {
+				deps = append(deps, set.Tasks...)
+			}
+		}
+		ids, needs = append(ids, string(task.ID)), fmt.Appendln(needs, task.ID, strings.Trim(fmt.Sprint(deps), "[]"))
+	}
+	slices.Sort(ids)
+	return ids, needs
+}
+
+// soil leaves a stash, and staged, unstaged and untracked changes.
+func soil(w *harness.World) {
+	w.Write("notes", "stashed\n")
+	w.Git("stash", "--quiet")
+	w.Write("notes", "staged\n")
+	w.Git("add", "notes")
+	w.Write("notes", "unstaged\n")
+	w.Write("untracked", "mine\n")
+}
+
+// checkoutOf gives the bytes of the user's files, and of git's record of them.
+func checkoutOf(t *testing.T, w *harness.World) map[string]string {
+	state := map[string]string{}
+	names := strings.Split(w.Git("ls-files", "--cached", "--others"), "\n")
+	for _, name := range append(names, ".git/index", ".git/HEAD", ".git/config", ".git/refs/heads/main", ".git/logs/refs/stash") {
+		content, err := os.ReadFile(filepath.Join(w.Dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		state[name] = string(content)
+	}
+	return state
+}
