@@ -103,6 +103,8 @@ type TaskAdded struct {
 	Parent gitid.Commit `json:"parent,omitempty"`
 	// Progress is what a record writes.
 	Progress *plan.Progress `json:"progress,omitempty"`
+	// FindingsOf is set for a proposal of fixes: how many of the run's commits it covers the reviews of.
+	FindingsOf int `json:"findings_of,omitempty"`
 }
 
 // Choice is what a person decided.

@@ -8,7 +8,6 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/gitid"
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
@@ -21,7 +20,9 @@ func (s *Session) begin(ctx context.Context, o *opening, merged *core.State) err
 		return err
 	}
 	loaded := o.atHead
-	carryOver(loaded.Plan, merged)
+	if err := s.recall(ctx, loaded.Plan, s.Settings); err != nil {
+		return err
+	}
 	only, err := o.Selection.in(loaded.Plan)
 	if err != nil {
 		return err
@@ -62,17 +63,6 @@ func (s *Session) newRun(o *opening) *event.RunStarted {
 	}
 }
 
-// carryOver marks what a merged run finished, in a plan that keeps no marks of its own.
-func carryOver(p *plan.Plan, merged *core.State) {
-	if merged == nil || p.Format != format.Inline {
-		return
-	}
-	for i := range p.Tasks {
-		before, known := merged.Task(p.Tasks[i].ID)
-		p.Tasks[i].Done = known && before.Complete() && before.Title == p.Tasks[i].Title
-	}
-}
-
 // claimBranch puts the run branch at the user's commit, losing nothing that it held.
 func (s *Session) claimBranch(ctx context.Context, branch gitid.Branch, merged *core.State) error {
 	old, exists, err := s.Repo.Resolve(ctx, string(branch.Ref()))
@@ -90,5 +80,8 @@ func (s *Session) claimBranch(ctx context.Context, branch gitid.Branch, merged *
 	if err != nil {
 		return err
 	}
-	return s.Repo.SwapRef(ctx, branch.Ref(), old.Commit, s.at.rev.Commit)
+	if err := s.Repo.SwapRef(ctx, branch.Ref(), old.Commit, s.at.rev.Commit); err != nil {
+		return Refuse("git cannot make the branch %s: %v\nChoose another with --branch.", branch, err)
+	}
+	return nil
 }

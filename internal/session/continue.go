@@ -19,7 +19,7 @@ import (
 func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal) error {
 	s.journal, journal.Observers = journal, s.listeners.Observers
 	state := journal.State
-	if err := s.mayContinue(o, &state.Run); err != nil {
+	if err := s.mayContinue(ctx, o, &state.Run); err != nil {
 		return err
 	}
 	if o.Resume {
@@ -42,6 +42,7 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 		return err
 	}
 	loaded := update.plan
+	carryOver(loaded.Plan, state, false)
 	opened := &event.RunOpened{Flags: o.Flags, ExtrasOnly: o.ExtrasOnly}
 	if opened.Only, err = o.Selection.in(loaded.Plan); err != nil {
 		return err
@@ -69,8 +70,8 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 }
 
 // mayContinue refuses a request that means another run than the one on its branch.
-func (s *Session) mayContinue(o *opening, run *event.RunStarted) error {
-	if o.Resume || run.Plan == o.path && run.Tag == o.Tag && run.From == s.at.branch {
+func (s *Session) mayContinue(ctx context.Context, o *opening, run *event.RunStarted) error {
+	if o.Resume || run.From == s.at.branch && s.isRunOf(ctx, run, o.path, o.Tag, s.at) {
 		return nil
 	}
 	return Refuse("%s holds the run of %s from %s, which is not merged yet; go on with it by `pawl resume --run %s`, or give this run another branch with --branch",

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"sync"
 	"time"
 
@@ -89,7 +90,7 @@ func (s *Session) open(ctx context.Context, o *opening) (err error) {
 	case err != nil:
 		return err
 	case fate == ongoing && s.awaitsPerson(o, journal.State):
-		return cmp.Or(s.mayContinue(o, &journal.State.Run), error(&PlanningError{Run: journal.State.Run.Run}))
+		return cmp.Or(s.mayContinue(ctx, o, &journal.State.Run), error(&PlanningError{Run: journal.State.Run.Run}))
 	case journal.State.Draft() && o.Resume:
 		return ErrNoPlan
 	case journal.State.Draft():
@@ -139,11 +140,11 @@ func (s *Session) aim(ctx context.Context, o *opening) (err error) {
 	if err != nil {
 		return err
 	}
-	known, err := s.branchFor(o.path, o.Tag, s.at)
+	known, err := s.branchFor(ctx, o.path, o.Tag, s.at)
 	if err == nil && known == "" && o.aimed == nil {
 		// One plan has several names, such as its folder and its file.
 		if err = s.readAtHead(ctx, o); err == nil {
-			known, err = s.branchFor(o.path, o.Tag, s.at)
+			known, err = s.branchFor(ctx, o.path, o.Tag, s.at)
 		}
 	}
 	o.Branch = cmp.Or(o.Branch, known, gitid.Branch(defaultBranch(o.path, o.Tag)))
@@ -187,6 +188,11 @@ func (s *Session) hold(ctx context.Context, branch gitid.Branch) error {
 	}
 	if fault := step.CheckedOut(s.Repo, branch); fault != nil {
 		return fault
+	}
+	for outer := path.Dir(string(branch)); outer != "."; outer = path.Dir(outer) {
+		if s.hasBranch(gitid.Branch(outer)) {
+			return Refuse("git cannot have both %s and your branch %s; rename that, or choose another with --branch", branch, outer)
+		}
 	}
 	return s.Repo.ClearLocks(branch.Ref())
 }

@@ -48,6 +48,11 @@ func (p *Project) Preview(ctx context.Context, request Request) (*Preview, error
 			return nil, err
 		}
 	}
+	if state.Run.Run != "" {
+		carryOver(view.Plan.Plan, state, false)
+	} else if err := p.recall(ctx, view.Plan.Plan, found.Config); err != nil {
+		return nil, err
+	}
 	if view.Settings, err = withFlags(found.Config, request.Flags); err != nil {
 		return nil, err
 	}
@@ -75,7 +80,7 @@ func (p *Project) ongoing(ctx context.Context, path string, request Request, cfg
 		return nil, err
 	}
 	run, err := p.latestRun(func(r *event.RunStarted) bool {
-		return r.Plan == path && r.Tag == request.Tag && r.From == at.branch && cmp.Or(request.Branch, r.Branch) == r.Branch
+		return r.From == at.branch && cmp.Or(request.Branch, r.Branch) == r.Branch && p.isRunOf(ctx, r, path, request.Tag, at)
 	})
 	if run == nil {
 		return fresh, err
@@ -84,8 +89,7 @@ func (p *Project) ongoing(ctx context.Context, path string, request Request, cfg
 	if err != nil {
 		return nil, err
 	}
-	// A merged run still knows what is done in a plan that keeps no marks.
-	if fate, err := p.fateOf(ctx, state, at, cfg); err != nil || fate == deleted || fate == merged && path != config.FileName {
+	if fate, err := p.fateOf(ctx, state, at, cfg); err != nil || fate != ongoing {
 		return fresh, err
 	}
 	return state, nil

@@ -78,7 +78,8 @@ func (s *Session) Drive(ctx context.Context) (event.RunState, error) {
 	if err != nil {
 		return outcome, err
 	}
-	return outcome, s.tidyRefs(context.WithoutCancel(ctx))
+	ctx = context.WithoutCancel(ctx)
+	return outcome, errors.Join(s.offerFixes(ctx), s.tidyRefs(ctx))
 }
 
 // tidyRefs drops the refs of work that has landed since.

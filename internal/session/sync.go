@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -45,7 +46,8 @@ func (s *Session) sync(ctx context.Context, o *opening) (u update, err error) {
 		return u, err
 	}
 	var loadErr error
-	u.plan, loadErr = LoadPlan(s.Repo.FS(ctx, u.tree), state.Run.Plan, state.Run.Tag, s.Settings)
+	planPath := s.planIn(ctx, &state.Run, cmp.Or(start.Tree, u.tree))
+	u.plan, loadErr = LoadPlan(s.Repo.FS(ctx, u.tree), planPath, state.Run.Tag, s.Settings)
 	if state.Run.From == s.at.branch && !o.ExtrasOnly {
 		if err := s.checkCommitted(o, u.plan); err != nil {
 			return u, err
@@ -81,10 +83,11 @@ func (s *Session) bringIn(ctx context.Context, state *core.State, start gitid.Re
 // mergePlan settles the plan's own files, which never go to a builder: where
 // the starting branch changed one, its text stands, and gets this run's marks again.
 func (s *Session) mergePlan(ctx context.Context, state *core.State, start gitid.Rev, tree gitid.Tree, conflicts []string) (gitid.Tree, []string, error) {
+	planPath := s.planIn(ctx, &state.Run, start.Tree)
 	options := format.Options{Tag: state.Run.Tag, Inline: s.Settings.Tasks}
-	files := []string{state.Run.Plan, state.Run.Plan + "/"}
-	if ours, _ := format.Load(s.Repo.FS(ctx, state.Tip.Tree), state.Run.Plan, options); ours != nil {
-		files = ours.Files
+	files := s.planFiles(ctx, state.Tip.Tree, s.planIn(ctx, &state.Run, state.Tip.Tree), options)
+	if planPath != state.Run.Plan {
+		files = slices.Concat(files, s.planFiles(ctx, start.Tree, planPath, options))
 	}
 	// What differs from the starting branch, and is not as this run left it, was changed there too.
 	changes, err := s.Repo.Diff(ctx, tree, start.Tree)
@@ -108,7 +111,7 @@ func (s *Session) mergePlan(ctx context.Context, state *core.State, start gitid.
 		return "", nil, err
 	}
 	fsys := s.Repo.FS(ctx, tree)
-	merged, problems := format.Load(fsys, state.Run.Plan, options)
+	merged, problems := format.Load(fsys, planPath, options)
 	if merged == nil {
 		return "", nil, problems
 	}
@@ -122,6 +125,14 @@ func (s *Session) mergePlan(ctx context.Context, state *core.State, start gitid.
 	}
 	tree, err = s.Repo.WriteFiles(ctx, tree, marks)
 	return tree, conflicts, err
+}
+
+// planFiles gives the Files of the plan in a tree, or its whole path if it cannot be read there.
+func (s *Session) planFiles(ctx context.Context, tree gitid.Tree, planPath string, options format.Options) []string {
+	if p, _ := format.Load(s.Repo.FS(ctx, tree), planPath, options); p != nil {
+		return p.Files
+	}
+	return []string{planPath, planPath + "/"}
 }
 
 // admit makes git ready for the update, and gives the facts that record it.

@@ -157,12 +157,14 @@ func taskOf(s *core.State, t, blocker *core.Task, live bool) Task {
 }
 
 // Counts gives the number of tasks in each state. Proposals, which hold nothing up,
-// are left out, and so is the commit of a plan once it has landed.
+// are left out, and so are pawl's own commits once they are over.
 func (s *Status) Counts() map[TaskState]int {
 	counts := map[TaskState]int{}
 	for i := range s.Tasks {
-		if t := &s.Tasks[i]; t.Origin != event.FromProposal && (t.Origin != event.FromIntake || t.State != Complete) {
-			counts[s.Tasks[i].State]++
+		t := &s.Tasks[i]
+		own := t.Origin == event.FromIntake || t.Origin == event.FromMerge || t.Origin == event.FromRecord
+		if over := t.State == Complete || t.State == Skipped; t.Origin != event.FromProposal && (!own || !over) {
+			counts[t.State]++
 		}
 	}
 	return counts
