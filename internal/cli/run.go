@@ -117,10 +117,14 @@ func (a *app) drive(ctx context.Context, project *session.Project, opts *runOpti
 		return err
 	}
 	shown.Close()
+	if summary.Outcome == event.RunComplete && s.GainedFixes() {
+		return a.drive(ctx, project, opts)
+	}
 	if err := a.sumUp(&summary, opts.display.json); err != nil || !opts.merge {
 		return err
 	}
-	return a.merge(ctx, project, summary.Run, false, &opts.display)
+	// A run of some tasks is as finished as it was asked to be.
+	return a.merge(ctx, project, summary.Run, len(s.State.Opened.Only) > 0, &opts.display)
 }
 
 // watch drives a session with its display and its watchers attached.

@@ -153,7 +153,7 @@ func (pl *Planning) findRun(ctx context.Context, o *opening, request *PlanReques
 			return err
 		case fate == ongoing || s.Store.Live(o.Branch):
 			pl.run = *previous
-			return s.mayContinue(o, &pl.State.Run)
+			return s.mayContinue(ctx, o, &pl.State.Run)
 		case fate == merged:
 			pl.merged = pl.State
 		}
