@@ -33,6 +33,10 @@ func newDemoCommand(a *app) *cobra.Command {
 			a.printf("\nThe agent was scripted; the checks and the commits are real.\n"+
 				"To try those commands, `pawl status` or `pawl why money/2`, first: cd %s\n", safe.Word(a.dir))
 		}
+		if err == nil && opts.watchers.web && a.terminal && !opts.display.json {
+			// The demo is over before most people have opened its page.
+			return a.servePage(cmd.Context(), project, "", 0)
+		}
 		return err
 	}
 	cmd.Flags().BoolVar(&opts.Flags.NoSandbox, "no-sandbox", false, "do not confine agents and checks")

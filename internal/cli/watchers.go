@@ -5,15 +5,40 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pawl/internal/notify"
 	"pawl/internal/session"
+	"pawl/internal/ui/web"
 )
 
 // watcherOptions choose what follows a run beside its display.
-type watcherOptions struct{}
+type watcherOptions struct{ web bool }
 
-func (*watcherOptions) addFlags(*cobra.Command) {}
+func (o *watcherOptions) addFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.web, "web", false, "serve a page that follows and steers the run, and stay up while a task waits for an answer")
+}
 
 // attachWatchers starts them, and gives the function that ends them.
-func (a *app) attachWatchers(context.Context, *session.Session, display, *watcherOptions) (detach func(), err error) {
-	return func() {}, nil
+func (a *app) attachWatchers(_ context.Context, s *session.Session, shown display, opts *watcherOptions) (detach func(), err error) {
+	notice, closePage := shown.Listeners().Notice, func() {}
+	if opts.web {
+		server, err := web.Serve(s.Project, s.State.Run.Run, 0)
+		if err != nil {
+			return nil, err
+		}
+		s.Linger, closePage = true, server.Close
+		notice("The page is at " + server.URL())
+	}
+	if len(s.Settings.Notify) == 0 {
+		return closePage, nil
+	}
+	notifier, err := notify.Start(s.Journal.Run, notify.Options{Targets: s.Settings.Notify, Dir: s.Repo.Root, Patience: notify.Patience, Log: notice})
+	if err != nil {
+		closePage()
+		return nil, err
+	}
+	s.Observers = append(s.Observers, notifier.Observe)
+	return func() {
+		closePage()
+		notifier.Close(s.State)
+	}, nil
 }

@@ -18,6 +18,9 @@ type Board struct {
 	// Began is when the run started, and Took how long ago that was, or how long it lasted.
 	Began time.Time     `json:"began"`
 	Took  time.Duration `json:"took_ns"`
+	// Left is the estimate of TimeLeft, where there is one, and Advice is Status.Next.
+	Left   time.Duration `json:"left_ns,omitempty"`
+	Advice string        `json:"next,omitempty"`
 	// Cards adds to each of Status.Tasks, in the same order.
 	Cards []Card `json:"cards"`
 	Graph Graph  `json:"graph"`
@@ -41,8 +44,10 @@ func BoardOf(s *core.State, live bool, now time.Time) Board {
 	board := Board{Status: Of(s, live, now), From: s.Run.From, Live: live && s.Closed == "", Began: s.Began}
 	if !board.Live {
 		now = s.Updated
+	} else if left, known := TimeLeft(s, now); known {
+		board.Left = left
 	}
-	board.Took = now.Sub(s.Began)
+	board.Took, board.Advice = now.Sub(s.Began), board.Next()
 	board.Cards = make([]Card, len(s.Tasks))
 	for i, t := range s.Tasks {
 		board.Cards[i] = Card{Group: t.Group, Took: Took(t, now)}

@@ -36,11 +36,24 @@ type Setback struct {
 
 // DetailOf describes one task in full.
 func DetailOf(s *core.State, t *core.Task, live bool, now time.Time) Detail {
+	return detailOf(s, t, s.Blockers()[t], live, now)
+}
+
+// Details describes every task in full.
+func Details(s *core.State, live bool, now time.Time) []Detail {
+	details, blockers := make([]Detail, len(s.Tasks)), s.Blockers()
+	for i, t := range s.Tasks {
+		details[i] = detailOf(s, t, blockers[t], live, now)
+	}
+	return details
+}
+
+func detailOf(s *core.State, t, blocker *core.Task, live bool, now time.Time) Detail {
 	live = live && s.Closed == ""
 	if !live {
 		now = s.Updated
 	}
-	detail := Detail{Task: taskOf(s, t, s.Blockers()[t], live), Took: Took(t, now), Remarks: Remarks(t)}
+	detail := Detail{Task: taskOf(s, t, blocker, live), Took: Took(t, now), Remarks: Remarks(t)}
 	if !t.Over() && detail.Why == nil {
 		detail.Holding = holding(s, t, live, now)
 	}

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/event"
+	"pawl/internal/session"
+	"pawl/internal/ui/web"
+)
+
+func init() { commands = append(commands, newWebCommand) }
+
+func newWebCommand(a *app) *cobra.Command {
+	var run event.RunID
+	var port uint16
+	cmd := &cobra.Command{
+		Use: "web", GroupID: groupLook, Args: cobra.NoArgs,
+		Short: "Watch and steer runs in a browser",
+		Long:  "Serve a page, on this machine only, that follows and steers the repository's runs. It starts no run.",
+	}
+	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, _ []string) error {
+		if run != "" {
+			if _, err := project.Store.Find(run); err != nil {
+				return err
+			}
+		}
+		return a.servePage(ctx, project, run, port)
+	})
+	addRunFlag(cmd, &run)
+	cmd.Flags().Uint16Var(&port, "port", 0, "listen on this `PORT` (default: the one used last, or any that is free)")
+	return cmd
+}
+
+// servePage serves until it is interrupted, which is its ordinary end.
+func (a *app) servePage(ctx context.Context, project *session.Project, run event.RunID, port uint16) error {
+	server, err := web.Serve(project, run, port)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	a.printf("The page is at %s\nCtrl-C stops serving it.\n", server.URL())
+	<-ctx.Done()
+	return nil
+}

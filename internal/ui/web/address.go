@@ -1,0 +1,84 @@
+package web
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+
+	"pawl/internal/ledger"
+	"pawl/internal/session"
+)
+
+// address is kept from one process to the next, so that an open page finds pawl again.
+type address struct {
+	Port  uint16 `json:"port"`
+	Token string `json:"token"`
+}
+
+// door is a listener on loopback, and the token that opens it.
+type door struct {
+	net.Listener
+	address
+	// kept is held by the one process that serves at the kept address.
+	kept *flock.Flock
+}
+
+// openDoor listens on the given port; for 0, on the kept one if that is free.
+func openDoor(store ledger.Store, port uint16) (*door, error) {
+	if err := os.MkdirAll(store.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	path := filepath.Join(store.Dir, "web.json")
+	d := &door{kept: flock.New(path + ".lock")}
+	first, err := d.kept.TryLock()
+	if err == nil && first {
+		d.address = keptAddress(path)
+	}
+	if err == nil {
+		err = d.listen(port)
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.kept.Close())
+	}
+	if first {
+		data, _ := json.Marshal(d.address)
+		if err := renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(store.Dir)); err != nil {
+			return nil, errors.Join(err, d.Close(), d.kept.Close())
+		}
+	}
+	return d, nil
+}
+
+// keptAddress gives the zero address for a file that is missing or damaged, and so is to be replaced.
+func keptAddress(path string) (kept address) {
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &kept) != nil || kept.Token == "" {
+		return address{}
+	}
+	return kept
+}
+
+func (d *door) listen(port uint16) (err error) {
+	if d.Port != 0 && (port == 0 || port == d.Port) {
+		if d.Listener, err = listenOn(d.Port); err == nil {
+			return nil
+		}
+	}
+	if d.Listener, err = listenOn(port); err != nil {
+		return session.Refuse("cannot serve the page: %v; name another --port, or none", err)
+	}
+	// A page left open offers its token to whatever has the old port, so a new port gets a new token.
+	d.address = address{Port: netip.MustParseAddrPort(d.Addr().String()).Port(), Token: rand.Text()}
+	return nil
+}
+
+func listenOn(port uint16) (net.Listener, error) {
+	return net.Listen("tcp4", fmt.Sprintf("127.0.0.1:%d", port))
+}

@@ -1,0 +1,100 @@
+// Package web serves the live page on loopback. It reads runs from disk and
+// steers them as any other process would, so a browser cannot hold a run up.
+package web
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"sync"
+	"time"
+
+	"pawl/internal/event"
+	"pawl/internal/session"
+	"pawl/internal/ui/web/assets"
+)
+
+// farewell is how long open pages get to take the last board.
+const farewell = time.Second
+
+// Server serves one project's runs.
+type Server struct {
+	project *session.Project
+	// current is the run of a request that names none; empty is the latest.
+	current event.RunID
+	door    *door
+	http    *http.Server
+	closing chan struct{}
+
+	mu    sync.Mutex
+	feeds map[event.RunID]*feed
+}
+
+// Serve starts serving on a port; for 0, where it last served this project if it can.
+func Serve(project *session.Project, current event.RunID, port uint16) (*Server, error) {
+	door, err := openDoor(project.Store, port)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{project: project, current: current, door: door, closing: make(chan struct{}), feeds: map[event.RunID]*feed{}}
+	// The server's own log would write over the terminal's display.
+	s.http = &http.Server{Handler: guard(door.Token, s.routes()), ReadHeaderTimeout: 10 * time.Second, ErrorLog: log.New(io.Discard, "", 0)}
+	go func() { _ = s.http.Serve(door) }()
+	return s, nil
+}
+
+// URL is the page's address, with its token.
+func (s *Server) URL() string {
+	return fmt.Sprintf("http://127.0.0.1:%d/?token=%s", s.door.Port, s.door.Token)
+}
+
+// Close sends open pages the last change, and stops serving.
+func (s *Server) Close() {
+	close(s.closing)
+	ctx, cancel := context.WithTimeout(context.Background(), farewell)
+	defer cancel()
+	if s.http.Shutdown(ctx) != nil {
+		_ = s.http.Close()
+	}
+	_ = s.door.kept.Close()
+}
+
+func (s *Server) routes() http.Handler {
+	mux := http.NewServeMux()
+	page := assets.Page()
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		w.Header().Set("Content-Security-Policy", page.Policy+"; frame-ancestors 'none'")
+		_, _ = io.WriteString(w, page.HTML)
+	})
+	mux.HandleFunc("GET /api/events", s.events)
+	mux.Handle("GET /api/status", answer(s.status))
+	mux.Handle("GET /api/runs", answer(s.runs))
+	mux.Handle("GET /api/task", answer(s.task))
+	mux.Handle("GET /api/transcript", answer(s.transcript))
+	mux.Handle("GET /api/diff", answer(s.diff))
+	mux.Handle("POST /api/steer", http.MaxBytesHandler(answer(s.steer), maxOrderBytes))
+	return mux
+}
+
+// runOf gives the run that a request is about; empty is the latest.
+func (s *Server) runOf(r *http.Request) event.RunID {
+	return cmp.Or(event.RunID(r.URL.Query().Get("run")), s.current)
+}
+
+// feedOf gives the one feed of a run, which all requests share.
+func (s *Server) feedOf(id event.RunID) (*feed, error) {
+	run, err := s.project.Store.Find(id)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.feeds[run.Started.Run] == nil {
+		s.feeds[run.Started.Run] = &feed{follower: s.project.Follow(run)}
+	}
+	return s.feeds[run.Started.Run], nil
+}
