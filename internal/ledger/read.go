@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime"
+	"sync"
 
 	"pawl/internal/event"
 )
@@ -26,44 +28,104 @@ func (e *DamageError) Error() string {
 // last line without its end is not a record yet, so a live ledger can be
 // followed by calling Replay again.
 func (r Run) Replay(from Mark, apply func(event.Event)) (Mark, error) {
-	return r.scan(from, func(e event.Event) bool {
-		apply(e)
-		return true
+	// Decoding is most of the work, so it goes on beside the reading and the applying.
+	batches, stop := make(chan *batch, runtime.GOMAXPROCS(0)), make(chan struct{})
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	defer close(stop)
+	var unreadable error
+	workers.Go(func() {
+		defer close(batches)
+		unreadable = r.scan(from, batchRecords, func(b *batch) bool {
+			workers.Go(b.decode)
+			select {
+			case batches <- b:
+				return true
+			case <-stop:
+				return false
+			}
+		})
 	})
+	for b := range batches {
+		<-b.decoded
+		for i, e := range b.events {
+			apply(e)
+			from = b.ends[i]
+		}
+		if b.err != nil {
+			return from, r.damage(from, b.err)
+		}
+	}
+	return from, unreadable
 }
 
-func (r Run) scan(mark Mark, more func(event.Event) bool) (Mark, error) {
+const batchRecords = 256
+
+// batch is some records whose hashes hold. events stops short at err.
+type batch struct {
+	records [][]byte
+	ends    []Mark
+	events  []event.Event
+	err     error
+	decoded chan struct{}
+}
+
+func (b *batch) decode() {
+	defer close(b.decoded)
+	for _, record := range b.records {
+		e, err := decode(record)
+		if b.err = err; err != nil {
+			return
+		}
+		b.events = append(b.events, e)
+	}
+}
+
+func (r Run) damage(after Mark, err error) error {
+	return &DamageError{File: r.Path(), Line: after.Seq + 1, Err: err}
+}
+
+// scan checks the chain after mark, and hands on the records in batches of a size.
+func (r Run) scan(mark Mark, size int, more func(*batch) bool) error {
 	file, err := os.Open(r.Path())
 	if err != nil {
-		return mark, err
+		return err
 	}
 	defer func() { _ = file.Close() }()
 	if _, err := file.Seek(mark.Offset, io.SeekStart); err != nil {
-		return mark, err
+		return err
 	}
 	lines := bufio.NewReaderSize(file, 64<<10)
-	for {
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			if endChanged(line, mark) {
-				return mark, &DamageError{File: r.Path(), Line: mark.Seq + 1, Err: errors.New("the record's line end was changed")}
+	for err == nil {
+		b := &batch{decoded: make(chan struct{})}
+		for len(b.records) < size && err == nil {
+			var record []byte
+			if record, mark, err = r.nextRecord(lines, mark); err == nil {
+				b.records, b.ends = append(b.records, record), append(b.ends, mark)
 			}
-			return mark, nil
-		} else if err != nil {
-			return mark, err
 		}
-		var e event.Event
-		rest, next, err := unseal(line, mark)
-		if err == nil {
-			e, err = decode(rest)
-		}
-		if err != nil {
-			return mark, &DamageError{File: r.Path(), Line: mark.Seq + 1, Err: err}
-		}
-		if mark = next; !more(e) {
-			return mark, nil
+		if len(b.records) > 0 && !more(b) {
+			return nil
 		}
 	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+func (r Run) nextRecord(lines *bufio.Reader, mark Mark) ([]byte, Mark, error) {
+	line, err := lines.ReadBytes('\n')
+	if errors.Is(err, io.EOF) && endChanged(line, mark) {
+		return nil, mark, r.damage(mark, errors.New("the record's line end was changed"))
+	} else if err != nil {
+		return nil, mark, err
+	}
+	record, next, err := unseal(line, mark)
+	if err != nil {
+		return nil, mark, r.damage(mark, err)
+	}
+	return record, next, nil
 }
 
 // endChanged tells a whole record with another byte for its line end from a
@@ -79,21 +141,24 @@ func endChanged(tail []byte, mark Mark) bool {
 
 // readHeader fills in the run from its first record.
 func (r *Run) readHeader() error {
-	var started *event.RunStarted
-	if _, err := r.scan(Mark{}, func(e event.Event) bool {
-		started, _ = e.Fact.(*event.RunStarted)
-		r.Began = e.Time
+	var first event.Event
+	var damage error
+	if err := r.scan(Mark{}, 1, func(b *batch) bool {
+		first, damage = decode(b.records[0])
 		return false
 	}); err != nil {
 		return err
+	} else if damage != nil {
+		return r.damage(Mark{}, damage)
 	}
-	if started == nil {
+	started, ok := first.Fact.(*event.RunStarted)
+	if !ok {
 		return fs.ErrNotExist
 	}
 	info, err := os.Stat(r.Path())
 	if err != nil {
 		return err
 	}
-	r.Started, r.Modified = *started, info.ModTime()
+	r.Started, r.Began, r.Modified = *started, first.Time, info.ModTime()
 	return nil
 }

@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"time"
 
+	// It decodes in half the time, which a long ledger notices.
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"pawl/internal/event"
 )
 
@@ -78,7 +81,7 @@ func decode(rest []byte) (event.Event, error) {
 		return event.Event{}, fmt.Errorf("this pawl does not know records of type %q; upgrade it", name)
 	}
 	e := event.Event{Fact: fact}
-	if err := errors.Join(e.Time.UnmarshalText(stamp), json.Unmarshal(data, fact)); err != nil {
+	if err := errors.Join(e.Time.UnmarshalText(stamp), jsonv2.Unmarshal(data, fact)); err != nil {
 		return e, err
 	}
 	if started, ok := fact.(*event.RunStarted); ok && started.Format > event.FormatVersion {

@@ -46,7 +46,7 @@ func ForecastRun(s *core.State) Forecast {
 // ForecastOf forecasts the open tasks of a graph.
 func ForecastOf(tasks []plan.Task, sets []plan.Set, policy event.Policy) Forecast {
 	graph := plan.NewGraph(tasks, sets)
-	forecast := Forecast{Jobs: policy.Jobs, SpeedUp: speedUp(tasks, sets, policy)}
+	forecast := Forecast{Jobs: policy.Jobs}
 	// depth counts the open tasks on the longest path that ends at each node, and via is that path.
 	depth, via := make([]int, len(graph.Deps)), make([]plan.Node, len(graph.Deps))
 	deepest := plan.Node(-1)
@@ -89,7 +89,30 @@ func ForecastOf(tasks []plan.Task, sets []plan.Set, policy event.Policy) Forecas
 		forecast.Waves[depth[i]-1] = append(forecast.Waves[depth[i]-1], row)
 		forecast.Tasks++
 	}
+	if forecast.Tasks <= mostSimulated {
+		forecast.SpeedUp = speedUp(tasks, sets, policy)
+	} else {
+		forecast.SpeedUp = forecast.bestSpeedUp(policy)
+	}
 	return forecast
+}
+
+// mostSimulated is the size past which the scheduler comes so close to the
+// best possible that simulating it only takes time.
+const mostSimulated = 2000
+
+// How long a build and a review are taken to last.
+const buildTime, reviewTime = 2 * time.Minute, time.Minute
+
+// bestSpeedUp is what the critical path and the number of jobs allow.
+func (f *Forecast) bestSpeedUp(policy event.Policy) float64 {
+	each, onPath := buildTime, buildTime
+	if policy.Reviewer != "" {
+		if each += reviewTime; !policy.Pipeline {
+			onPath = each
+		}
+	}
+	return min(float64(policy.Jobs), float64(f.Tasks)*float64(each)/(float64(len(f.Critical))*float64(onPath)))
 }
 
 // speedUp drives the real scheduler on a simulated clock.
@@ -109,9 +132,9 @@ func speedUp(tasks []plan.Task, sets []plan.Set, policy event.Policy) float64 {
 		var takes time.Duration
 		switch step.Kind {
 		case event.StepBuild:
-			takes = 2 * time.Minute
+			takes = buildTime
 		case event.StepReview:
-			takes = time.Minute
+			takes = reviewTime
 		}
 		serial += takes
 		return s.Success(step), takes
