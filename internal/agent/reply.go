@@ -117,6 +117,9 @@ func plannerReply(object []byte) (event.Reply, error) {
 	}
 	verdict, err := decodeWithStatus(event.Planner, object, &body)
 	reply := event.Reply{Verdict: verdict}
+	if err != nil {
+		return reply, err
+	}
 	switch verdict {
 	case event.ProposedTasks:
 		if body.Tasks == nil {
@@ -134,7 +137,7 @@ func plannerReply(object []byte) (event.Reply, error) {
 	case event.PlanConflict:
 		reply.Summary = cmp.Or(body.Message, body.Summary, "the planner did not describe the conflict")
 	}
-	return reply, err
+	return reply, nil
 }
 
 // statuses lists the verdicts that a role gives in its "status".

@@ -68,7 +68,7 @@ func (a *app) plan(ctx context.Context, project *session.Project, request sessio
 	if committing, _ := planning.State.Task(planning.State.Intake.ID); !committing.Complete() {
 		shown := a.newDisplay(&displayOptions{plain: true, verbose: opts.verbose})
 		defer shown.Close()
-		summary, landed, err := project.CommitPlan(ctx, run.Run, planning.State.Intake.Flags, shown.Listeners())
+		summary, landed, err := project.CommitPlan(ctx, run.Run, planning.Flags, shown.Listeners())
 		if shown.Close(); err != nil {
 			return err
 		} else if !landed {
@@ -97,6 +97,9 @@ func (a *app) planThenRun(ctx context.Context, project *session.Project, opts *r
 	}
 	if run := &planning.State.Run; !opts.Resume {
 		opts.Plan, opts.Branch = filepath.Join(project.Repo.Root, run.Plan), run.Branch
+	} else {
+		planning.Flags.Yes = opts.Flags.Yes
+		opts.Flags = planning.Flags
 	}
 	if planning.State.Intake.Stage == intake.Approved {
 		return err == nil && !planning.Live, err

@@ -52,6 +52,8 @@ type Planning struct {
 	Resumed bool
 	// Live is set if a running process took the last fact.
 	Live bool
+	// Flags are those given now, and else those that the intake or its run had. Yes is never kept.
+	Flags event.Flags
 
 	session *Session
 	run     ledger.Run
@@ -233,6 +235,7 @@ func (pl *Planning) prepare(ctx context.Context, o *opening, opened *event.Intak
 		return err
 	}
 	opened.Instruction, opened.Flags.Yes = s.Performer.Redactor.String(opened.Instruction), false
+	pl.Flags = opened.Flags
 	if s.Settings.Roles.Planner == "" {
 		return Refuse("roles.planner is `none` in %s; name an agent there to plan with", config.FileName)
 	}

@@ -73,6 +73,10 @@ func (v *verifier) readLedger(id event.RunID) (err error) {
 			if flight, ok := v.state.Flight(fact.Key); ok && fact.Receipt != "" {
 				v.checkReceipt(&flight.Step, fact.Receipt)
 			}
+		case *event.PlannerAnswered:
+			if v.state.Intake != nil && v.state.Intake.Flight != nil && fact.Receipt != "" {
+				v.checkReceipt(v.state.Intake.Flight, fact.Receipt)
+			}
 		}
 		v.state.Apply(e)
 	})
