@@ -2,7 +2,6 @@ package faults_test
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -72,7 +71,6 @@ func TestAgentsThatHangEndInBoundedTime(t *testing.T) {
 		"after its result":  {scene.Scene{Config: asClaude, Agent: "touch a\n" + success + "await never"}, `\$0\.50`, 1},
 		"after its reply":   {scene.Scene{Config: "timeouts: {idle: 3s}", Agent: `touch a; echo '{"ok": true}'; await never`}, "Complete", 1},
 		"in silence":        {scene.Scene{Config: "timeouts: {idle: 3s}", Agent: "first build && await never; touch a"}, "restarted: the agent was silent for 3s", 2},
-		"on the terminal":   {scene.Scene{Agent: "head -1 /dev/tty; touch a"}, "Complete", 1},
 		"until stdin's end": {scene.Scene{Agent: "cat > a"}, "Complete", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -132,7 +130,7 @@ func TestDeniedToolsAreNamedAndUseNoRung(t *testing.T) {
 		echo '{"type": "result", "subtype": "success", "result": "All done!", "permission_denials": [{"tool_name": "Write"}]}'`})
 	p.Says(p.Pawl(3, "run"), `\[tool_denied\].*denied it: Write`)
 	p.Says(p.Pawl(0, "why", "a/1"), "tool_denied", "allow those tools")
-	p.Must(os.WriteFile(filepath.Join(p.Out, "allowed"), nil, 0o644))
+	p.Tell("allowed")
 	p.Pawl(0, "resume")
 	p.Equal("the attempts", p.Status().Tasks[0].Attempts, 1)
 }

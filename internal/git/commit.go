@@ -91,6 +91,7 @@ func (r *Repo) learnUser(ctx context.Context, commit gitid.Commit) {
 
 // ProbeCommit proves that CommitAsUser works, with a commit that no ref names.
 func (r *Repo) ProbeCommit(ctx context.Context, at gitid.Rev) error {
+	defer r.HoldOffGC(ctx)() // gc removes empty object folders under a writer
 	r.forgetConfig()
 	r.user.Store(nil)
 	_, err := r.CommitAsUser(ctx, at.Tree, "pawl: test of identity and signing", at.Commit)

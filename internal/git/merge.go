@@ -70,6 +70,7 @@ func (r *Repo) mergeContents(ctx context.Context, base, ours, theirs gitid.Tree)
 
 // MergeCommits is Merge over the commits' own merge base.
 func (r *Repo) MergeCommits(ctx context.Context, ours, theirs gitid.Commit) (merged gitid.Tree, conflicts []string, err error) {
+	defer r.HoldOffGC(ctx)()
 	out, err := r.Exec(ctx, Call{
 		// As in Merge's disjoint case, a new file stays where its author put it.
 		Config: []string{"merge.directoryRenames=false"},

@@ -66,6 +66,14 @@ func escape(text string, html bool) string {
 
 func (r *Redactor) idle() bool { return r == nil || len(r.forms) == 0 }
 
+// Knows reports whether there is any secret to look for.
+func (r *Redactor) Knows() bool { return !r.idle() }
+
+// Finds reports whether text holds a secret.
+func (r *Redactor) Finds(text []byte) bool {
+	return r.Knows() && slices.ContainsFunc(r.forms, func(form []byte) bool { return bytes.Contains(text, form) })
+}
+
 // String returns s with every secret masked.
 func (r *Redactor) String(s string) string {
 	if r.idle() {

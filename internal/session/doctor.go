@@ -113,6 +113,7 @@ func (d *doctor) tryCommit(ctx context.Context) (git.Config, error) {
 		defer project.Close()
 	}
 	repo := project.Repo
+	defer repo.HoldOffGC(ctx)()
 	empty, err := repo.Put(ctx, "", nil)
 	if err != nil {
 		return nil, err

@@ -22,6 +22,7 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result)
 	checks := slices.Concat(job.Brief.Own, job.Brief.Others)
 	announced := len(result.Artifacts)
 	var relevant []scrutiny.File
+	var leaks []string
 	for _, change := range changes {
 		if len(result.Changed) < maxListed {
 			result.Changed = append(result.Changed, change.Path)
@@ -35,7 +36,7 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result)
 		}
 		conflicted := slices.Contains(job.Brief.Conflicts, change.Path)
 		judged := job.Brief.Origin != event.FromMerge && scrutiny.Relevant(change.Path, checks)
-		if !conflicted && (!judged || artifact.Size > maxInspectedBytes) {
+		if !conflicted && (!judged && !p.Redactor.Knows() || artifact.Size > maxInspectedBytes) {
 			continue
 		}
 		file, err := p.readChange(ctx, change)
@@ -45,11 +46,14 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result)
 		if conflicted && scrutiny.HasConflictMarkers(file.After) && !scrutiny.HasConflictMarkers(file.Before) {
 			result.Conflicts = append(result.Conflicts, change.Path)
 		}
+		if p.Redactor.Finds(file.After) && !p.Redactor.Finds(file.Before) {
+			leaks = append(leaks, change.Path+" holds the value of a secret variable.")
+		}
 		if judged {
 			relevant = append(relevant, file)
 		}
 	}
-	flags := scrutiny.Diff(relevant, checks)
+	flags := append(leaks, scrutiny.Diff(relevant, checks)...)
 	result.Flags = flags[:min(len(flags), maxListed)]
 	if len(changes) == 0 {
 		result.Flags = append(result.Flags, "It changed nothing.")
