@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"os"
@@ -112,7 +111,7 @@ func (w *World) Status() (status view.Status) {
 // Started is a program running in the background. It is killed when the test ends.
 type Started struct {
 	*exec.Cmd
-	stdout, stderr bytes.Buffer
+	stdout, stderr capture
 	ended          chan struct{}
 	t              testing.TB
 }
