@@ -26,6 +26,8 @@ type app struct {
 	dir string
 	// parsed is set once the command line has been accepted.
 	parsed bool
+	// fleet is nil unless this build has one.
+	fleet session.Fleet
 
 	opened *session.Project
 	lines  *bufio.Reader
@@ -34,7 +36,9 @@ type app struct {
 // project opens the repository, once.
 func (a *app) project(ctx context.Context) (_ *session.Project, err error) {
 	if a.opened == nil {
-		a.opened, err = session.OpenProject(ctx, a.dir)
+		if a.opened, err = session.OpenProject(ctx, a.dir); err == nil {
+			a.opened.Fleet = a.fleet
+		}
 	}
 	return a.opened, err
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"pawl/internal/proc"
+	"pawl/internal/session"
 	"pawl/internal/version"
 )
 
@@ -26,7 +27,10 @@ const (
 var commands []func(*app) *cobra.Command
 
 // Main runs pawl and gives its exit code.
-func Main() int {
+func Main() int { return MainWith(nil) }
+
+// MainWith is Main for a build that can run steps on other machines.
+func MainWith(fleet session.Fleet) int {
 	proc.Init()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
@@ -35,7 +39,7 @@ func Main() int {
 	// A reader that goes away must not take a run with it.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr, dir: "."}
+	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr, dir: ".", fleet: fleet}
 	a.terminal = term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
 	defer a.close()
 	root := newRoot(a)

@@ -64,6 +64,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	o.addSettingFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVarP(&o.Flags.Yes, "yes", "y", false, "approve a proposed plan unseen, and go on although checks.task fails beforehand")
+	flags.BoolVar(&o.Flags.Local, "local", false, "run every step on this machine, although pawl.yaml names a fleet")
 	flags.BoolVar(&o.merge, "merge", false, "merge the run branch once it is complete")
 	o.display.addFlags(cmd)
 	o.watchers.addFlags(cmd)
@@ -92,6 +93,9 @@ func (o *runOptions) addSettingFlags(cmd *cobra.Command) {
 func (a *app) run(ctx context.Context, project *session.Project, opts *runOptions) error {
 	if opts.dryRun {
 		return a.dryRun(ctx, project, opts)
+	}
+	if err := a.handOverRun(project, opts); err != nil {
+		return err
 	}
 	for {
 		err := a.drive(ctx, project, opts)

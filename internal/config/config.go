@@ -53,6 +53,8 @@ type Checks struct {
 	Final []string `json:"final,omitempty"`
 	// Jobs is how many checks run at once.
 	Jobs int `json:"jobs"`
+	// ByCores is set when Jobs is this machine's number of cores, and not the file's choice.
+	ByCores bool `json:"by_cores,omitempty"`
 }
 
 // Commit shapes the commit that each task lands as.

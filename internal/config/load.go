@@ -72,6 +72,7 @@ func decode(root string, data []byte) (*Config, plan.Problems) {
 	if r.problems = problems; problems == nil {
 		r.read(c.keys(), "", top.Line, top)
 	}
+	c.Checks.ByCores = c.Checks.Jobs == 0
 	c.Checks.Jobs = cmp.Or(c.Checks.Jobs, runtime.NumCPU())
 	r.settleWorkspaces(c, root)
 	r.settleAgents(c)
@@ -135,6 +136,9 @@ func (r *reader) settleNotify(targets []Notify) {
 func (r *reader) settleFleet(f Fleet) {
 	if (f.CertFile == "") != (f.KeyFile == "") {
 		r.fail("fleet", "cert_file and key_file go together; set both")
+	}
+	if f.APIKeyEnv != "" && !IsLiteralSecret(f.APIKeyEnv, "the key's value") {
+		r.fail("fleet.api_key_env", "would reach agents and checks; use a name that ends in _KEY or _TOKEN, like TEMPORAL_API_KEY")
 	}
 	if !f.TLS && f.CAFile+f.CertFile != "" {
 		r.fail("fleet.tls", "is off, so the certificates would not be used; set it to true")

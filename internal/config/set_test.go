@@ -135,6 +135,7 @@ func TestWhatGetPrintsSetTakes(t *testing.T) {
 	}
 	got, _ := doc.Config()
 	got.Tasks, got.Env.Pass = want.Tasks, want.Env.Pass // empty and unset alike
+	got.Checks.ByCores = want.Checks.ByCores            // a default that is set is a choice
 	equal(t, got, want)
 	if _, err := want.Get("agents.nobody.kind"); err == nil {
 		t.Error("Get found an agent that does not exist")

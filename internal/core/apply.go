@@ -42,6 +42,10 @@ func (s *State) Apply(e event.Event) {
 		s.applyIntake(e)
 	case *event.StepStarted:
 		s.start(&fact.Step, e.Time)
+	case *event.StepTaken:
+		if flight, ok := s.flights[fact.Key]; ok {
+			flight.Worker = fact.Worker
+		}
 	case *event.StepFinished:
 		s.finish(fact, e.Time)
 	}

@@ -69,6 +69,8 @@ type State struct {
 type Flight struct {
 	Step  event.Step
 	Since time.Time
+	// Worker names the machine that has the step, where that is not this one.
+	Worker string
 	// Abandoned is set when a person's decision overtook the step.
 	Abandoned bool
 	// first is set for a task's first move, which keeps a job for the build after it.

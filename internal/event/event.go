@@ -33,6 +33,7 @@ func NewFact(name Type) (Fact, bool) {
 	for _, empty := range []func() Fact{
 		func() Fact { return new(StepStarted) },
 		func() Fact { return new(StepFinished) },
+		func() Fact { return new(StepTaken) },
 		func() Fact { return new(RunStarted) },
 		func() Fact { return new(RunOpened) },
 		func() Fact { return new(RunClosed) },

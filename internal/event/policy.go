@@ -41,6 +41,7 @@ type Flags struct {
 	Agent     plan.AgentName `json:"agent,omitempty"`
 	NoReview  bool           `json:"no_review,omitempty"`
 	NoSandbox bool           `json:"no_sandbox,omitempty"`
+	Local     bool           `json:"local,omitempty"`
 	BudgetUSD float64        `json:"budget_usd,omitempty"`
 	Yes       bool           `json:"yes,omitempty"`
 }

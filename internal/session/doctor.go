@@ -164,6 +164,10 @@ func (d *doctor) plan(typed, tag string, loaded *Loaded) view.Finding {
 func (d *doctor) agents(ctx context.Context, cfg *config.Config, loaded *Loaded) []view.Finding {
 	policy, _ := PolicyOf(cfg, loaded, os.DirFS(d.root), event.Flags{}) // a missing spec is the plan's finding
 	names := AgentsInUse(&policy, loaded.Plan)
+	if cfg.Fleet.Address != "" {
+		// The workers have them, and a run asks one before it starts.
+		names = nil
+	}
 	if planner := cfg.Roles.Planner; planner != "" && !slices.Contains(names, planner) {
 		names = append(names, planner)
 	}

@@ -231,7 +231,10 @@ func (pl *Planning) snapshot(ctx context.Context) (gitid.Rev, error) {
 // prepare reads the plan so far, and proves all that can be without a model call.
 func (pl *Planning) prepare(ctx context.Context, o *opening, opened *event.IntakeOpened, thenRun bool) (err error) {
 	s := pl.session
-	if err := s.equip(pl.run, opened.Flags); err != nil {
+	// The planner talks with a person, on this machine.
+	here := opened.Flags
+	here.Local = true
+	if err := s.equip(pl.run, here); err != nil {
 		return err
 	}
 	opened.Instruction, opened.Flags.Yes = s.Performer.Redactor.String(opened.Instruction), false

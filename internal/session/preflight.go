@@ -48,8 +48,10 @@ func (s *Session) preflight(ctx context.Context, policy *event.Policy, p *plan.P
 	}
 	if err := errors.Join(errs...); err != nil && ctx.Err() == nil {
 		return Refuse("%v", err)
+	} else if err := ctx.Err(); err != nil {
+		return err
 	}
-	return ctx.Err()
+	return s.joinFleet(ctx, AgentsInUse(policy, p))
 }
 
 func probeCommit(ctx context.Context, repo *git.Repo, at gitid.Rev) error {
@@ -82,9 +84,14 @@ func ProbeSandbox(ctx context.Context, supervisor *proc.Supervisor, cfg *config.
 }
 
 func (s *Session) probeAgents(policy *event.Policy, p *plan.Plan) error {
+	probe := probeAgent
+	if s.onFleet() {
+		// The workers look for the programs.
+		probe = probeSpec
+	}
 	var errs []error
 	for _, name := range AgentsInUse(policy, p) {
-		if err := probeAgent(s.Settings.AgentSpec(name, s.Repo.Root), policy); err != nil {
+		if err := probe(s.Settings.AgentSpec(name, s.Repo.Root), policy); err != nil {
 			errs = append(errs, fmt.Errorf("agent %s: %w", name, err))
 		}
 	}
@@ -95,6 +102,11 @@ func probeAgent(spec agent.Spec, policy *event.Policy) error {
 	if fault := kinds.Locate(spec); fault != nil {
 		return &unfit{fault, fault.Fix}
 	}
+	return probeSpec(spec, policy)
+}
+
+// probeSpec proves what can be of an agent without its program.
+func probeSpec(spec agent.Spec, policy *event.Policy) error {
 	made, err := kinds.New(spec)
 	if err != nil {
 		return &unfit{err, fmt.Sprintf("mend agents.%s in %s", spec.Name, config.FileName)}
@@ -157,6 +169,10 @@ func (s *Session) announceBounds(o *opening, policy *event.Policy, p *plan.Plan)
 	dirty, _ := o.dirty()
 	if dirty = slices.DeleteFunc(slices.Clone(dirty), func(name string) bool { return name == config.FileName }); len(dirty) > 0 {
 		s.notice("Agents will not see your uncommitted changes: " + view.List(dirty, 3))
+	}
+	if fleet := s.Settings.Fleet; s.remote != nil {
+		s.notice(fmt.Sprintf("Workers of the queue %s at %s run the agents, with their own logins. Code is pushed under refs/pawl-fleet/, and deleted afterwards.", fleet.TaskQueue, fleet.Address))
+		return
 	}
 	if !s.Settings.Sandbox.Enabled {
 		s.notice("The sandbox is off: agents and checks can write wherever you can.")

@@ -31,6 +31,8 @@ func Refuse(format string, args ...any) error { return &Refusal{Message: fmt.Spr
 type Project struct {
 	Repo  *git.Repo
 	Store ledger.Store
+	// Fleet is nil in a build that cannot send steps to other machines.
+	Fleet Fleet
 
 	config func() (*config.Config, plan.Problems)
 }

@@ -55,6 +55,8 @@ type Session struct {
 	lock       *ledger.Lock
 	journal    *engine.Journal
 	supervisor *proc.Supervisor
+	// remote is set once the run has joined a fleet.
+	remote FleetExecutor
 	// closers undo the opening, last first.
 	closers []func() error
 }
@@ -72,7 +74,7 @@ func (s *Session) Drive(ctx context.Context) (event.RunState, error) {
 		return event.RunInterrupted, err
 	}
 	if open := s.State.Remaining(); open > 0 && !s.State.Opened.ExtrasOnly {
-		s.Performer.Pool.Prepare(s.State.Tip, min(open, s.Settings.Jobs), 1)
+		s.Performer.Pool.Prepare(s.State.Tip, min(open, s.localJobs()), 1)
 	}
 	outcome, err := s.Loop(ctx)
 	if err != nil {

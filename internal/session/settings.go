@@ -31,6 +31,9 @@ func withFlags(file *config.Config, flags event.Flags) (*config.Config, error) {
 	if flags.NoReview {
 		cfg.Roles.Reviewer = ""
 	}
+	if flags.Local {
+		cfg.Fleet.Address = ""
+	}
 	if flags.NoSandbox {
 		cfg.Sandbox.Enabled = false
 	}
@@ -42,6 +45,7 @@ func keptFlags(now, before event.Flags) event.Flags {
 	return event.Flags{
 		Jobs: cmp.Or(now.Jobs, before.Jobs), Agent: cmp.Or(now.Agent, before.Agent), BudgetUSD: cmp.Or(now.BudgetUSD, before.BudgetUSD),
 		NoReview: now.NoReview || before.NoReview, NoSandbox: now.NoSandbox || before.NoSandbox, Yes: now.Yes || before.Yes,
+		Local: now.Local || before.Local,
 	}
 }
 
@@ -52,6 +56,10 @@ func PolicyOf(cfg *config.Config, loaded *Loaded, fsys fs.FS, flags event.Flags)
 		Builder: cfg.Roles.Builder, Reviewer: cfg.Roles.Reviewer, Agents: map[plan.AgentName]event.AgentPolicy{},
 		TaskChecks: cfg.Checks.Task, FinalChecks: cfg.Checks.Final,
 		RunBudgetUSD: cfg.Budget.RunUSD, TaskBudgetUSD: cfg.Budget.TaskUSD, RecordFailures: format.RecordsFailures(loaded.Format),
+	}
+	if cfg.Fleet.Address != "" && cfg.Checks.ByCores {
+		// This machine's cores bound only the gate; a fleet has room for a check wherever it has for an agent.
+		policy.CheckJobs += cfg.Jobs
 	}
 	for _, name := range cfg.AgentNames() {
 		policy.Agents[name] = event.AgentPolicy{Ladder: cfg.LadderFor(name), Fallback: cfg.Agents[name].Fallback}

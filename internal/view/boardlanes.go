@@ -77,7 +77,7 @@ func lanesUnderWay(s *core.State, now time.Time) (lanes []Lane) {
 		if !found {
 			node = -1
 		}
-		lanes = append(lanes, Lane{Bars: []Bar{barOf(s, node, step.Kind, flight.Since, now)}})
+		lanes = append(lanes, Lane{Worker: flight.Worker, Bars: []Bar{barOf(s, node, step.Kind, flight.Since, now)}})
 	}
 	return lanes
 }

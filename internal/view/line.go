@@ -65,7 +65,13 @@ type Narrator struct {
 	// Evidence adds the output of failed checks and the reviewers' findings.
 	Evidence bool
 	// steps remembers each step under way, which the state forgets with its result.
-	steps map[event.Key]*event.Step
+	steps map[event.Key]*toldStep
+}
+
+// toldStep is a step, and the worker that was last named for it.
+type toldStep struct {
+	*event.Step
+	worker string
 }
 
 // Tell gives the lines for an event that s has just applied.
@@ -74,17 +80,22 @@ func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
 	switch fact := e.Fact.(type) {
 	case *event.StepStarted:
 		if n.steps == nil {
-			n.steps = map[event.Key]*event.Step{}
+			n.steps = map[event.Key]*toldStep{}
 		}
-		n.steps[fact.Key] = &fact.Step
+		n.steps[fact.Key] = &toldStep{Step: &fact.Step}
 		story.started(&fact.Step)
+	case *event.StepTaken:
+		if step, ok := n.steps[fact.Key]; ok {
+			story.placed(step, fact.Worker)
+		}
 	case *event.StepFinished:
 		if step, ok := n.steps[fact.Key]; ok {
 			delete(n.steps, fact.Key)
+			story.placed(step, fact.Result.Worker)
 			if n.Evidence {
-				story.evidence(step, &fact.Result)
+				story.evidence(step.Step, &fact.Result)
 			}
-			story.finished(step, fact)
+			story.finished(step.Step, fact)
 		}
 	case *event.TaskAdded:
 		story.added(fact)
@@ -127,6 +138,14 @@ func (st *story) started(step *event.Step) {
 		}
 	case step.Kind == event.StepAudit:
 		st.add(LineNote, "", "", "audit: running every check on the branch, in a fresh workspace")
+	}
+}
+
+// placed names a step's worker, once.
+func (st *story) placed(step *toldStep, worker string) {
+	if worker != "" && worker != step.worker {
+		step.worker = worker
+		st.add(LineStep, step.Task, "", "%s on %s", step.Kind, worker)
 	}
 }
 

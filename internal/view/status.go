@@ -136,6 +136,10 @@ func taskOf(s *core.State, t, blocker *core.Task, live bool) Task {
 	for _, span := range t.Spans {
 		row.Worker = cmp.Or(span.Worker, row.Worker)
 	}
+	// A step that is still in a queue is on no worker.
+	if t.Flight != nil && t.Flight.Step.Kind != event.StepMove {
+		row.Worker = t.Flight.Worker
+	}
 	waits := s.Waits(t)
 	switch {
 	case t.Complete():

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/session"
+)
+
+func init() { commands = append(commands, newWorkerCommand) }
+
+func newWorkerCommand(a *app) *cobra.Command {
+	var opts session.WorkerOptions
+	cmd := &cobra.Command{
+		Use: "worker [CHECKOUT...]", GroupID: groupRun,
+		Short: "Perform the steps of runs on other machines",
+		Long: "Take builds, checks and reviews from a Temporal task queue, and perform them here with this machine's agent logins.\n" +
+			"The worker serves the fleet.remote of each checkout (default: the current one) and no other.",
+	}
+	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
+		if opts.Slots < 1 {
+			return session.Refuse("--slots must be at least 1")
+		}
+		if err := a.handOver(); err != nil {
+			return err
+		} else if a.fleet == nil {
+			return session.NoFleet("")
+		}
+		if len(dirs) == 0 {
+			dirs = []string{a.dir}
+		}
+		for _, dir := range dirs {
+			checkout, err := session.OpenProject(cmd.Context(), dir)
+			if err != nil {
+				return err
+			}
+			defer checkout.Close()
+			opts.Checkouts = append(opts.Checkouts, checkout)
+		}
+		if opts.Log = a.out; opts.Name == "" {
+			var err error
+			if opts.Name, err = os.Hostname(); err != nil {
+				return session.Refuse("this machine has no name (%v); give the worker one with --name", err)
+			}
+		}
+		return a.fleet.Serve(cmd.Context(), opts)
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&opts.Slots, "slots", 4, "perform at most `N` steps at one time")
+	flags.StringVar(&opts.Name, "name", "", "the `NAME` that runs show for this worker (default: the host's)")
+	flags.StringVar(&opts.Address, "address", "", "the Temporal server, as `HOST:PORT` (default: fleet.address in pawl.yaml)")
+	flags.BoolVar(&opts.NoSandbox, "no-sandbox", false, "do not confine agents and checks")
+	return cmd
+}

@@ -1,0 +1,166 @@
+package fleet
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/gofrs/flock"
+
+	"pawl/internal/config"
+	"pawl/internal/git"
+	"pawl/internal/gitid"
+	"pawl/internal/ledger"
+	"pawl/internal/proc"
+	"pawl/internal/prompt"
+	"pawl/internal/session"
+	"pawl/internal/step"
+)
+
+// site is one of a worker's checkouts, and the remote that it serves.
+type site struct {
+	*remote
+	// own is the checkout's pawl.yaml, which decides what belongs to this machine.
+	own        config.Config
+	log        *slog.Logger
+	lock       *flock.Flock
+	records    ledger.Run
+	supervisor *proc.Supervisor
+	// complete holds commits that are known to be here with all that they reach.
+	// That a commit exists does not show it: another slot may be fetching it.
+	complete sync.Map
+
+	mu    sync.Mutex
+	crews map[[sha256.Size]byte]*crew
+}
+
+// crew is the performer for one run's terms.
+type crew struct {
+	*step.Performer
+	steps int
+}
+
+func (w *worker) addSite(ctx context.Context, checkout *session.Project) error {
+	own, err := checkout.Config()
+	if err != nil {
+		return err
+	}
+	s := &site{own: *own, log: w.log, crews: map[[sha256.Size]byte]*crew{}}
+	if s.remote, err = openRemote(ctx, checkout.Repo, own.Fleet.Remote); err != nil {
+		return err
+	} else if other, served := w.sites[s.name]; served {
+		return fmt.Errorf("%s and %s have the same remote; give the worker one of them", other.repo.Root, s.repo.Root)
+	}
+	s.records.Dir = filepath.Join(checkout.Store.Dir, "workers", git.RefPart(w.Name))
+	if err := s.records.Create(); err != nil {
+		return err
+	}
+	s.lock = flock.New(filepath.Join(s.records.Dir, "lock"))
+	if free, err := s.lock.TryLock(); err != nil {
+		return err
+	} else if !free {
+		return fmt.Errorf("a worker named %s runs in %s already; give this one another --name", w.Name, s.repo.Root)
+	}
+	warden := filepath.Join(s.records.Dir, "warden")
+	s.supervisor, w.sites[s.name] = proc.NewSupervisor(warden), s
+	if err := errors.Join(proc.AwaitPredecessor(ctx, warden), s.repo.ClearLocks(w.refs("").Prefix())); err != nil {
+		return err
+	}
+	if s.own.Sandbox.Enabled = own.Sandbox.Enabled && !w.NoSandbox; !s.own.Sandbox.Enabled {
+		w.log.Warn("the sandbox is off: agents and checks can write wherever you can")
+		return nil
+	}
+	return session.ProbeSandbox(ctx, s.supervisor, own)
+}
+
+// refs names a step's refs in the worker's clone. Apart from the run's own, they are safe in a checkout that coordinates too.
+func (w *worker) refs(id string) step.Refs {
+	return step.Refs(filepath.Join("workers", git.RefPart(w.Name), id))
+}
+
+func (s *site) close() error {
+	var errs []error
+	for _, c := range s.crews {
+		errs = append(errs, c.Close())
+	}
+	return errors.Join(append(errs, s.supervisor.Close(), s.lock.Close())...)
+}
+
+func (s *site) has(commit gitid.Commit) bool {
+	_, known := s.complete.Load(commit)
+	return known
+}
+
+func (s *site) learn(commits ...gitid.Commit) {
+	for _, commit := range commits {
+		s.complete.Store(commit, true)
+	}
+}
+
+// engage lends the performer for these terms, until release is called.
+func (s *site) engage(t *terms) (_ *step.Performer, release func(), err error) {
+	text, err := json.Marshal(t)
+	if err != nil {
+		return nil, nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	digest := sha256.Sum256(text)
+	c := s.crews[digest]
+	if c == nil {
+		s.dismissIdle()
+		if c, err = s.newCrew(t); err != nil {
+			return nil, nil, err
+		}
+		s.crews[digest] = c
+	}
+	c.steps++
+	return c.Performer, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		c.steps--
+	}, nil
+}
+
+// dismissIdle frees the warm workspaces of earlier runs for a new one.
+func (s *site) dismissIdle() {
+	for digest, c := range s.crews {
+		if c.steps > 0 {
+			continue
+		}
+		if err := c.Close(); err != nil {
+			s.log.Warn("an agent did not end cleanly", "error", err)
+		}
+		delete(s.crews, digest)
+		s.complete.Clear()
+	}
+}
+
+// newCrew follows the run's settings, except in what belongs to this machine.
+func (s *site) newCrew(t *terms) (*crew, error) {
+	cfg := t.Settings
+	cfg.Workspaces = s.own.Workspaces
+	cfg.Sandbox = config.Sandbox{Enabled: s.own.Sandbox.Enabled, Writable: slices.Concat(cfg.Sandbox.Writable, s.own.Sandbox.Writable)}
+	prompts, err := prompt.New(t.Prompts)
+	if err != nil {
+		return nil, err
+	}
+	performer, err := step.New(step.Options{
+		Repo: s.repo, Config: &cfg, Prompts: prompts, Records: s.records, Supervisor: s.supervisor,
+		Notify: func(text string) { s.log.Info(text) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	// The workspaces of a worker that died are not used again until their edits are on refs.
+	if _, err := performer.Pool.Salvage(context.Background()); err != nil {
+		s.log.Warn("edits left in a workspace could not be saved", "error", err)
+	}
+	return &crew{Performer: performer}, nil
+}
