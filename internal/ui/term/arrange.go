@@ -15,6 +15,9 @@ import (
 	"pawl/internal/view"
 )
 
+// fewNeedy is how many tasks can need a person before their reasons are cut to a line. Why has them whole.
+const fewNeedy = 2
+
 // entry is a task as the list needs it.
 type entry struct {
 	*view.Task
@@ -31,7 +34,10 @@ func (m *model) arrange() {
 	old, s := m.list, &m.styles
 	flights, branch := m.flights()
 	by := m.sorted(flights)
-	columns := rows{m: m, idWidth: m.idWidth()}
+	columns := rows{m: m, idWidth: m.idWidth(), reasonLines: 1}
+	if len(by.needy) <= fewNeedy {
+		columns.reasonLines = 3
+	}
 	m.list = list{needy: len(by.needy), working: len(by.working)}
 
 	var held, meanwhile []row
@@ -59,6 +65,9 @@ func (m *model) section(name string, style lipgloss.Style, first []row, entries 
 		return
 	}
 	l := &m.list
+	if len(l.rows) > 0 {
+		l.rows = append(l.rows, func() string { return "" })
+	}
 	l.rows = append(append(l.rows, func() string { return m.heading(name, style, len(entries)) }), first...)
 	for _, e := range entries {
 		start := len(l.rows)

@@ -15,14 +15,20 @@ import (
 	"pawl/internal/view"
 )
 
-// minStory is the least room worth giving to the story: a gap, its heading and a line.
-const minStory = 3
+const (
+	// minStory is the least room worth giving to the story: a gap, its heading and a line.
+	minStory = 3
+	// glimpse is the least of the list's rest that shows: a gap, a heading, a task and how many more there are.
+	glimpse = 4
+	// afterTime is the indent of a line's text.
+	afterTime = "         "
+)
 
 // View implements tea.Model.
 func (m *model) View() tea.View {
 	var lines []string
 	if m.status.Run != "" {
-		head, foot := []string{m.title(), m.progress(), ""}, m.foot()
+		head, foot := []string{m.title(), m.progress(), ""}, append([]string{""}, m.foot()...)
 		height := max(0, m.height-len(head)-len(foot))
 		lines = slices.Concat(head, padded(m.body(height), height), foot)
 		// On a tiny screen a prompt matters more than the heading.
@@ -76,8 +82,8 @@ func (m *model) progress() string {
 		style lipgloss.Style
 		glyph string
 	}{
-		{done, s.good, "━"}, {m.counts[view.Running], s.busy, "╍"},
-		{m.counts[view.Waiting], s.needy, "╍"}, {m.counts[view.Failed], s.bad, "╍"},
+		{done, s.good, "━"}, {m.counts[view.Running], s.busy, "─"},
+		{m.counts[view.Waiting], s.needy, "─"}, {m.counts[view.Failed], s.bad, "─"},
 		{m.counts[view.Pending] + m.counts[view.Blocked], s.faint, "─"},
 	} {
 		tasks += part.tasks
@@ -94,15 +100,30 @@ func (m *model) body(height int) []string {
 	if m.pager != nil {
 		return m.pager.draw(&m.styles, m.width, height)
 	}
-	story := max(height-len(m.list.rows), min(height/3, height-m.list.urgent))
-	if story = min(story, len(m.story)+2); story < minStory {
+	room := max(height-len(m.list.rows), min(height/3, height-m.list.urgent-glimpse))
+	if room < minStory || len(m.story) == 0 {
 		return m.list.draw(&m.styles, height)
 	}
-	lines := append(m.list.draw(&m.styles, height-story), "", m.heading("Recent", m.styles.bold, 0))
-	for _, line := range m.story[len(m.story)-(story-2):] {
-		lines = append(lines, cut(" "+m.styles.told(line, safe.Line), m.width-1))
+	story := append([]string{"", m.heading("Recent", m.styles.bold, 0)}, m.latest(room-2)...)
+	return append(m.list.draw(&m.styles, height-len(story)), story...)
+}
+
+// latest draws the end of the story. Notices are wrapped, since nothing else on the screen says what they do.
+func (m *model) latest(height int) (lines []string) {
+	for i := len(m.story) - 1; i >= 0 && len(lines) < height; i-- {
+		line := m.story[i]
+		var more []string
+		if line.Kind == view.LineNotice {
+			more = wrapped(line.Text, m.inner()-len(afterTime), height)
+			line.Text, more = more[0], more[1:]
+		}
+		drawn := []string{" " + cut(m.styles.told(line, safe.Line), m.inner())}
+		for _, text := range more {
+			drawn = append(drawn, " "+afterTime+text)
+		}
+		lines = append(drawn, lines...)
 	}
-	return lines
+	return lines[max(0, len(lines)-height):]
 }
 
 func (m *model) heading(name string, style lipgloss.Style, count int) string {

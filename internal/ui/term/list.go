@@ -90,7 +90,7 @@ func (l *list) draw(s *styles, height int) []string {
 		lines = append(lines, line)
 	}
 	if height < l.height {
-		lines = append(lines, "   "+s.faint.Render(l.outOfSight(end)))
+		lines = append(lines, indent+s.faint.Render(l.outOfSight(end)))
 	}
 	return lines
 }

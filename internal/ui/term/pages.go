@@ -79,7 +79,7 @@ func (m *model) log(task plan.TaskID, notices []view.Line) loader {
 
 // indented keeps what follows a line break from passing for a line of pawl's.
 func indented(text string) string {
-	return strings.ReplaceAll(strings.TrimSpace(safe.Block(text)), "\n", "\n             ")
+	return strings.ReplaceAll(strings.TrimSpace(safe.Block(text)), "\n", "\n    "+afterTime)
 }
 
 func (m *model) diff(t *core.Task) loader {

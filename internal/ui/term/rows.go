@@ -1,7 +1,6 @@
 package term
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,17 +13,13 @@ import (
 	"pawl/internal/view"
 )
 
-const (
-	// indent is the margin and the symbol before a task's id.
-	indent = "   "
-	// reasonLines bounds a reason in the list; why has it whole.
-	reasonLines = 2
-)
+// indent is the margin and the symbol before a task's id.
+const indent = "    "
 
 // rows draws tasks. Every row starts with a space, which the selection's mark replaces.
 type rows struct {
-	m       *model
-	idWidth int
+	m                    *model
+	idWidth, reasonLines int
 }
 
 // head draws a task's first row.
@@ -33,7 +28,7 @@ func (r rows) head(e entry, symbol string, style lipgloss.Style, right string) s
 	if e.ID == r.m.list.selected() {
 		title = s.bold.Render(title)
 	}
-	return " " + spread(style.Render(symbol+" "+fit(id, r.idWidth))+"  "+title, right, r.m.inner())
+	return "  " + spread(style.Render(symbol+" "+fit(id, r.idWidth))+"  "+title, right, r.m.inner()-1)
 }
 
 // below draws a further row of a task.
@@ -47,9 +42,9 @@ func (r rows) remark(text string) row {
 
 func (r rows) reason(why *event.Reason, withFix bool) (drawn []row) {
 	width := r.m.width - len(indent) - 1
-	lines := wrapped(why.Message, width, reasonLines)
+	lines := wrapped(why.Message, width, r.reasonLines)
 	if withFix && why.Fix != "" {
-		lines = append(lines, wrapped("→ "+why.Fix, width, reasonLines)...)
+		lines = append(lines, wrapped("→ "+why.Fix, width, r.reasonLines)...)
 	}
 	for _, line := range lines {
 		drawn = append(drawn, r.remark(line))
@@ -58,7 +53,7 @@ func (r rows) reason(why *event.Reason, withFix bool) (drawn []row) {
 }
 
 func (r rows) held(why *event.Reason) []row {
-	return slices.Insert(r.reason(why, true), 0, func() string { return " " + r.m.styles.needy.Render("? The run waits") })
+	return slices.Insert(r.reason(why, true), 0, func() string { return "  " + r.m.styles.needy.Render("? The run waits") })
 }
 
 func (r rows) needy(e entry) []row {
@@ -162,13 +157,14 @@ func (r rows) done(e entry) []row {
 		if e.State == view.Skipped {
 			return r.head(e, "–", s.faint, s.faint.Render("skipped"))
 		}
-		var took, attempts string
-		if d := view.Took(e.record, r.m.now); d > 0 {
-			took = view.Duration(d)
+		if e.Commit == "" {
+			return r.head(e, "✓", s.good, s.faint.Render("before this run"))
 		}
+		var attempts string
 		if e.Attempts > 1 {
 			attempts = view.Count(e.Attempts, "attempt")
 		}
-		return r.head(e, "✓", s.good, s.faint.Render(cmp.Or(dotted(attempts, view.Cost(e.CostUSD, e.Tokens), took, e.Commit.Short()), "before this run")))
+		figures := fmt.Sprintf("%s %7s %7s", attempts, view.Cost(e.CostUSD, e.Tokens), view.Duration(view.Took(e.record, r.m.now)))
+		return r.head(e, "✓", s.good, s.faint.Render(figures))
 	}}
 }

@@ -161,7 +161,7 @@ func (p *prompt) draw(m *model) []string {
 	case p.decision.Choice == event.ChooseRetry:
 		keys += "  " + s.keys("tab escalate")
 	}
-	lines := []string{"", m.heading(title, s.needy, 0)}
+	lines := []string{m.heading(title, s.needy, 0)}
 	for _, line := range wrapped(p.question, m.inner(), max(m.height/2, 1)) {
 		lines = append(lines, " "+line)
 	}
