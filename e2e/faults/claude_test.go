@@ -79,3 +79,25 @@ func TestClaudeGoesOnInItsOwnConversation(t *testing.T) {
 		})
 	}
 }
+
+func TestClaudeCutShortByABudgetGoesOnAtTheSameRung(t *testing.T) {
+	p := scene.New(t, scene.Scene{Config: realClaude})
+	step := model.Shell("echo step >> steps")
+	server := p.UseClaude(model.Claude, model.Steps(step, step, step, step, step, step, model.Shell("touch a"), model.Say("Done.")))
+	// A turn costs between a fifth and a half of a cent.
+	for _, budget := range []string{"0.01", "0.015"} {
+		p.Says(p.Pawl(3, "run", "--budget", budget), `\[run_budget\]`)
+		p.Equal("the attempts", p.Status().Tasks[0].Attempts, 1)
+	}
+	p.Pawl(0, "resume", "--budget", "1")
+	status := p.Status()
+	p.Equal("the attempts", status.Tasks[0].Attempts, 1)
+	p.Equal("the tokens", status.Tokens, len(server.Requests())*(model.InputTokens+model.OutputTokens))
+}
+
+func TestClaudeThatTimesOutIsCheckedAndPaidFor(t *testing.T) {
+	p := scene.New(t, scene.Scene{Config: realClaude + "timeouts: {implement: 10s}"})
+	p.UseClaude(model.Claude, model.Steps(model.WriteFile("a", "made"), model.Hang()))
+	p.Pawl(0, "run")
+	p.Equal("its cost was counted", p.Status().CostUSD > 0, true)
+}
