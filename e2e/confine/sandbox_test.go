@@ -86,6 +86,12 @@ func TestAWritableFolderThatDoesNotExistYetIsGranted(t *testing.T) {
 	p.Pawl(0, "run")
 }
 
+func TestAWritableFolderThatHoldsTheCheckoutIsWarnedOf(t *testing.T) {
+	p := scene.New(t, scene.Scene{Config: "sandbox: {writable: [.., build]}", Agent: "touch a"})
+	p.Equal("the warnings", strings.Count(p.Pawl(0, "run"), "lets agents write in your checkout"), 2)
+	p.Equal("a folder was made in the checkout", scene.Exists(filepath.Join(p.Dir, "build")), false)
+}
+
 func TestClaudeWorksInsideTheSandbox(t *testing.T) {
 	p := writing(t, scene.Scene{Config: "roles: {builder: claude}"})
 	server := p.UseClaude(model.Claude, func(r model.Request) model.Turn {

@@ -2,7 +2,6 @@ package faults_test
 
 import (
 	"io/fs"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -11,48 +10,73 @@ import (
 	"pawl/internal/testkit/tools"
 )
 
-// survivor fails the task if a process named in $OUT/pids is alive.
-const survivor = `for pid in $(cat "$OUT/pids"); do if kill -0 $pid; then touch "$OUT/survived"; fi; done`
+// survivor notes each process in $OUT/pids that is alive. A zombie is not.
+const survivor = `for pid in $(cat "$OUT/pids"); do ps -o stat=,args= -p $pid | grep -v '^Z' >> "$OUT/survived"; done`
 
 func TestBackgroundWorkIsStoppedBeforeTheSnapshot(t *testing.T) {
+	tools.Require(t, "ps")
 	p := scene.New(t, scene.Scene{Checks: []string{survivor + "; test -f a"}, Agent: `
 		(trap '' TERM INT HUP; await never; touch late) > /dev/null 2>&1 &
 		tell pids $!; touch a`})
 	p.Pawl(0, "run")
-	p.Equal("a process survived", scene.Exists(filepath.Join(p.Out, "survived")), false)
+	p.Equal("a process survived", p.Told("survived"), "")
 	p.Calls(firstBuild)
 }
 
+// stubborn ignores polite signals, and leaves a detached child writing. Its parent is pawl's warden.
+const stubborn = `
+if first build; then
+	trap '' TERM INT HUP
+	echo half > half
+	setsid sh -c 'while [ -d "$OUT" ]; do echo more >> scribble; sleep 0.05; done' > /dev/null 2>&1 &
+	tell warden $PPID; tell pids "$$ $!"; await never
+fi
+` + survivor + "; touch a"
+
 func TestNothingOutlivesPawl(t *testing.T) {
 	tools.Require(t, "setsid")
+	tools.Require(t, "ps")
 	t.Parallel()
-	for name, sign := range map[string]int{"alone": 1, "with its process group": -1} {
+	for name, c := range map[string]struct{ group, warden bool }{
+		"killed alone": {}, "with its process group": {group: true}, "with its warden": {warden: true},
+	} {
 		t.Run(name, func(t *testing.T) {
-			p := scene.New(t, scene.Scene{Agent: `
-				if first build; then
-					trap '' TERM INT HUP
-					echo half > half
-					setsid sh -c 'while :; do echo more >> scribble; sleep 0.05; done' &
-					tell pids "$$ $!"; await never
-				fi
-				` + survivor + "; touch a"})
+			p := scene.New(t, scene.Scene{Agent: stubborn})
 			run := p.Command("pawl", "run")
 			run.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 			p.Must(run.Start())
 			t.Cleanup(func() { _ = run.Process.Kill() })
-			pids := p.Await("pids")
-			p.Must(syscall.Kill(sign*run.Process.Pid, syscall.SIGKILL))
+			pids, victim := p.Await("pids"), run.Process.Pid
+			if c.warden {
+				// Stopped, pawl cannot make up for its warden.
+				p.Must(run.Process.Signal(syscall.SIGSTOP))
+				p.Sh(`kill -9 $(cat "$OUT/warden")`)
+			} else if c.group {
+				victim = -victim
+			}
+			p.Must(syscall.Kill(victim, syscall.SIGKILL))
 			_ = run.Wait() // it was killed
-			if sign < 0 {
+			if c.group {
 				awaitDeath(t, pids)
 			}
 
 			p.Pawl(0, "resume")
-			p.Equal("the new agent met the old one", scene.Exists(filepath.Join(p.Out, "survived")), false)
+			p.Equal("the new agent met the old one", p.Told("survived"), "")
 			p.Equal("the salvaged edit", p.Landed("half"), "half")
 			p.Calls(firstBuild, firstBuild)
 		})
 	}
+}
+
+func TestARunOnAnotherBranchWaitsForADeadPawlsAgentsToo(t *testing.T) {
+	tools.Require(t, "setsid")
+	tools.Require(t, "ps")
+	p := scene.New(t, scene.Scene{Agent: stubborn})
+	run := p.Start("run")
+	p.Await("pids")
+	run.Kill()
+	p.Pawl(0, "run", "--branch", "other")
+	p.Equal("the new agent met the old one", p.Told("survived"), "")
 }
 
 // asClaude makes the script stand in for Claude Code.

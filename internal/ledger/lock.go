@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -17,6 +18,8 @@ import (
 
 // lockPatience outlasts another command's glance at the lock.
 const lockPatience = 250 * time.Millisecond
+
+const wardenSuffix = ".warden"
 
 // Holder is the process that has a run.
 type Holder struct {
@@ -82,14 +85,30 @@ func (l *Lock) Announce(socket string) error {
 }
 
 // WardenPath is the file by which the next holder waits for this one's processes to end.
-func (l *Lock) WardenPath() string { return l.file.Path() + ".warden" }
+func (l *Lock) WardenPath() string { return l.file.Path() + wardenSuffix }
 
 // Release lets go of the branch.
 func (l *Lock) Release() error { return l.file.Unlock() }
 
 // Live reports whether a process has the branch now.
-func (s Store) Live(branch gitid.Branch) bool {
-	glance := flock.New(s.lockPath(branch), flock.SetFlag(os.O_RDONLY))
+func (s Store) Live(branch gitid.Branch) bool { return isHeld(s.lockPath(branch)) }
+
+// Orphaned gives the WardenPath of each holder that died before its processes had all ended.
+func (s Store) Orphaned() (paths []string) {
+	dir := filepath.Dir(s.lockPath(""))
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		lock, isWarden := strings.CutSuffix(path, wardenSuffix)
+		if info, err := entry.Info(); isWarden && err == nil && info.Size() > 0 && !isHeld(lock) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func isHeld(path string) bool {
+	glance := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	free, err := glance.TryRLock()
 	_ = glance.Close()
 	return err == nil && !free

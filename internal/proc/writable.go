@@ -38,6 +38,9 @@ func SharedWritable(protected []string) []string {
 	return outermost(granted)
 }
 
+// Exposes reports whether granting path lets a command write in a protected one.
+func Exposes(path string, protected []string) bool { return !safety(protected, "")(resolve(path)) }
+
 func safety(protected []string, home string) func(path string) bool {
 	var guarded []string
 	for _, path := range protected {

@@ -122,6 +122,7 @@ func (pl *Planning) Decide(ctx context.Context, decision *event.Decision) error 
 
 func (pl *Planning) attachPlan(ctx context.Context, approval *event.Decision) error {
 	s, in := pl.session, pl.State.Intake
+	defer s.Repo.HoldOffGC(ctx)()
 	d, err := pl.draft(ctx, in)
 	if err != nil {
 		return err

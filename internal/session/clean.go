@@ -25,16 +25,11 @@ func (p *Project) Clean(ctx context.Context) (removed int, saved []workspace.Sal
 	return pool.Clean(ctx)
 }
 
-// awaitDead waits for the agents of any pawl that has just died, which may still be writing.
-func (p *Project) awaitDead(ctx context.Context) error {
-	runs, err := p.Store.Runs()
-	for _, run := range runs {
-		if p.Store.Live(run.Started.Branch) {
-			continue
-		}
-		if lock, lockErr := p.Store.Lock(run.Started.Branch); lockErr == nil {
-			err = errors.Join(err, proc.AwaitPredecessor(ctx, lock.WardenPath()), lock.Release())
-		}
+// awaitDead waits for the agents of any pawl that has just died, which may
+// still be writing. All of a repository's runs share its workspaces.
+func (p *Project) awaitDead(ctx context.Context) (err error) {
+	for _, warden := range p.Store.Orphaned() {
+		err = errors.Join(err, proc.AwaitPredecessor(ctx, warden))
 	}
 	return err
 }

@@ -35,6 +35,7 @@ func (s *Session) offerFixes(ctx context.Context) error {
 	} else if len(files) == 0 {
 		return nil
 	}
+	defer s.Repo.HoldOffGC(ctx)()
 	tree, err := s.Repo.WriteFiles(ctx, state.Tip.Tree, files)
 	if err != nil {
 		return err

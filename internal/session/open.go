@@ -173,7 +173,7 @@ func (s *Session) take(ctx context.Context, name gitid.Branch) (err error) {
 	}
 	s.closers = append(s.closers, s.lock.Release)
 	engine.RemoveSocket(s.lock.Previous.Socket)
-	if err := proc.AwaitPredecessor(ctx, s.lock.WardenPath()); err != nil {
+	if err := errors.Join(proc.AwaitPredecessor(ctx, s.lock.WardenPath()), s.awaitDead(ctx)); err != nil {
 		return err
 	}
 	s.supervisor = proc.NewSupervisor(s.lock.WardenPath())

@@ -70,7 +70,7 @@ func New(opts Options) (*Performer, error) {
 	var writable []string
 	if cfg.Sandbox.Enabled {
 		protected := slices.DeleteFunc([]string{repo.Root, repo.Dir, cfg.Workspaces}, func(path string) bool { return path == "" })
-		writable = append(proc.SharedWritable(protected), opts.ownWritable()...)
+		writable = append(proc.SharedWritable(protected), opts.ownWritable(protected)...)
 	}
 	pool, err := workspace.NewPool(repo, workspace.Options{
 		Root: cfg.Workspaces, Setup: cfg.Setup, Copy: cfg.Copy, SetupTimeout: cfg.Timeouts.Check,
@@ -83,18 +83,20 @@ func New(opts Options) (*Performer, error) {
 }
 
 // ownWritable gives sandbox.writable. The sandbox can grant only what exists, so a missing path is made a folder.
-func (o Options) ownWritable() []string {
+func (o Options) ownWritable(protected []string) []string {
 	paths := o.Config.Sandbox.WritablePaths(o.Repo.Root)
 	for _, path := range paths {
-		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-			continue
+		var news string
+		if proc.Exposes(path, protected) {
+			news = path + " lets agents write in your checkout, pawl's state or each other's workspaces"
+		} else if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+			news = "made the folder " + path
+			if err := os.MkdirAll(path, 0o700); err != nil {
+				news = err.Error()
+			}
 		}
-		news := "sandbox.writable: made the folder " + path
-		if err := os.MkdirAll(path, 0o700); err != nil {
-			news = "sandbox.writable: " + err.Error()
-		}
-		if o.Notify != nil {
-			o.Notify(news)
+		if news != "" && o.Notify != nil {
+			o.Notify("sandbox.writable: " + news)
 		}
 	}
 	return paths

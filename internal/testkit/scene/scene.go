@@ -27,7 +27,7 @@ const Branch = "pawl/specs-tasks"
 const prelude = `#!/bin/sh
 unit=${PAWL_TASK%/*}
 echo "$PAWL_ROLE $PAWL_TASK $PAWL_ATTEMPT" >> "$OUT/calls"
-await() { until [ -e "$OUT/$1" ]; do sleep 0.05; done; }
+await() { until [ -e "$OUT/$1" ]; do [ -d "$OUT" ] || exit; sleep 0.05; done; }
 tell() { echo "$2" > "$OUT/$1.tmp" && mv "$OUT/$1.tmp" "$OUT/$1"; }
 first() { mkdir "$OUT/first-$1" 2>/dev/null; }
 `
