@@ -206,6 +206,7 @@ func (pl *Planning) snapshot(ctx context.Context) (gitid.Rev, error) {
 	if len(pl.State.Tasks) == 0 {
 		return s.at.rev, nil
 	}
+	defer s.Repo.HoldOffGC(ctx)()
 	tree := tip.Tree
 	if seen, err := s.Repo.IsAncestor(ctx, s.at.rev.Commit, tip.Commit); err != nil {
 		return tip, err
