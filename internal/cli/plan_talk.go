@@ -66,7 +66,11 @@ func (a *app) askSentence(ctx context.Context) string {
 		question = "What should I do?\n> "
 	}
 	for range maxTries {
-		if sentence, err := a.ask(ctx, question); err != nil || sentence == "0" {
+		sentence, err := a.ask(ctx, question)
+		if err != nil && a.terminal {
+			a.printf("\n")
+		}
+		if err != nil || sentence == "0" {
 			break
 		} else if sentence != "" {
 			return sentence
@@ -93,7 +97,9 @@ func (t *talk) finish(ctx context.Context) error {
 		t.printf("Cancelled: nothing was committed or built.\n")
 		return exitRefused
 	}
-	if t.Live {
+	if opened := &t.State.Opened; t.Live && !t.State.Intake.Widen && (len(opened.Only) > 0 || opened.ExtrasOnly) {
+		t.printf("Approved. The live run is limited to other tasks; `%s` builds these afterwards.\n", t.RunCommand())
+	} else if t.Live {
 		t.printf("Approved. The live run has it.\n")
 	}
 	return nil

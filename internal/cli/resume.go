@@ -28,6 +28,13 @@ func newResumeCommand(a *app) *cobra.Command {
 				return a.steer(ctx, project, run.Started.Run, session.Order{Decision: event.Decision{Choice: event.ChooseResume}})
 			}
 		}
+		// The settings, committed or not, are those of the checkout that the run started from.
+		if dir, ok := project.Repo.CheckedOutAt(run.Started.From); ok && dir != project.Repo.Root {
+			if home, err := session.OpenProject(ctx, dir); err == nil {
+				defer home.Close()
+				project = home
+			}
+		}
 		return a.run(ctx, project, &opts)
 	})
 	addRunFlag(cmd, &opts.Run)

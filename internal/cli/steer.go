@@ -10,6 +10,7 @@ import (
 	"pawl/internal/plan"
 	"pawl/internal/safe"
 	"pawl/internal/session"
+	"pawl/internal/view"
 )
 
 func init() {
@@ -77,7 +78,13 @@ func newDoneCommand(a *app) *cobra.Command {
 			if err == nil && !found {
 				return session.Refuse("--from: %q names no commit", from)
 			}
-			order.From = rev.Commit
+			if order.From = rev.Commit; err != nil || from != "HEAD" {
+				return err
+			}
+			dirty, err := project.Repo.Dirty(ctx)
+			if len(dirty) > 0 {
+				a.printf("These changes are not committed, so they are left out: %s\n", safe.Line(view.List(dirty, 3)))
+			}
 			return err
 		})
 	cmd.Flags().StringVar(&from, "from", "HEAD", "the `REF` that holds your commits")

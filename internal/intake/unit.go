@@ -66,9 +66,15 @@ func (s *State) withContext(body string) string {
 
 // Subject is what to name the unit after.
 func (s *State) Subject() string {
-	if document := s.Document(); document != "" {
-		return strings.TrimSuffix(path.Base(document), path.Ext(document))
+	// Every task's id starts with the name, so it is kept short.
+	filler := []string{"a", "an", "the", "to", "of", "for", "please", "add", "implement", "build", "make", "create"}
+	words := slices.DeleteFunc(strings.Fields(strings.ToLower(s.Instruction)), func(word string) bool { return slices.Contains(filler, word) })
+	file := s.Document()
+	if i := slices.IndexFunc(words, func(word string) bool { return strings.Contains(word, "/") }); file == "" && i >= 0 {
+		file = words[i]
 	}
-	words := strings.Fields(s.Instruction)
-	return strings.Join(words[:min(len(words), 4)], " ")
+	if file != "" {
+		return strings.TrimSuffix(path.Base(file), path.Ext(file))
+	}
+	return strings.Join(words[:min(len(words), 2)], " ")
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -102,6 +103,20 @@ type Validation struct {
 	Problems plan.Problems
 }
 
+// holderOf gives the checkout, or else the run branch for a plan that lives there alone.
+func (p *Project) holderOf(path string) fs.FS {
+	if _, err := fs.Stat(p.Checkout(), path); err == nil {
+		return p.Checkout()
+	}
+	if run, _ := p.latestRun(func(r *event.RunStarted) bool { return r.Plan == path }); run != nil {
+		ctx := context.Background()
+		if tip, found, _ := p.Repo.Resolve(ctx, string(run.Started.Branch.Ref())); found {
+			return p.Repo.FS(ctx, tip.Tree)
+		}
+	}
+	return p.Checkout()
+}
+
 // Validate reads the settings and a plan from the working tree, and reports every problem in both.
 func (p *Project) Validate(typed, tag string) (Validation, error) {
 	cfg, problems := p.config()
@@ -116,7 +131,7 @@ func (p *Project) Validate(typed, tag string) (Validation, error) {
 	} else if err != nil {
 		return Validation{Config: cfg, Problems: problems}, err
 	}
-	loaded, err := LoadPlan(p.Checkout(), path, tag, cfg)
+	loaded, err := LoadPlan(p.holderOf(path), path, tag, cfg)
 	more, failed := errors.AsType[plan.Problems](err)
 	if !failed {
 		more = loaded.Warnings

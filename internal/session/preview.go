@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
+	"slices"
 	"time"
 
 	"pawl/internal/config"
@@ -15,7 +16,7 @@ import (
 	"pawl/internal/step"
 )
 
-// Preview is what `pawl run` would start from, going by the working tree. Making one writes nothing.
+// Preview is what `pawl run` would start from, going by the working tree. Making one changes no file or ref.
 type Preview struct {
 	*core.State
 	Plan     *Loaded
@@ -39,12 +40,12 @@ func (p *Project) Preview(ctx context.Context, request Request) (*Preview, error
 		return nil, err
 	}
 	view := &Preview{State: state, Plan: found.Plan}
-	if found.Problems.HasErrors() {
-		if _, err := fs.Stat(p.Checkout(), path); err == nil || state.Run.Run == "" {
-			return nil, found.Problems
-		}
-		// The plan lives on the run branch alone.
-		if view.Plan, err = LoadPlan(p.Repo.FS(ctx, state.Tip.Tree), path, request.Tag, found.Config); err != nil {
+	planned := slices.DeleteFunc(slices.Clone(state.Tasks), func(t *core.Task) bool { return t.Origin() != event.FromIntake })
+	if _, missing := fs.Stat(p.Checkout(), path); found.Problems.HasErrors() && (missing == nil || len(planned) == 0) {
+		return nil, found.Problems
+	}
+	if len(planned) > 0 {
+		if view.Plan, err = p.loadWithPlanned(ctx, &state.Run, planned, found.Config); err != nil {
 			return nil, err
 		}
 	}
@@ -66,6 +67,19 @@ func (p *Project) Preview(ctx context.Context, request Request) (*Preview, error
 	state.Apply(event.Event{Fact: view.Plan.Fact(view.Settings)})
 	state.Apply(event.Event{Fact: opened})
 	return view, nil
+}
+
+// loadWithPlanned reads the committed plan with what `pawl plan` added, which the checkout lacks.
+func (p *Project) loadWithPlanned(ctx context.Context, run *event.RunStarted, planned []*core.Task, cfg *config.Config) (*Loaded, error) {
+	at, err := p.head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := p.withWork(ctx, at.rev.Tree, planned)
+	if err != nil {
+		return nil, err
+	}
+	return LoadPlan(p.Repo.FS(ctx, tree), run.Plan, run.Tag, cfg)
 }
 
 // ongoing gives the state of the run that the request would continue, or of one not yet started.

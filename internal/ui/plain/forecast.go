@@ -3,27 +3,38 @@ package plain
 import (
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"pawl/internal/safe"
 	"pawl/internal/view"
 )
 
 // Forecast draws a plan's graph, wave by wave, with its critical path and expected speed-up.
 func Forecast(forecast *view.Forecast, withChecks bool) string {
-	var p page
 	if forecast.Tasks == 0 {
 		return "Nothing is left to do.\n"
 	}
+	return waves(forecast, withChecks) + "\n" + outlook(forecast)
+}
+
+func waves(forecast *view.Forecast, withChecks bool) string {
+	var p page
 	for i, wave := range forecast.Waves {
 		p.line("Wave %d", i+1)
 		for j := range wave {
 			p.node(&wave[j], j == len(wave)-1, withChecks)
 		}
 	}
+	return p.String()
+}
+
+func outlook(forecast *view.Forecast) string {
+	var p page
 	path := make([]string, len(forecast.Critical))
 	for i, id := range forecast.Critical {
 		path[i] = safe.Line(string(id))
 	}
-	p.line("\nCritical path (*), %s: %s", view.Count(len(path), "task"), strings.Join(path, " → "))
+	p.line("Critical path (*), %s: %s", view.Count(len(path), "task"), strings.Join(path, " → "))
 	p.line("Expected speed-up: %.1fx over one at a time, for %s with %s, if tasks take equally long.",
 		forecast.SpeedUp, view.Count(forecast.Tasks, "task"), view.Count(forecast.Jobs, "job"))
 	return p.String()
@@ -44,7 +55,11 @@ func (p *page) node(t *view.ForecastTask, last, withChecks bool) {
 	if len(t.After) > 0 {
 		text += "  ← " + view.List(t.After, 6)
 	}
-	p.line("%s%s %s", branch, mark, safe.Line(text))
+	if text = safe.Line(text); withChecks {
+		// A title that ran on would be hard to tell from the commands under it.
+		text = strings.ReplaceAll(ansi.Wrap(text, proseWidth-6, ""), "\n", "\n"+trunk+"    ")
+	}
+	p.line("%s%s %s", branch, mark, text)
 	for _, check := range t.Checks {
 		if withChecks {
 			p.line("%s    $ %s", trunk, indented(check, trunk+"      "))

@@ -44,7 +44,7 @@ func Offer(offer *view.Offer) string {
 	if offer.Notes != "" {
 		p.WriteString(Prose(offer.Notes, "  "))
 	}
-	p.line("\n%s", Forecast(&offer.Forecast, true))
+	p.line("\n%s\n%s", waves(&offer.Forecast, true), strings.TrimSpace(Prose(outlook(&offer.Forecast), "")))
 	if before := offer.Before; before != nil {
 		p.line("Before: %.1fx, with a longest chain of %s.", before.SpeedUp, view.Count(len(before.Critical), "task"))
 		p.line("After:  %.1fx, with a longest chain of %s.", offer.SpeedUp, view.Count(len(offer.Critical), "task"))
@@ -57,7 +57,7 @@ func Offer(offer *view.Offer) string {
 	if offer.Cost != "" {
 		p.line("Planning has cost %s.", offer.Cost)
 	}
-	return strings.TrimRight(p.String(), "\n") + "\n"
+	return p.String()
 }
 
 func headline(offer *view.Offer) string {
