@@ -60,9 +60,10 @@ func (p *Project) branchFor(ctx context.Context, planPath, tag string, at head) 
 
 // startOf gives the newest commit of the run's starting branch, or the zero Rev if that is gone.
 func (p *Project) startOf(ctx context.Context, run *event.RunStarted, at head) (gitid.Rev, error) {
-	if run.From == at.branch {
+	switch run.From {
+	case at.branch:
 		return at.rev, nil
-	} else if run.From == "" {
+	case "":
 		return gitid.Rev{}, nil
 	}
 	rev, _, err := p.Repo.Resolve(ctx, string(run.From.Ref()))
