@@ -62,5 +62,6 @@ func newRoot(a *app) *cobra.Command {
 	for _, construct := range commands {
 		root.AddCommand(construct(a))
 	}
+	a.addCompletions(root)
 	return root
 }

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/event"
+	"pawl/internal/safe"
+	"pawl/internal/view"
+)
+
+// Commands gives the tree of commands, for describing it.
+func Commands() *cobra.Command { return newRoot(&app{}) }
+
+// addCompletions lets the shell complete task ids wherever a command takes one.
+func (a *app) addCompletions(root *cobra.Command) {
+	for _, cmd := range append(root.Commands(), root) {
+		if _, args, _ := strings.Cut(cmd.Use, " "); strings.HasPrefix(strings.TrimPrefix(args, "["), "TASK") {
+			cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+				if len(args) > 0 {
+					return nil, cobra.ShellCompDirectiveNoFileComp
+				}
+				return a.completeTask(cmd, args, typed)
+			}
+		}
+		if cmd.Flags().Lookup("task") != nil {
+			_ = cmd.RegisterFlagCompletionFunc("task", a.completeTask) // it fails only for a flag that is missing or has one
+		}
+	}
+}
+
+// completeTask offers the tasks of the run, or of the plan before any run. Complete ones cannot be steered.
+func (a *app) completeTask(cmd *cobra.Command, _ []string, typed string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+	project, err := a.project(cmd.Context())
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	run, _ := cmd.Flags().GetString("run")
+	status, _ := project.Status(event.RunID(run))
+	for _, t := range status.Tasks {
+		// The shells' scripts differ in how they quote, so an id that needs it is left out.
+		plainWord := safe.Word(t.ID) == string(t.ID)
+		if plainWord && strings.HasPrefix(string(t.ID), typed) && (cmd.GroupID != groupSteer || t.State != view.Complete) {
+			ids = append(ids, cobra.CompletionWithDesc(string(t.ID), string(t.State)+": "+safe.Line(t.Title)))
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
