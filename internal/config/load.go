@@ -36,6 +36,14 @@ func Load(root string) (*Config, plan.Problems) {
 	return c, problems
 }
 
+// Readable gives what can be read of a root/pawl.yaml that has errors, with
+// defaults for the rest. It is for finding more problems, never for a run.
+func Readable(root string) *Config {
+	data, _ := ReadFile(filepath.Join(root, FileName))
+	c, _ := decode(root, data)
+	return c
+}
+
 func defaults() *Config {
 	return &Config{
 		Version:  Version,

@@ -18,7 +18,7 @@ func (s *State) Apply(e event.Event) {
 	case *event.RunOpened:
 		s.open(fact)
 	case *event.RunClosed:
-		s.Closed = fact.State
+		s.Closed, s.Merged = fact.State, fact.Merged
 	case *event.PlanLoaded:
 		s.loadPlan(fact)
 	case *event.TaskAdded:
@@ -62,7 +62,7 @@ func (s *State) open(opened *event.RunOpened) {
 		}
 	}
 	clear(s.flights)
-	s.Opened, s.Closed = *opened, ""
+	s.Opened, s.Closed, s.Merged = *opened, "", false
 	s.Paused, s.Stopping, s.Hold = false, false, nil
 	if step := s.branch.unfinished; step != nil && step.Kind != event.StepLand && !s.stillWanted(step) {
 		s.branch.forget()

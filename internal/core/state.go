@@ -33,6 +33,8 @@ type State struct {
 	// Closed is how the last process left the run; it is empty while one holds
 	// it, or if that one died.
 	Closed event.RunState
+	// Merged is set if that process merged the run.
+	Merged bool
 
 	// Tasks are the plan's tasks and then the added ones.
 	Tasks []*Task

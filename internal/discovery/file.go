@@ -55,6 +55,9 @@ func readRegular(fsys fs.FS, path string) (string, plan.Problems) {
 		}
 		line++
 	}
+	if utf8.ValidString(content) {
+		return "", plan.Problems{plan.Errorf(path, line, "", "the file is not UTF-8 text: this line has a NUL byte; remove it, or save the file with the encoding UTF-8")}
+	}
 	return "", plan.Problems{plan.Errorf(path, line, "", "the file is not UTF-8 text; save it with the encoding UTF-8")}
 }
 

@@ -94,6 +94,8 @@ const (
 // RunClosed says that the process let go of the run, and how it stood.
 type RunClosed struct {
 	State RunState `json:"state"`
+	// Merged is set once the starting branch has been fast-forwarded to the run's.
+	Merged bool `json:"merged,omitempty"`
 }
 
 // PlanLoaded is the task graph from here on.

@@ -47,6 +47,17 @@ type document struct {
 	keys map[string]meaning
 }
 
+// syntaxFix says what to do about text that is not JSON.
+func syntaxFix(text string) string {
+	switch text = strings.TrimSpace(text); {
+	case text == "":
+		return "the file is empty, so restore it or delete it"
+	case strings.HasPrefix(text, "```"):
+		return "remove the ``` lines around it"
+	}
+	return "look here for a stray or missing comma, quote or bracket, or for a comment"
+}
+
 func parseJSON(file, content string) *document {
 	d := &document{file: file, content: content, keys: map[string]meaning{}}
 	text := strings.TrimPrefix(content, discovery.BOM)
@@ -57,7 +68,7 @@ func parseJSON(file, content string) *document {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			at.Index += int(syntax.Offset) - 1
 		}
-		d.fail(at, "", "bad JSON: %v; look here for a stray or missing comma, quote or bracket, or for a comment", err)
+		d.fail(at, "", "bad JSON: %v; %s", err, syntaxFix(text))
 		return d
 	}
 	d.root = gjson.Parse(text)

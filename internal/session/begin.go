@@ -30,6 +30,9 @@ func (s *Session) begin(ctx context.Context, o *opening, merged *core.State) err
 	if !slices.ContainsFunc(loaded.Tasks, func(t plan.Task) bool { return !t.Done }) {
 		return &NothingToDoError{Plan: loaded}
 	}
+	if err := s.refuseOverlap(ctx, loaded.Plan); err != nil {
+		return err
+	}
 	started := s.newRun(o)
 	run := s.Store.Place(*started)
 	if err := s.equip(run, o.Flags); err != nil {

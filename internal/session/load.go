@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"pawl/internal/agent"
 	"pawl/internal/config"
@@ -120,15 +121,11 @@ func (p *Project) holderOf(path string) fs.FS {
 // Validate reads the settings and a plan from the working tree, and reports every problem in both.
 func (p *Project) Validate(typed, tag string) (Validation, error) {
 	cfg, problems := p.config()
-	path, err := p.choosePlan(typed, cfg)
 	if cfg == nil {
-		// The plan's own faults are worth hearing of in the same pass.
-		if err == nil && path != format.InlinePath {
-			_, more := format.Load(p.Checkout(), path, format.Options{Tag: tag})
-			problems = slices.Concat(problems, more)
-		}
-		return Validation{Problems: problems}, nil
-	} else if err != nil {
+		return Validation{Problems: slices.Concat(problems, p.planProblems(typed, tag, problems))}, nil
+	}
+	path, err := p.choosePlan(typed, cfg)
+	if err != nil {
 		return Validation{Config: cfg, Problems: problems}, err
 	}
 	loaded, err := LoadPlan(p.holderOf(path), path, tag, cfg)
@@ -139,4 +136,16 @@ func (p *Project) Validate(typed, tag string) (Validation, error) {
 	_, ofSpec := specPath(p.Checkout(), cfg)
 	_, ofPrompts := p.prompts(cfg)
 	return Validation{Plan: loaded, Config: cfg, Problems: slices.Concat(problems, ofSpec, ofPrompts, more)}, nil
+}
+
+// planProblems gives the plan's own faults beside those of broken settings, to be heard of in the same pass.
+func (p *Project) planProblems(typed, tag string, ofSettings plan.Problems) plan.Problems {
+	readable := config.Readable(p.Repo.Root)
+	path, err := p.choosePlan(typed, readable)
+	inTasks := slices.ContainsFunc(ofSettings, func(problem plan.Problem) bool { return strings.HasPrefix(problem.Field, "tasks") })
+	if err != nil || path == format.InlinePath && (inTasks || len(readable.Tasks) == 0) {
+		return nil
+	}
+	_, problems := format.Load(p.Checkout(), path, format.Options{Tag: tag, Inline: readable.Tasks})
+	return problems
 }

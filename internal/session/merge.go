@@ -50,7 +50,7 @@ func (p *Project) Merge(ctx context.Context, id event.RunID, partial bool, liste
 		return merged, Refuse("%s was not merged: %v\nCommit or move what is in the way, then run `pawl merge` again.", s.State.Run.Branch, err)
 	}
 	s.notice(fmt.Sprintf("Merged %s into %s: %s.", s.State.Run.Branch, cmp.Or(string(at.branch), "HEAD"), view.Count(len(s.State.Landed), "commit")))
-	return merged, nil
+	return merged, s.journal.Commit(&event.RunClosed{State: outcome, Merged: true})
 }
 
 func unfinished(state *core.State, partial bool) error {

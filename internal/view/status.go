@@ -34,6 +34,9 @@ type Status struct {
 	Branch  gitid.Branch   `json:"branch"`
 	CostUSD float64        `json:"cost_usd"`
 	Tokens  int64          `json:"tokens,omitempty"`
+	Tag     string         `json:"tag,omitempty"`
+	// Merged is set after `pawl merge`.
+	Merged bool `json:"merged,omitempty"`
 	// Held is why the run as a whole needs a person.
 	Held *event.Reason `json:"held,omitempty"`
 	// Pauses are the agents that wait out a provider's limit.
@@ -79,7 +82,7 @@ func Of(s *core.State, live bool, now time.Time) Status {
 	live = live && s.Closed == ""
 	status := Status{
 		Run: s.Run.Run, Plan: s.Run.Plan, Branch: s.Run.Branch, CostUSD: dollars(s.Usage), Tokens: tokens(s.Usage),
-		Held: s.Held(), Pauses: pauses(s, now), Tasks: make([]Task, len(s.Tasks)),
+		Tag: s.Run.Tag, Merged: s.Merged, Held: s.Held(), Pauses: pauses(s, now), Tasks: make([]Task, len(s.Tasks)),
 	}
 	if s.Intake.Open() && status.Held == nil && !live {
 		status.Held = &event.Reason{Code: event.CodePlanning, Message: "no plan is approved yet for: " + s.Intake.Instruction}

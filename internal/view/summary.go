@@ -78,6 +78,11 @@ func (s *Status) Tally() string {
 
 // Next says which command goes on from here.
 func (s *Status) Next() string {
+	if s.Merged && s.State == event.RunComplete {
+		return "It has been merged."
+	} else if s.Merged {
+		return "What landed has been merged; " + s.runCommand() + " starts afresh on the rest."
+	}
 	if s.Held != nil && s.Held.Code == event.CodePlanning {
 		return "`pawl resume` goes on with the planning."
 	}
@@ -92,9 +97,17 @@ func (s *Status) Next() string {
 		}
 		return fmt.Sprintf("`git log %s` shows the work, and `pawl merge` brings it into your branch.", safe.Word(s.Branch))
 	case event.RunStopped:
-		return "`pawl run` goes on with the rest."
+		return s.runCommand() + " goes on with the rest."
 	case event.RunWaiting, event.RunFailed:
 		return "When that is seen to, `pawl resume` goes on."
 	}
 	return "`pawl resume` goes on."
+}
+
+// runCommand names the plan, since a bare `pawl run` may find another.
+func (s *Status) runCommand() string {
+	if s.Tag != "" {
+		return fmt.Sprintf("`pawl run %s --tag %s`", safe.Word(s.Plan), safe.Word(s.Tag))
+	}
+	return fmt.Sprintf("`pawl run %s`", safe.Word(s.Plan))
 }
