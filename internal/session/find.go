@@ -4,16 +4,13 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"pawl/internal/config"
 	"pawl/internal/core"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/ledger"
-	"pawl/internal/plan"
 )
 
 // head is where the user's checkout stands.
@@ -111,59 +108,4 @@ func (p *Project) fateOf(ctx context.Context, state *core.State, at head, cfg *c
 // approvedProposal reports whether a person has accepted an edit that is yet to land.
 func approvedProposal(t *core.Task) bool {
 	return t.Origin() == event.FromProposal && t.Stage == event.StageGate
-}
-
-// holds reports whether a commit has a run's work: by merge, squash or rebase.
-func (p *Project) holds(ctx context.Context, at, tip gitid.Rev, state *core.State, cfg *config.Config) (bool, error) {
-	if _, exists, err := p.Repo.Resolve(ctx, string(tip.Commit)); err != nil || !exists {
-		return false, err
-	}
-	if in, err := p.Repo.IsAncestor(ctx, tip.Commit, at.Commit); err != nil || in {
-		return in, err
-	}
-	tree, conflicts, err := p.Repo.MergeCommits(ctx, at.Commit, tip.Commit)
-	if err != nil || len(conflicts) == 0 && tree == at.Tree {
-		return err == nil, nil //nolint:nilerr // Histories that cannot be merged hold nothing of each other.
-	}
-	if in, err := p.onceHeld(ctx, at, tip); err != nil || in || len(conflicts) == 0 {
-		return in, err
-	}
-	// A squash whose conflicts were resolved by hand still brought the progress marks.
-	there, _ := format.Load(p.Repo.FS(ctx, at.Tree), state.Run.Plan, format.Options{Tag: state.Run.Tag, Inline: cfg.Tasks})
-	progress := state.Progress()
-	return there != nil && len(progress) > 0 && !slices.ContainsFunc(progress, func(done plan.Progress) bool {
-		t := there.Find(done.Task)
-		return t != nil && !t.Done
-	}), nil
-}
-
-// onceHeld reports whether an ancestor of a commit had all of the tip's work,
-// as a squash does whose files were edited afterwards. Such a commit changed
-// the files that the tip did, and is among the first to have done so.
-func (p *Project) onceHeld(ctx context.Context, at, tip gitid.Rev) (bool, error) {
-	const enough = 20
-	last, err := p.changeOf(ctx, tip.Commit)
-	if err != nil {
-		return false, err
-	}
-	changes, err := p.Repo.Diff(ctx, last.Base.Tree, tip.Tree)
-	if err != nil {
-		return false, err
-	}
-	args := []string{"rev-list", "--reverse", string(tip.Commit) + ".." + string(at.Commit), "--"}
-	for _, change := range changes[:min(len(changes), enough)] {
-		args = append(args, ":(top,literal)"+change.Path)
-	}
-	out, err := p.Repo.Run(ctx, args...)
-	commits := strings.Fields(out)
-	for _, commit := range commits[:min(len(commits), enough)] {
-		rev, _, err := p.Repo.Resolve(ctx, commit)
-		if err != nil {
-			return false, err
-		}
-		if tree, conflicts, err := p.Repo.MergeCommits(ctx, rev.Commit, tip.Commit); err == nil && len(conflicts) == 0 && tree == rev.Tree {
-			return true, nil
-		}
-	}
-	return false, err
 }
