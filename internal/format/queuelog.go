@@ -42,6 +42,20 @@ func sessionRows(name string, m mark) []sessionRow {
 	return rows
 }
 
+// lastStarts holds each task's latest start among the rows read so far.
+type lastStarts map[string]string
+
+// identify gives what tells a row from others. An attempt is done only once,
+// so that row goes by the attempt's start, whatever time it carries itself.
+func (starts lastStarts) identify(row sessionRow) sessionRow {
+	if row.event == "start" {
+		starts[row.task] = row.time
+	} else if start, ok := starts[row.task]; ok && row.event == "done" {
+		row.time = start
+	}
+	return row
+}
+
 // appendSession adds the rows that the log does not have yet.
 func appendSession(c *changes, dir string, rows []sessionRow) error {
 	file := path.Join(dir, sessionFile)
@@ -50,15 +64,15 @@ func appendSession(c *changes, dir string, rows []sessionRow) error {
 		if d.problems != nil {
 			return "", d.problems
 		}
-		logged := map[sessionRow]bool{}
+		logged, old, added := map[sessionRow]bool{}, lastStarts{}, lastStarts{}
 		d.root.ForEach(func(_, row gjson.Result) bool {
-			logged[sessionRow{row.Get("event").Str, row.Get("task").Str, row.Get("time").Str}] = true
+			logged[old.identify(sessionRow{row.Get("event").Str, row.Get("task").Str, row.Get("time").Str})] = true
 			return true
 		})
 		l := layoutOf(d.content, 0, d.root)
 		var raws []string
 		for _, row := range rows {
-			if !logged[row] {
+			if !logged[added.identify(row)] {
 				raws = append(raws, l.object("event", row.event, "task", row.task, "time", row.time))
 			}
 		}
