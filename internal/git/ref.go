@@ -65,6 +65,7 @@ func (r *Repo) DeleteRefs(ctx context.Context, refs ...gitid.Ref) error {
 	for _, ref := range refs {
 		fields = append(fields, "delete "+string(ref), "")
 	}
+	defer r.noteDeletion()()
 	return r.updateRefs(ctx, fields...)
 }
 

@@ -49,7 +49,9 @@ func (r Run) Replay(from Mark, apply func(event.Event)) (Mark, error) {
 	for b := range batches {
 		<-b.decoded
 		for i, e := range b.events {
-			apply(e)
+			if err := attempt(apply, e); err != nil {
+				return from, r.damage(from, err)
+			}
 			from = b.ends[i]
 		}
 		if b.err != nil {
@@ -57,6 +59,18 @@ func (r Run) Replay(from Mark, apply func(event.Event)) (Mark, error) {
 		}
 	}
 	return from, unreadable
+}
+
+// attempt reports a fact that cannot be applied, such as the result of a step
+// that never started. Hashes prove only that a line is as it was written.
+func attempt(apply func(event.Event), e event.Event) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("this %s record does not follow from those before it (%v)", e.Fact.Type(), cause)
+		}
+	}()
+	apply(e)
+	return nil
 }
 
 const batchRecords = 256
@@ -152,8 +166,10 @@ func (r *Run) readHeader() error {
 		return r.damage(Mark{}, damage)
 	}
 	started, ok := first.Fact.(*event.RunStarted)
-	if !ok {
+	if first.Fact == nil {
 		return fs.ErrNotExist
+	} else if !ok {
+		return r.damage(Mark{}, errors.New("the first record does not start a run"))
 	}
 	info, err := os.Stat(r.Path())
 	if err != nil {

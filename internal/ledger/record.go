@@ -87,5 +87,5 @@ func decode(rest []byte) (event.Event, error) {
 	if started, ok := fact.(*event.RunStarted); ok && started.Format > event.FormatVersion {
 		return e, fmt.Errorf("the ledger has format %d and this pawl reads up to %d; upgrade it", started.Format, event.FormatVersion)
 	}
-	return e, nil
+	return e, event.Check(fact)
 }

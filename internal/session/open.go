@@ -194,7 +194,7 @@ func (s *Session) hold(ctx context.Context, branch gitid.Branch) error {
 			return Refuse("git cannot have both %s and your branch %s; rename that, or choose another with --branch", branch, outer)
 		}
 	}
-	return s.Repo.ClearLocks(branch.Ref())
+	return errors.Join(s.Repo.ClearLocks(branch.Ref()), s.Repo.ClearPackedLock())
 }
 
 // equip makes the performer for a run, with the flags in force.

@@ -3,6 +3,8 @@ package step
 import (
 	"fmt"
 	"syscall"
+
+	"pawl/internal/event"
 )
 
 // nearlyFull is the free space below which a failure is put down to the disk.
@@ -15,6 +17,20 @@ func diskFull(dir string) error {
 		return fmt.Errorf("%s: %w", dir, syscall.ENOSPC)
 	}
 	return nil
+}
+
+// BlameDisk puts an unexplained error down to the disk, if one of the folders
+// has no room. git does not always say why it could not write.
+func BlameDisk(err error, dirs ...string) error {
+	if Classify(err).Code != event.CodeInternal {
+		return err
+	}
+	for _, dir := range dirs {
+		if full := diskFull(dir); full != nil {
+			return fmt.Errorf("%w (%w)", full, err)
+		}
+	}
+	return err
 }
 
 // FreeBytes is the room left on dir's disk.

@@ -54,7 +54,7 @@ func (p *Performer) Perform(ctx context.Context, job Job) event.Result {
 	// What an agent was paid for counts, whatever went wrong after it.
 	failed := event.Result{Usage: result.Usage, Model: result.Model, Slot: result.Slot}
 	if failed.Interrupted = ctx.Err() != nil; !failed.Interrupted {
-		failed.Fault = p.redactFault(Classify(err))
+		failed.Fault = p.redactFault(Classify(BlameDisk(err, p.Repo.Dir, p.Config.Workspaces)))
 	}
 	return failed
 }
