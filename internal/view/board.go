@@ -6,6 +6,7 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
+	"pawl/internal/plan"
 )
 
 // Board is the whole picture of a run: what the page and the report draw.
@@ -35,6 +36,8 @@ type Board struct {
 type Card struct {
 	Group string        `json:"group,omitempty"`
 	Took  time.Duration `json:"took_ns,omitempty"`
+	// Queued is set for a running task that waits for its next step to start.
+	Queued bool `json:"queued,omitempty"`
 	// Choices are set for a task that needs a person.
 	Choices []event.Choice `json:"choices,omitempty"`
 }
@@ -48,9 +51,10 @@ func BoardOf(s *core.State, live bool, now time.Time) Board {
 		board.Left = left
 	}
 	board.Took, board.Advice = now.Sub(s.Began), board.Next()
+	busy := busyTasks(s)
 	board.Cards = make([]Card, len(s.Tasks))
 	for i, t := range s.Tasks {
-		board.Cards[i] = Card{Group: t.Group, Took: Took(t, now)}
+		board.Cards[i] = Card{Group: t.Group, Took: Took(t, now), Queued: board.Tasks[i].State == Running && !busy[t.ID]}
 		if board.Tasks[i].NeedsPerson() {
 			board.Cards[i].Choices = Choices(s, t)
 		}
@@ -60,6 +64,17 @@ func BoardOf(s *core.State, live bool, now time.Time) Board {
 	}
 	board.Graph, board.Lanes, board.Rungs = graphOf(s), lanesOf(s, board.Live, now), rungsOf(s)
 	return board
+}
+
+func busyTasks(s *core.State) map[plan.TaskID]bool {
+	busy := map[plan.TaskID]bool{}
+	for _, flight := range s.Flights() {
+		busy[flight.Step.Task] = true
+		for _, id := range flight.Step.Batch {
+			busy[id] = true
+		}
+	}
+	return busy
 }
 
 // NeedsPerson reports whether the task waits or has failed.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"pawl/internal/core"
+	"pawl/internal/event"
 	"pawl/internal/plan"
 )
 
@@ -52,22 +53,25 @@ func weightsOf(s *core.State) []time.Duration {
 	if len(s.Landed) > 0 {
 		var total time.Duration
 		for _, t := range s.Landed {
-			total += timeInSteps(t)
+			total += timeInSteps(s, t)
 		}
 		usual = max(1, total/time.Duration(len(s.Landed)))
 	}
 	weights := make([]time.Duration, len(s.Tasks))
 	for i, t := range s.Tasks {
-		if weights[i] = timeInSteps(t); !t.Over() {
+		if weights[i] = timeInSteps(s, t); !t.Over() {
 			weights[i] = max(weights[i], usual)
 		}
 	}
 	return weights
 }
 
-func timeInSteps(t *core.Task) (total time.Duration) {
+// timeInSteps counts the steps that dependents wait for: with the pipeline on, only builds and checks.
+func timeInSteps(s *core.State, t *core.Task) (total time.Duration) {
 	for _, span := range t.Spans {
-		total += span.End.Sub(span.Start)
+		if !s.Opened.Policy.Pipeline || span.Kind == event.StepBuild || span.Kind == event.StepCheck {
+			total += span.End.Sub(span.Start)
+		}
 	}
 	return total
 }

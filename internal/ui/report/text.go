@@ -12,7 +12,7 @@ import (
 const textBytes = 400
 
 var (
-	markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[\\\\`*_~\\[\\]<>|&$]") })
+	markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[\\\\`*_~\\[\\]|$]") })
 	// GitHub finds mentions, issues, addresses and emoji in the rendered text,
 	// where escapes are gone. A zero-width space parts them unseen.
 	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:@|#|:|www\.|gh-) ?`) })
@@ -21,6 +21,7 @@ var (
 // text makes one line of Markdown that shows as the words themselves. It must not start a line.
 func text[S ~string](words S) string {
 	escaped := markup().ReplaceAllString(clip(safe.Line(string(words)), textBytes), `\$0`)
+	escaped = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(escaped)
 	return reference().ReplaceAllStringFunc(escaped, func(start string) string {
 		if strings.HasSuffix(start, " ") {
 			return start

@@ -15,7 +15,7 @@ import (
 const (
 	// boardLife is how long a live run's board stays good with no new fact: its times run on.
 	boardLife  = 15 * time.Second
-	storyLines = 8
+	storyLines = 5
 )
 
 // feed follows one run, and keeps what the page is sent of it.

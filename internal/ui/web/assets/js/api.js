@@ -14,7 +14,7 @@ export async function request(name, query, body) {
   const response = await fetch(addressOf(`/api/${name}`, query), options).catch(() => {
     throw new Error("pawl is not serving this page; `pawl web` serves it again.");
   });
-  if (!response.ok) throw Object.assign(new Error((await response.text()).trim()), { refused: true });
+  if (!response.ok) throw new Error((await response.text()).trim());
   return response.json();
 }
 

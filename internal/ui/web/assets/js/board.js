@@ -1,14 +1,14 @@
 // Draws a whole board, for the live page and for the report alike.
 import { drawCosts } from "./costs.js";
 import { byId } from "./dom.js";
-import { drawGraph } from "./graph.js";
+import { drawGraph, revealMatch } from "./graph.js";
 import { drawNeeds } from "./needs.js";
 import { drawSummary } from "./summary.js";
 import { drawRemarks, drawTable } from "./table.js";
 import { drawTimeline } from "./timeline.js";
 
 // mostTitled is the largest plan whose graph shows titles unasked.
-const mostTitled = 16;
+const mostTitled = 32;
 
 // boardView gives a function that draws a board. steering, if given, makes a task's form.
 export function boardView(steering) {
@@ -37,6 +37,12 @@ export function boardView(steering) {
   });
   on(window, "resize");
   on(byId("find"), "input");
+  byId("find").addEventListener("input", revealMatch);
+  byId("find").addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    byId("tasks").querySelector("a")?.click();
+  });
   on(byId("titles"), "click", () => (titles = !titled()));
   on(byId("all-tasks"), "click", () => (allRows = true));
   addEventListener("keydown", (event) => {

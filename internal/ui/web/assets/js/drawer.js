@@ -2,6 +2,8 @@
 import { byId, el, list, setText } from "./dom.js";
 import { block, drawBlock } from "./panes.js";
 
+const restMillis = 200;
+
 const taskInAddress = () => new URLSearchParams(location.hash.slice(1)).get("task");
 
 // drawerView gives a function that brings the drawer up to date. panes maps each
@@ -32,7 +34,12 @@ export function drawerView(findTask, panes, steering) {
     loading = true;
     await load(task.id, tab);
     loading = false;
-    if (stale) refresh();
+    if (stale) setTimeout(refresh, restMillis);
+  }
+
+  function dismiss() {
+    history.replaceState(null, "", location.pathname + location.search);
+    drawer.close();
   }
 
   function show(name) {
@@ -42,9 +49,9 @@ export function drawerView(findTask, panes, steering) {
   }
 
   byId("tabs").append(...Object.keys(panes).map((name) => el("button", { type: "button", "data-tab": name, click: () => show(name) }, name)));
-  byId("drawer-close").addEventListener("click", () => drawer.close());
-  drawer.addEventListener("click", (event) => event.target === drawer && drawer.close());
-  drawer.addEventListener("close", () => drawer.open || history.replaceState(null, "", location.pathname + location.search));
+  byId("drawer-close").addEventListener("click", dismiss);
+  drawer.addEventListener("click", (event) => event.target === drawer && dismiss());
+  drawer.addEventListener("cancel", dismiss);
   addEventListener("hashchange", () => show(tab));
   return refresh;
 }

@@ -18,11 +18,11 @@ export function drawGraph(board, titles, matches) {
   const fresh = key !== sceneKey;
   if (fresh) {
     const width = holder.offsetWidth - 2 * margin - 16;
-    [scene, sceneKey] = [sceneOf(board, titles ? sizes.titles : sizes.compact, width / (titles ? smallestScale : 1)), key];
+    [scene, sceneKey] = [sceneOf(board, titles ? sizes.titles : sizes.compact, width), key];
     holder.replaceChildren(picture(board, titles, width));
   }
   recolour(board, titles, matches);
-  if (fresh) reveal(holder, holder.querySelector(".waiting, .failed") ?? holder.querySelector(".running"));
+  if (fresh) reveal(holder, holder.querySelector(".waiting, .failed") ?? holder.querySelector(".running:not(.queued)"));
 }
 
 function picture(board, titles, width) {
@@ -31,7 +31,8 @@ function picture(board, titles, width) {
   for (const edge of scene.edges) edge.element = svg("path", { d: route(edge.from, edge.to) });
   for (const node of scene.nodes) if (node.frame) node.element = node.isTask ? taskNode(node, board.tasks[node.index], titles) : joinNode(node);
   scene.nodes[0]?.element?.setAttribute("tabindex", 0);
-  const between = (edge) => (edge.from.frame ?? edge.from) !== (edge.to.frame ?? edge.to) && !edge.from.frame && !edge.to.frame;
+  // Edges between frames pass behind other frames.
+  const between = (edge) => !edge.from.frame && !edge.to.frame;
   return svg("svg", { class: titles ? "titles" : "compact", viewBox: `${-margin} ${-margin} ${w} ${h}`, width: w * scale, height: h * scale, keydown: moveFocus },
     scene.edges.filter(between).map((edge) => edge.element),
     scene.frames.filter((frame) => frame.name).map((frame) => frameBox(frame, titles ? sizes.titles : sizes.compact)),
@@ -60,34 +61,46 @@ function taskNode(node, task, titles) {
   return svg("a", { href: taskAddress(task.id), tabindex: -1, transform: `translate(${node.x} ${node.y})`, "data-task": task.id },
     node.tip,
     svg("rect", { width: node.w, height: node.h, rx: titles ? 7 : 5 }),
-    titles && svg("text", { x: 10, y: 19 }, shorten(task.title, 25)),
+    titles && svg("text", { x: 10, y: 19 }, fitted(task.title, node.w - 20)),
     node.label);
+}
+
+const ruler = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: "600 12px system-ui, sans-serif" });
+
+// fitted shortens a title to a width.
+function fitted(title, width) {
+  let limit = Math.min(title.length, 48);
+  while (ruler.measureText(shorten(title, limit)).width > width) limit--;
+  return shorten(title, limit);
 }
 
 function recolour(board, titles, matches) {
   const { critical } = board.graph;
   const after = new Map(critical.map((index, i) => [index, critical[i + 1]]));
   for (const { element, pairs } of scene.edges) {
-    setAttribute(element, "class", pairs.some(([from, to]) => after.get(from) === to) ? "edge critical" : "edge");
+    const passed = pairs.every(([, to]) => board.tasks[to]?.state !== "pending");
+    setAttribute(element, "class", pairs.some(([from, to]) => after.get(from) === to) ? "edge critical" : passed && !titles ? "edge passed" : "edge");
   }
   for (const node of scene.nodes.filter((other) => other.element)) {
     const task = board.tasks[node.index];
-    const marks = [task ? `node ${task.state}` : "join", after.has(node.index) && "critical", task && !matches(task) && "dim"];
+    const marks = [task ? `node ${task.state}` : "join", after.has(node.index) && "critical", task?.queued && "queued", task && !matches(task) && "dim"];
     setAttribute(node.element, "class", marks.filter(Boolean).join(" "));
     if (!task) continue;
-    const standing = task.state === "running" ? task.stage : task.state;
+    const standing = task.state === "running" ? `${task.queued ? "to " : ""}${task.stage}` : task.state;
     setText(node.tip, `${task.id} ${task.title}: ${standing}`);
-    const note = task.state === "complete" ? `✓ ${cost(task)}` : standing;
-    setText(node.label, titles ? `${shorten(task.id, 15)} · ${note}` : glyphs[task.state] ?? task.id.match(/\d{1,2}$/)?.[0] ?? "");
+    const note = task.state === "complete" ? `✓ ${cost(task) || "landed"}` : standing;
+    setText(node.label, titles ? `${shorten(task.id, 25 - note.length)} · ${note}` : glyphs[task.state] ?? task.id.match(/\d{1,2}$/)?.[0] ?? "");
   }
 }
+
+export const revealMatch = () => reveal(byId("graph"), byId("graph").querySelector(".node:not(.dim)"));
 
 // reveal scrolls the graph, but not the page, to a node.
 function reveal(holder, element) {
   if (!element) return;
   const [node, view] = [element.getBoundingClientRect(), holder.getBoundingClientRect()];
-  if (node.right > view.right) holder.scrollLeft += node.left - view.left - view.width / 2;
-  if (node.bottom > view.bottom) holder.scrollTop += node.top - view.top - view.height / 2;
+  if (node.right > view.right || node.left < view.left) holder.scrollLeft += node.left - view.left - view.width / 2;
+  if (node.bottom > view.bottom || node.top < view.top) holder.scrollTop += node.top - view.top - view.height / 2;
 }
 
 // moveFocus takes an arrow key to the nearest task that way.

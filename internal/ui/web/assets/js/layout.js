@@ -1,7 +1,9 @@
 // Lays out boxes that wait for one another, left to right. A box is {w, h, deps}, and gains x and y.
 
 // tallestColumn is how many boxes stand in one column before it is folded.
-const tallestColumn = 14;
+const tallestColumn = 16;
+const mostStacked = 6;
+const shortestWrapped = 7;
 
 // inOrder lists the boxes so that each follows its deps, and gives each its
 // dependents as `nexts`. Boxes in or behind a cycle are left out.
@@ -31,11 +33,13 @@ export function dropImplied(boxes) {
 }
 
 // arrange places the boxes and gives their size. Unconnected parts are set in
-// rows of at most space.width, with space.x and space.y between boxes.
+// rows of at most space.width, with space.x and space.y between boxes. With
+// space.stacked a few parts go one below another, where they do not read as a chain.
 export function arrange(boxes, space) {
   const parts = connectedParts(inOrder(boxes)).map((part) => ({ boxes: part, ...layer(part, space) }));
   parts.sort((a, b) => b.h - a.h);
-  return shelve(parts, parts.reduce((widest, part) => Math.max(widest, part.w), space.width), space.y, space.y);
+  const width = space.stacked && parts.length <= mostStacked ? 0 : space.width;
+  return shelve(parts, parts.reduce((widest, part) => Math.max(widest, part.w), width), space.x, space.y);
 }
 
 function connectedParts(order) {
@@ -80,7 +84,7 @@ function layer(part, space) {
     boxes, w: Math.max(...boxes.map((box) => box.w)), h: Math.max(...boxes.map((box) => box.y + box.h)),
   }));
   // Something close to a chain reads well in lines, like text. A wide graph does not.
-  const chain = part.length < 1.5 * columns.length;
+  const chain = columns.length >= shortestWrapped && part.length < 1.5 * columns.length;
   return shelve(blocks, chain ? space.width : Infinity, space.x, 2 * space.y);
 }
 
@@ -92,9 +96,9 @@ function columnsOf(part) {
     (ranks[box.rank] ??= []).push(box);
   }
   return ranks.flatMap((rank) => {
-    const height = Math.max(tallestColumn, Math.ceil(Math.sqrt(rank.length)));
-    const folds = Math.ceil(rank.length / height);
-    return Array.from({ length: folds }, (_, i) => rank.slice(i * height, (i + 1) * height));
+    const folds = Math.ceil(rank.length / Math.max(tallestColumn, Math.sqrt(rank.length)));
+    const end = (fold) => Math.round((fold * rank.length) / folds);
+    return Array.from({ length: folds }, (_, i) => rank.slice(end(i), end(i + 1)));
   });
 }
 

@@ -9,14 +9,17 @@ import { needsOf } from "./needs.js";
 import { block, checksPane, diffPane, findingsPane, overviewPane, transcriptPane } from "./panes.js";
 import { drawControls, taskForm } from "./steer.js";
 
+// The clock is all that moves on an idle page, and each step of it costs a frame.
+const clockMillis = 1000;
+
 const shown = { board: undefined, activity: { actions: {}, story: [] }, runs: [], received: 0, connected: false };
 
 const fetched = (name, pane) => async (task) => pane(await request(name, { run: shown.board.run, task }));
 
 function steerableOverview(task) {
   const { id, choices } = task;
-  const steering = choices ? [block("steering", { run: shown.board.run, id, choices, byHand: choices.includes("retry") })] : [];
-  return [...overviewPane(task), ...(choices ? [block("heading", "Steer")] : []), ...steering];
+  if (!choices) return overviewPane(task);
+  return [...overviewPane(task), block("heading", "Steer"), block("steering", { run: shown.board.run, id, choices, byHand: choices.includes("retry") })];
 }
 
 const showBoard = boardView(taskForm);
@@ -81,4 +84,4 @@ setInterval(() => {
   if (shown.connected && shown.board.live && !document.hidden && !due) {
     setText(byId("elapsed"), duration(millis(shown.board.took_ns) + Date.now() - shown.received));
   }
-}, 1000);
+}, clockMillis);

@@ -1,4 +1,4 @@
-// What can be shown of one task. Each function gives a pane's blocks for list(), as {draw, data}.
+// What can be shown of one task. Each function gives a pane's blocks, as {kind, data}.
 import { el } from "./dom.js";
 import { advice, clock, cost, count, duration, millis, pill, rungOf } from "./format.js";
 

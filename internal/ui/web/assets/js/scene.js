@@ -2,7 +2,7 @@
 import { arrange, dropImplied, inOrder } from "./layout.js";
 
 export const sizes = {
-  titles: { w: 168, h: 46, x: 22, y: 10, pad: 10, label: 20, between: { x: 34, y: 16 } },
+  titles: { w: 186, h: 46, x: 22, y: 10, pad: 10, label: 20, between: { x: 34, y: 16 } },
   compact: { w: 18, h: 18, x: 8, y: 4, pad: 6, label: 15, between: { x: 28, y: 10 } },
 };
 const joinSize = 8;
@@ -43,7 +43,7 @@ function placeJoins(nodes, deps, anyFrame) {
   const awaited = new Set(deps.flat());
   const shapes = nodes.map((node) => {
     if (node.isTask) return node;
-    if (!awaited.has(node.index)) return undefined;
+    if (!awaited.has(node.index) || deps[node.index].length === 0) return undefined;
     const members = deps[node.index].map((dep) => nodes[dep]).filter((dep) => dep.isTask);
     const frame = members.at(-1)?.frame ?? anyFrame;
     if (members.length === frame.nodes.length && members.every((member) => member.frame === frame)) return frame;
@@ -61,6 +61,7 @@ function connect(nodes, deps, shapes) {
   shapes.forEach((shape, index) => {
     for (const dep of shape ? deps[index] : []) {
       const from = shapes[dep];
+      if (!from) continue;
       const inside = frameOf(from) === frameOf(shape);
       if (inside && !(from.frame && shape.frame)) continue;
       const to = !inside && waitsAsWhole(frameOf(shape), dep) ? frameOf(shape) : shape;
@@ -88,7 +89,7 @@ function wholeWaits(nodes, deps) {
 function fitFrame(frame, size, width) {
   const [pad, label] = frame.name ? [size.pad, size.label] : [0, 0];
   dropImplied(frame.nodes);
-  const inner = arrange(frame.nodes, { x: size.x, y: size.y, width: width - 2 * pad });
+  const inner = arrange(frame.nodes, { x: size.x, y: size.y, width: width - 2 * pad, stacked: true });
   for (const node of frame.nodes) [node.x, node.y] = [node.x + pad, node.y + pad + label];
   frame.w = Math.max(inner.w, labelLetterWidth * Math.min(frame.name.length, longestLabel)) + 2 * pad;
   frame.h = inner.h + 2 * pad + label;

@@ -32,7 +32,7 @@ export function taskForm({ run, id, choices, byHand }) {
   const buttons = choices.flatMap((choice) => (choice === "retry" ? [choice, "escalate"] : choice));
   const hint = choices.includes("answer") ? "Your answer" : choices.includes("retry") && "A note for the builder (optional)";
   const submitOnEnter = (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing || buttons[0] === "approve") return;
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || buttons[0] !== "answer") return;
     event.preventDefault();
     event.target.form.querySelector("button").click();
   };
