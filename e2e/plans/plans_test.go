@@ -89,9 +89,7 @@ func finish(t *testing.T, w *harness.World, before files, planArgs ...string) {
 		w.Pawl(0, "approve", string(tasks[stop].ID))
 	}
 	for name, text := range before {
-		if !strings.Contains(name, "/pending/") {
-			equal(t, name, unmarked(name, read(t, w.Dir, name)), unmarked(name, text))
-		}
+		equal(t, name, unmarked(name, read(t, w.Dir, name)), unmarked(name, text))
 	}
 	if output := w.Pawl(0, run...); !strings.Contains(output, "Nothing to do") {
 		t.Errorf("the plan is not finished:\n%s", output)
