@@ -6,6 +6,8 @@ require go.temporal.io/sdk v1.51.0
 
 require (
 	github.com/cpuguy83/go-md2man/v2 v2.0.6 // indirect
+	github.com/google/go-github/v93 v93.0.0 // indirect
+	github.com/google/go-querystring v1.2.0 // indirect
 	github.com/russross/blackfriday/v2 v2.1.0 // indirect
 )
 

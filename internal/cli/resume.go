@@ -24,7 +24,7 @@ func newResumeCommand(a *app) *cobra.Command {
 			return err
 		}
 		if project.Store.Live(run.Started.Branch) {
-			if look, err := project.Look(run.Started.Run); err == nil && look.Live && look.Closed == "" && (look.Paused || look.Hold != nil) {
+			if look, err := project.Look(run.Started.Run); err == nil && look.Live && look.Closed == "" && (look.Paused || look.Hold != nil || look.Run.HeadsSeries()) {
 				return a.steer(ctx, project, run.Started.Run, session.Order{Decision: event.Decision{Choice: event.ChooseResume}})
 			}
 		}
@@ -38,6 +38,7 @@ func newResumeCommand(a *app) *cobra.Command {
 		return a.run(ctx, project, &opts)
 	})
 	addRunFlag(cmd, &opts.Run)
+	opts.addPullFlag(cmd)
 	opts.addFlags(cmd)
 	return cmd
 }

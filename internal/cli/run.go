@@ -10,6 +10,7 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/plan"
+	"pawl/internal/pull"
 	"pawl/internal/safe"
 	"pawl/internal/session"
 	"pawl/internal/ui/plain"
@@ -25,6 +26,8 @@ type runOptions struct {
 	watchers watcherOptions
 	dryRun   bool
 	merge    bool
+	// remote is set with --pr.
+	remote *pull.Remote
 }
 
 func newRunCommand(a *app) *cobra.Command {
@@ -51,6 +54,7 @@ func newRunCommand(a *app) *cobra.Command {
 	flags.StringVar((*string)(&opts.Branch), "branch", "", "land on this `BRANCH` (default: pawl/ and the plan's name)")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "draw the graph, the critical path and the expected speed-up, and run nothing")
 	addTagFlag(cmd, &opts.Tag)
+	opts.addPullFlag(cmd)
 	opts.addFlags(cmd)
 	return cmd
 }
@@ -65,7 +69,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVarP(&o.Flags.Yes, "yes", "y", false, "approve a proposed plan unseen, and go on although checks.task fails beforehand")
 	flags.BoolVar(&o.Flags.Local, "local", false, "run every step on this machine, although pawl.yaml names a fleet")
-	flags.BoolVar(&o.merge, "merge", false, "merge the run branch once it is complete")
+	flags.BoolVar(&o.merge, "merge", false, "merge the run branch once it is complete; with --pr, each pull request once it is approved and green")
 	o.display.addFlags(cmd)
 	o.watchers.addFlags(cmd)
 }
@@ -90,11 +94,14 @@ func (o *runOptions) addSettingFlags(cmd *cobra.Command) {
 }
 
 // run takes a run to its end, asking a person at the terminal what only they can settle first.
-func (a *app) run(ctx context.Context, project *session.Project, opts *runOptions) error {
+func (a *app) run(ctx context.Context, project *session.Project, opts *runOptions) (err error) {
 	if opts.dryRun {
 		return a.dryRun(ctx, project, opts)
 	}
 	if err := a.handOverRun(project, opts); err != nil {
+		return err
+	}
+	if opts.remote, err = aimPulls(ctx, project, opts); err != nil {
 		return err
 	}
 	for {
@@ -107,6 +114,9 @@ func (a *app) run(ctx context.Context, project *session.Project, opts *runOption
 
 // drive opens the run, shows it, and sums it up.
 func (a *app) drive(ctx context.Context, project *session.Project, opts *runOptions) error {
+	if opts.Flags.Pull == event.PullPerUnit {
+		return a.driveUnits(ctx, opts.remote, opts)
+	}
 	shown := a.newDisplay(&opts.display)
 	defer shown.Close()
 	s, err := project.Open(ctx, opts.Request, shown.Listeners())
@@ -124,7 +134,7 @@ func (a *app) drive(ctx context.Context, project *session.Project, opts *runOpti
 	if summary.Outcome == event.RunComplete && s.GainedFixes() {
 		return a.drive(ctx, project, opts)
 	}
-	if err := a.sumUp(&summary, opts.display.json); err != nil || !opts.merge {
+	if err := a.sumUp(&summary, opts.display.json); err != nil || !opts.merge || opts.remote != nil {
 		return err
 	}
 	// A run of some tasks is as finished as it was asked to be.
@@ -139,7 +149,11 @@ func (a *app) watch(ctx context.Context, s *session.Session, shown display, opts
 	}
 	defer detach()
 	shown.Attach(ctx, s)
-	outcome, err := s.Drive(ctx)
+	drive := s.Drive
+	if opts.remote != nil {
+		drive = func(ctx context.Context) (event.RunState, error) { return opts.remote.Drive(ctx, s) }
+	}
+	outcome, err := drive(ctx)
 	return view.SummaryOf(s.State, outcome), err
 }
 

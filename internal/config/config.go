@@ -40,10 +40,11 @@ type Config struct {
 	Sandbox  Sandbox     `json:"sandbox"`
 	Env      Env         `json:"env"`
 	// Prompts is the folder of template overrides, from the repository's root.
-	Prompts string      `json:"prompts"`
-	Notify  []Notify    `json:"notify,omitempty"`
-	Fleet   Fleet       `json:"fleet,omitzero"`
-	Tasks   []plan.Task `json:"tasks,omitempty"`
+	Prompts      string       `json:"prompts"`
+	Notify       []Notify     `json:"notify,omitempty"`
+	Fleet        Fleet        `json:"fleet,omitzero"`
+	PullRequests PullRequests `json:"pull_requests"`
+	Tasks        []plan.Task  `json:"tasks,omitempty"`
 }
 
 // Checks are the project's own shell commands.

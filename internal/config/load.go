@@ -63,9 +63,10 @@ func defaults() *Config {
 			Idle:       15 * time.Minute,
 			Heartbeat:  10 * time.Second,
 		},
-		Sandbox: Sandbox{Enabled: true},
-		Prompts: ".pawl/prompts",
-		Fleet:   Fleet{Namespace: "default", TaskQueue: "pawl", Remote: "origin"},
+		Sandbox:      Sandbox{Enabled: true},
+		Prompts:      ".pawl/prompts",
+		PullRequests: defaultPullRequests(),
+		Fleet:        Fleet{Namespace: "default", TaskQueue: "pawl", Remote: "origin"},
 	}
 }
 

@@ -28,7 +28,7 @@ func (s *State) Apply(e event.Event) {
 			t.keepEdits(event.Change{Base: t.Work.Base, Head: fact.Head})
 		}
 	case *event.BranchMoved:
-		s.Tip = fact.Tip
+		s.Tip, s.alike = fact.Tip, nil
 		s.branch.baselineOK, s.branch.landing = false, nil
 		s.offerNewBase()
 		s.dropGate()
@@ -40,6 +40,8 @@ func (s *State) Apply(e event.Event) {
 		}
 	case *event.IntakeOpened, *event.PlannerAsked, *event.PlannerAnswered:
 		s.applyIntake(e)
+	case *event.Pull:
+		s.Pull = *fact
 	case *event.StepStarted:
 		s.start(&fact.Step, e.Time)
 	case *event.StepTaken:
@@ -63,7 +65,7 @@ func (s *State) open(opened *event.RunOpened) {
 	}
 	clear(s.flights)
 	s.Opened, s.Closed, s.Merged = *opened, "", false
-	s.Paused, s.Stopping, s.Hold = false, false, nil
+	s.Paused, s.Stopping, s.Hold, s.Pull.Waits = false, false, nil, nil
 	if step := s.branch.unfinished; step != nil && step.Kind != event.StepLand && !s.stillWanted(step) {
 		s.branch.forget()
 	}
@@ -144,6 +146,10 @@ func (s *State) add(added *event.TaskAdded, now time.Time) {
 	t := &Task{Added: added, Work: added.Work, Conflicts: added.Conflicts}
 	t.ID, t.Title, t.Body, t.Checks = added.Task, added.Title, added.Body, added.Checks
 	t.base, t.firstBase = len(s.Landed), len(s.Landed)
+	if s.Run.Unit != "" && len(s.Tasks) > 0 {
+		// All of a unit's work goes to its provider.
+		t.Start.Agent = s.Tasks[0].Start.Agent
+	}
 	s.move(t, added.Move, now)
 	switch added.Origin {
 	case event.FromRepair:

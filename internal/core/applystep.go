@@ -229,11 +229,7 @@ func (s *State) land(landings []event.Landing, now time.Time) {
 	for i, landing := range landings {
 		t := tasks[i]
 		t.Stage, t.Commit, t.Finished = event.StageLanded, landing.Rev.Commit, now
-		if t.Origin() == event.FromIntake && s.branch.audited == s.Tip.Commit {
-			// A plan's files change nothing that the audit has proven.
-			s.branch.audited = landing.Rev.Commit
-		}
-		s.Tip = landing.Rev
+		s.advance(t, landing.Rev)
 		s.Landed = append(s.Landed, t)
 		s.branch.suspects = slices.DeleteFunc(s.branch.suspects, func(id plan.TaskID) bool { return id == t.ID })
 		if x := &s.index; !x.outdated && !t.removed && x.nodes[t.node].notOver > 0 {

@@ -103,6 +103,9 @@ func (s *State) repair(id plan.TaskID, runs []event.CheckRun) event.TaskAdded {
 func (s *State) NewID(origin event.Origin, skip int) plan.TaskID {
 	for n := 1; ; n++ {
 		id := plan.TaskID(fmt.Sprintf("%s:%d", origin, n))
+		if s.Run.Unit != "" {
+			id = plan.TaskID(s.Run.Unit) + "/" + id
+		}
 		if _, taken := s.byID[id]; !taken {
 			if skip == 0 {
 				return id

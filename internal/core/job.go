@@ -222,6 +222,9 @@ func (s *State) progressOf(t *Task, lastOfGroup bool) plan.Progress {
 			started = s.Updated
 		}
 		progress.Group = &plan.GroupProgress{Branch: string(s.Run.Branch), Started: started}
+		if s.Run.Unit != "" {
+			progress.Group.PullRequest = s.Pull.Number
+		}
 	}
 	return progress
 }

@@ -28,7 +28,7 @@ func (s *State) Next(now time.Time) (event.Step, bool) {
 
 // choose picks the next step. It has a key only if it is being sent again.
 func (s *State) choose(now time.Time) (event.Step, bool) {
-	if s.Paused || s.Stopping || s.policy().Jobs == 1 && len(s.flights) > 0 {
+	if s.Paused || s.Stopping || s.Pull.Merged() || s.policy().Jobs == 1 && len(s.flights) > 0 {
 		return event.Step{}, false
 	}
 	agents, checks := s.busy()

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 
 	"pawl/internal/event"
@@ -88,13 +89,21 @@ func (s *State) Held() *event.Reason {
 	if s.Hold == nil && s.runOverBudget() && s.agentWork() {
 		return s.budgetSpent()
 	}
-	return s.Hold
+	return cmp.Or(s.Hold, s.Pull.Waits)
 }
 
 func (s *State) budgetSpent() *event.Reason {
-	return &event.Reason{
-		Code:    event.CodeRunBudget,
-		Message: fmt.Sprintf("the run has cost $%.2f of its $%.2f budget", s.Usage.CostUSD, s.policy().RunBudgetUSD),
+	return BudgetFault(s.Usage.CostUSD, s.policy().RunBudgetUSD).Reason()
+}
+
+// BudgetFault is what stops a run that has spent its budget, and nil for one that has not.
+func BudgetFault(cost, budget float64) *event.Fault {
+	if !spent(cost, budget) {
+		return nil
+	}
+	return &event.Fault{
+		Class: event.SetupFault, Code: event.CodeRunBudget,
+		Message: fmt.Sprintf("the run has cost $%.2f of its $%.2f budget", cost, budget),
 		Fix:     "run `pawl resume --budget USD` with a higher one",
 	}
 }
@@ -103,6 +112,9 @@ func (s *State) budgetSpent() *event.Reason {
 func (s *State) Outcome() event.RunState {
 	s.indexed()
 	outcome := event.RunComplete
+	if s.Pull.Merged() {
+		return outcome
+	}
 	for _, t := range s.Tasks {
 		undecided := t.Origin() == event.FromProposal && t.Stage == event.StageWaiting
 		if !s.Selected(t) || t.Over() || undecided {
@@ -113,11 +125,11 @@ func (s *State) Outcome() event.RunState {
 		}
 		outcome = event.RunWaiting
 	}
-	if s.needsAudit() {
+	if s.needsAudit() || s.Pull.Waits != nil {
 		return event.RunWaiting
 	}
 	return outcome
 }
 
-// Finished reports whether every task is over and the tip has passed its audit.
-func (s *State) Finished() bool { return s.indexed().open == 0 && !s.needsAudit() }
+// Finished reports whether every task is over and the tip has passed its audit, or its pull request is merged.
+func (s *State) Finished() bool { return s.Pull.Merged() || s.indexed().open == 0 && !s.needsAudit() }

@@ -47,6 +47,8 @@ type State struct {
 	Paused, Stopping bool
 	Hold             *event.Reason
 	Pauses           map[plan.AgentName]event.Pause
+	// Pull is the branch's pull request.
+	Pull event.Pull
 	// Intake is the latest making of a plan, if any.
 	Intake *intake.State
 
@@ -61,6 +63,11 @@ type State struct {
 	flights map[event.Key]*Flight
 	// groupStarts holds when each group's first build began.
 	groupStarts map[string]time.Time
+	// alike are the commits before the tip whose approval holds for it.
+	alike []gitid.Commit
+	// unitPulls are the pull requests of the units that a series includes.
+	unitPulls []BranchPull
+	unitRuns  map[*Task]event.RunID
 	// lastCheck is how long the latest check of a task took.
 	lastCheck time.Duration
 	branch    branchState

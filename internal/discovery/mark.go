@@ -34,6 +34,11 @@ func MarkUnit(file, content, branch string, started, completed time.Time) (strin
 	return content, nil
 }
 
+// MarkPullRequest gives the content of a unit's plan file with the number of its pull request.
+func MarkPullRequest(file, content string, number int) (string, error) {
+	return setValue(file, content, unitKeys, keyPRNumber, strconv.Itoa(number))
+}
+
 func timestamp(t time.Time) string {
 	if t.IsZero() {
 		return ""

@@ -29,6 +29,8 @@ type Engine struct {
 	Plan *plan.Plan
 	// Linger keeps the loop going while only a person can move the run on.
 	Linger bool
+	// Stay keeps it going when all is complete, for someone who may add tasks. Clear it within Do.
+	Stay bool
 
 	executor Executor
 	cancels  map[event.Key]context.CancelFunc
@@ -105,10 +107,12 @@ func (e *Engine) over(ctx context.Context, sleeping bool) (event.RunState, bool)
 	}
 	state := e.State.Outcome()
 	switch {
-	case state == event.RunComplete:
+	case state == event.RunComplete && !e.Stay:
 		return state, true
 	case ctx.Err() != nil:
 		return event.RunInterrupted, true
+	case state == event.RunComplete:
+		return "", false
 	}
 	return state, !e.Linger || !e.State.Answerable()
 }

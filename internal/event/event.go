@@ -42,6 +42,7 @@ func NewFact(name Type) (Fact, bool) {
 		func() Fact { return new(WorkSaved) },
 		func() Fact { return new(BranchMoved) },
 		func() Fact { return new(Decision) },
+		func() Fact { return new(Pull) },
 		func() Fact { return new(IntakeOpened) },
 		func() Fact { return new(PlannerAsked) },
 		func() Fact { return new(PlannerAnswered) },
@@ -63,6 +64,9 @@ type RunStarted struct {
 	Branch gitid.Branch `json:"branch"`
 	From   gitid.Branch `json:"from,omitempty"`
 	Base   gitid.Rev    `json:"base"`
+	// Series is set with --pr=unit, to the run that stands for all units. Unit is set for the run of one.
+	Series RunID  `json:"series,omitempty"`
+	Unit   string `json:"unit,omitempty"`
 }
 
 // RunOpened says that a process took the run. Any step still in flight died

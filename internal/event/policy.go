@@ -44,4 +44,7 @@ type Flags struct {
 	Local     bool           `json:"local,omitempty"`
 	BudgetUSD float64        `json:"budget_usd,omitempty"`
 	Yes       bool           `json:"yes,omitempty"`
+	// Pull is --pr, and Merge is --merge given with it.
+	Pull  PullMode `json:"pr,omitempty"`
+	Merge bool     `json:"merge,omitempty"`
 }

@@ -101,6 +101,8 @@ type TaskAdded struct {
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Parent is a merge's second parent.
 	Parent gitid.Commit `json:"parent,omitempty"`
+	// Answers names the comments and failed checks that feedback is about.
+	Answers []string `json:"answers,omitempty"`
 	// Progress is what a record writes.
 	Progress *plan.Progress `json:"progress,omitempty"`
 	// FindingsOf is set for a proposal of fixes: how many of the run's commits it covers the reviews of.

@@ -48,7 +48,11 @@ func recordUnits(c *changes, marks []mark) error {
 		if err == nil && m.Group != nil {
 			file = path.Join(path.Dir(file), discovery.PlanFile)
 			err = c.edit(file, func(content string) (string, error) {
-				return discovery.MarkUnit(file, content, m.Group.Branch, m.Group.Started, m.Finished)
+				content, err := discovery.MarkUnit(file, content, m.Group.Branch, m.Group.Started, m.Finished)
+				if err != nil || m.Group.PullRequest == 0 {
+					return content, err
+				}
+				return discovery.MarkPullRequest(file, content, m.Group.PullRequest)
 			})
 		}
 		if err != nil {

@@ -118,7 +118,7 @@ func (s Store) Runs() ([]Run, error) {
 // ErrNoRun is returned when there is no run to act on.
 var ErrNoRun = errors.New("there is no run yet; start one with `pawl run`")
 
-// Find gives the run with this id, or the latest if id is empty.
+// Find gives the run with this id, or the latest if id is empty. A series stands for its units.
 func (s Store) Find(id event.RunID) (Run, error) {
 	runs, err := s.Runs()
 	if err != nil {
@@ -128,7 +128,7 @@ func (s Store) Find(id event.RunID) (Run, error) {
 		return Run{}, ErrNoRun
 	}
 	for _, run := range runs {
-		if id == "" || run.Started.Run == id {
+		if id == "" && run.Started.Unit == "" || run.Started.Run == id {
 			return run, nil
 		}
 	}

@@ -93,4 +93,6 @@ type Progress struct {
 type GroupProgress struct {
 	Branch  string    `json:"branch"`
 	Started time.Time `json:"started"`
+	// PullRequest is the number of the group's own, if it has one.
+	PullRequest int `json:"pull_request,omitempty"`
 }

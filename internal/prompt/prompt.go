@@ -61,7 +61,7 @@ type Set struct {
 // New gives the built-in templates with a project's own laid over them.
 func New(overrides Overrides) (*Set, error) {
 	set := &Set{parsed: sync.OnceValues(func() (*template.Template, error) {
-		all, err := template.New("").Funcs(template.FuncMap{"fenced": fenced, "code": code, "join": strings.Join, "json": proposalJSON}).ParseFS(builtin, "templates/*.md")
+		all, err := template.New("").Funcs(template.FuncMap{"fenced": Fenced, "code": code, "join": strings.Join, "json": proposalJSON}).ParseFS(builtin, "templates/*.md")
 		for _, name := range Names {
 			if text, ok := overrides[name]; ok && err == nil {
 				_, err = all.New(string(name)).Parse(text)
@@ -91,8 +91,8 @@ func (s *Set) Render(name Name, data Data) (string, error) {
 	return strings.TrimSpace(text.String()) + "\n", nil
 }
 
-// fenced quotes a block so that nothing in it can end the quotation.
-func fenced(text string) string {
+// Fenced quotes a block so that nothing in it can end the quotation.
+func Fenced(text string) string {
 	fence := strings.Repeat("`", max(3, longestBackticks(text)+1))
 	return fmt.Sprintf("%s\n%s\n%s", fence, strings.Trim(text, "\r\n"), fence)
 }

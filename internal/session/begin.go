@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"pawl/internal/core"
@@ -10,7 +9,6 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/ledger"
-	"pawl/internal/plan"
 	"pawl/internal/step"
 )
 
@@ -27,8 +25,10 @@ func (s *Session) begin(ctx context.Context, o *opening, merged *core.State) err
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(loaded.Tasks, func(t plan.Task) bool { return !t.Done }) {
+	if !loaded.hasWork() {
 		return &NothingToDoError{Plan: loaded}
+	} else if err := s.refuseBesideSeries(o); err != nil {
+		return err
 	}
 	if err := s.refuseOverlap(ctx, loaded.Plan); err != nil {
 		return err
@@ -62,7 +62,7 @@ func (s *Session) begin(ctx context.Context, o *opening, merged *core.State) err
 func (s *Session) newRun(o *opening) *event.RunStarted {
 	return &event.RunStarted{
 		Format: event.FormatVersion, Run: ledger.NewID(time.Now()), Plan: o.path, Tag: o.Tag,
-		Branch: o.Branch, From: s.at.branch, Base: s.at.rev,
+		Branch: o.Branch, From: s.at.branch, Base: s.at.rev, Series: o.unit.series, Unit: o.unit.name,
 	}
 }
 

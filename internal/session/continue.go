@@ -41,7 +41,7 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 	if err != nil {
 		return err
 	}
-	loaded := update.plan
+	loaded := update.plan.narrowed(state.Run.Unit)
 	carryOver(loaded.Plan, state, false)
 	opened := &event.RunOpened{Flags: o.Flags, ExtrasOnly: o.ExtrasOnly}
 	if opened.Only, err = o.Selection.in(loaded.Plan); err != nil {
@@ -71,7 +71,7 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 
 // mayContinue refuses a request that means another run than the one on its branch.
 func (s *Session) mayContinue(ctx context.Context, o *opening, run *event.RunStarted) error {
-	if o.Resume || run.From == s.at.branch && s.isRunOf(ctx, run, o.path, o.Tag, s.at) {
+	if o.Resume || run.InSeries() && run.Series == o.unit.series || o.unit.name == "" && run.From == s.at.branch && s.isRunOf(ctx, run, o.path, o.Tag, s.at) {
 		return nil
 	}
 	return Refuse("%s holds the run of %s from %s, which is not merged yet; go on with it by `pawl resume --run %s`, or give this run another branch with --branch",

@@ -82,6 +82,11 @@ func (p *Project) fateOf(ctx context.Context, state *core.State, at head, cfg *c
 	if err != nil {
 		return ongoing, err
 	}
+	if state.Run.Unit != "" && state.Pull.Merged() {
+		return merged, nil
+	} else if state.Run.Unit != "" && exists {
+		return ongoing, nil
+	}
 	planning := state.Intake.Open() || len(state.Arriving(event.FromIntake)) > 0
 	if state.Draft() && !planning {
 		return deleted, nil

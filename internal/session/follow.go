@@ -29,7 +29,9 @@ type Follower struct {
 	// Tell, if set, hears every line of the story as Poll reads it.
 	Tell func(view.Line)
 
-	store    ledger.Store
+	project *Project
+	// units follow the runs of a series.
+	units    map[event.RunID]*Follower
 	look     Look
 	mark     ledger.Mark
 	narrator view.Narrator
@@ -39,7 +41,7 @@ type Follower struct {
 
 // Follow gives a follower that has read nothing yet.
 func (p *Project) Follow(run ledger.Run) *Follower {
-	return &Follower{store: p.Store, look: Look{State: core.New(), Records: run}, tails: map[event.Key]*tail{}}
+	return &Follower{project: p, look: Look{State: core.New(), Records: run}, tails: map[event.Key]*tail{}}
 }
 
 // Poll reads what is new, and reports whether there was anything. For an idle
@@ -47,7 +49,7 @@ func (p *Project) Follow(run ledger.Run) *Follower {
 func (f *Follower) Poll() (changed bool, err error) {
 	run := f.look.Records
 	// The lock comes first: once it is free, the ledger holds all that its holder wrote.
-	live := f.store.Live(run.Started.Branch)
+	live := f.project.Store.Live(run.Started.Branch)
 	changed, f.look.Live = live != f.look.Live, live
 	info, err := os.Stat(run.Path())
 	if err != nil {
@@ -61,6 +63,9 @@ func (f *Follower) Poll() (changed bool, err error) {
 	}
 	for _, t := range f.tails {
 		changed = t.poll() || changed
+	}
+	if err == nil && run.Started.HeadsSeries() {
+		return f.pollUnits(changed)
 	}
 	return changed, err
 }
@@ -76,6 +81,9 @@ func (f *Follower) Recent() []view.Line { return f.recent[max(0, len(f.recent)-m
 
 // Action gives the last thing that a task's agent said or did in the step under way.
 func (f *Follower) Action(id plan.TaskID) (view.Activity, bool) {
+	if t, ok := f.look.Task(id); ok && f.units[f.look.RunOf(t)] != nil {
+		return f.units[f.look.RunOf(t)].Action(id)
+	}
 	if t, ok := f.look.Task(id); ok && t.Flight != nil {
 		if tail, ok := f.tails[t.Flight.Step.Key]; ok {
 			return tail.latest, tail.latest.Text != ""
@@ -87,12 +95,16 @@ func (f *Follower) Action(id plan.TaskID) (view.Activity, bool) {
 func (f *Follower) apply(e event.Event) {
 	f.look.Apply(e)
 	for _, line := range f.narrator.Tell(f.look.State, e) {
-		if f.Tell != nil {
-			f.Tell(line)
-		}
-		if line.Kind != view.LineStep {
-			f.recent = append(f.Recent(), line)
-		}
+		f.hear(line)
+	}
+}
+
+func (f *Follower) hear(line view.Line) {
+	if f.Tell != nil {
+		f.Tell(line)
+	}
+	if line.Kind != view.LineStep {
+		f.recent = append(f.Recent(), line)
 	}
 }
 
@@ -104,7 +116,7 @@ func (f *Follower) followFlights() {
 		}
 	}
 	for _, flight := range f.look.Flights() {
-		if key := flight.Step.Key; flight.Step.Call != nil && f.tails[key] == nil {
+		if key := flight.Step.Key; flight.Step.Call != nil && f.units == nil && f.tails[key] == nil {
 			f.tails[key] = &tail{path: f.look.Records.TracePath(key, ledger.Transcript)}
 		}
 	}

@@ -18,11 +18,17 @@ func (p *Project) Log(id event.RunID, task plan.TaskID) ([]view.Line, error) {
 	run, err := p.Store.Find(id)
 	if err != nil {
 		return nil, err
+	} else if run.Started.HeadsSeries() {
+		return p.logOfSeries(run, task)
 	}
+	return logOf(run, task)
+}
+
+func logOf(run ledger.Run, task plan.TaskID) ([]view.Line, error) {
 	state := core.New()
 	narrator := view.Narrator{Evidence: task != ""}
 	var lines []view.Line
-	_, err = run.Replay(ledger.Mark{}, func(e event.Event) {
+	_, err := run.Replay(ledger.Mark{}, func(e event.Event) {
 		state.Apply(e)
 		for _, line := range narrator.Tell(state, e) {
 			if task == "" || line.Task == task {

@@ -33,6 +33,9 @@ func (p *Project) Look(id event.RunID) (*Look, error) {
 	}
 	live := p.Store.Live(run.Started.Branch)
 	state, _, err := engine.Replay(run)
+	if err == nil {
+		err = p.includeUnits(state)
+	}
 	return &Look{State: state, Records: run, Live: live}, err
 }
 
@@ -40,7 +43,7 @@ func (p *Project) Look(id event.RunID) (*Look, error) {
 func (l *Look) Detail(t *core.Task) view.Detail {
 	detail := view.DetailOf(l.State, t, l.Live, time.Now())
 	if detail.Why != nil && t.Built != nil {
-		detail.WorkRef = step.Refs(l.Run.Run).Work(t.ID)
+		detail.WorkRef = step.Refs(l.RunOf(t)).Work(t.ID)
 	}
 	return detail
 }

@@ -20,6 +20,9 @@ func (p *Project) Merge(ctx context.Context, id event.RunID, partial bool, liste
 	if err != nil {
 		return merged, err
 	}
+	if look.Run.InSeries() || look.Pull.Merged() {
+		return merged, Refuse("run %s reaches %s by pull request: `pawl resume --merge` merges what is approved, and `git pull` brings it here", look.Run.Run, look.Run.From)
+	}
 	at, err := p.head(ctx)
 	if err != nil {
 		return merged, err

@@ -35,5 +35,5 @@ func (p *Project) planIn(ctx context.Context, run *event.RunStarted, tree gitid.
 
 // isRunOf reports whether a run's plan is the one at this path in the user's commit.
 func (p *Project) isRunOf(ctx context.Context, run *event.RunStarted, planPath, tag string, at head) bool {
-	return run.Tag == tag && (run.Plan == planPath || p.hasBranch(run.Branch) && p.planIn(ctx, run, at.rev.Tree) == planPath)
+	return !run.InSeries() && run.Tag == tag && (run.Plan == planPath || p.hasBranch(run.Branch) && p.planIn(ctx, run, at.rev.Tree) == planPath)
 }

@@ -50,11 +50,19 @@ func (p *Project) Open(ctx context.Context, request Request, listeners Listeners
 
 // survey reads the settings and the checkout, and settles the plan and the branch.
 func (s *Session) survey(ctx context.Context, o *opening) (err error) {
-	o.dirty = inBackground(func() ([]string, error) { return s.Repo.Dirty(ctx) })
+	o.dirty = func() ([]string, error) { return nil, nil }
+	if o.unit.name == "" {
+		o.dirty = inBackground(func() ([]string, error) { return s.Repo.Dirty(ctx) })
+	}
 	s.closers = append(s.closers, func() error { _, _ = o.dirty(); return nil })
 	if s.Settings, err = s.Config(); err != nil {
 		found, _ := s.Validate(o.Plan, o.Tag)
 		return found.Problems
+	}
+	if o.unit.name != "" {
+		// A unit's run has nothing to do with the checkout.
+		s.at, o.path = o.unit.at, o.unit.plan
+		return nil
 	}
 	if s.at, err = s.head(ctx); err != nil {
 		return err
@@ -162,7 +170,7 @@ func (s *Session) readAtHead(ctx context.Context, o *opening) error {
 	} else if loadErr != nil {
 		return s.explainMissing(ctx, o.path, loadErr)
 	}
-	o.atHead, o.path = loaded, loaded.Path
+	o.atHead, o.path = loaded.narrowed(o.unit.name), loaded.Path
 	return nil
 }
 
@@ -222,6 +230,9 @@ func (s *Session) launch(ctx context.Context, o *opening, loaded *Loaded, facts 
 	executor, err := s.executor(ctx)
 	if err != nil {
 		return err
+	}
+	if o.unit.share != nil {
+		executor = o.unit.share(executor)
 	}
 	if err := s.journal.Commit(facts...); err != nil {
 		return err

@@ -31,6 +31,8 @@ type Request struct {
 	ExtrasOnly bool
 	// LeavePlanning goes on although the run's intake waits for a person.
 	LeavePlanning bool
+
+	unit unitRequest
 }
 
 // Listeners hear what happens in a session. None may block.
@@ -73,7 +75,7 @@ func (s *Session) Drive(ctx context.Context) (event.RunState, error) {
 	if err := s.lock.Announce(control.Socket); err != nil {
 		return event.RunInterrupted, err
 	}
-	if open := s.State.Remaining(); open > 0 && !s.State.Opened.ExtrasOnly {
+	if open := s.State.Remaining(); open > 0 && !s.State.Opened.ExtrasOnly && !s.State.Run.InSeries() {
 		s.Performer.Pool.Prepare(s.State.Tip, min(open, s.localJobs()), 1)
 	}
 	outcome, err := s.Loop(ctx)

@@ -45,6 +45,7 @@ func keptFlags(now, before event.Flags) event.Flags {
 	return event.Flags{
 		Jobs: cmp.Or(now.Jobs, before.Jobs), Agent: cmp.Or(now.Agent, before.Agent), BudgetUSD: cmp.Or(now.BudgetUSD, before.BudgetUSD),
 		NoReview: now.NoReview || before.NoReview, NoSandbox: now.NoSandbox || before.NoSandbox, Yes: now.Yes || before.Yes,
+		Pull: cmp.Or(now.Pull, before.Pull), Merge: now.Merge || before.Merge,
 		Local: now.Local || before.Local,
 	}
 }

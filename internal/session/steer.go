@@ -33,6 +33,13 @@ var ErrNotLive = errors.New("the run is not going")
 // Steer gives an order to a run, and reports whether a live process took it.
 // Either way it is in the ledger when Steer returns.
 func (p *Project) Steer(ctx context.Context, run ledger.Run, order Order) (live bool, err error) {
+	if run.Started.HeadsSeries() && order.Decision.Task != "" {
+		return p.steerUnit(ctx, run, order)
+	}
+	return p.deliver(ctx, run, order)
+}
+
+func (p *Project) deliver(ctx context.Context, run ledger.Run, order Order) (live bool, err error) {
 	for deadline := time.Now().Add(steerPatience); ; time.Sleep(20 * time.Millisecond) {
 		lock, err := p.Store.Lock(run.Started.Branch)
 		held, isHeld := errors.AsType[*ledger.HeldError](err)
@@ -56,7 +63,7 @@ func (p *Project) Steer(ctx context.Context, run ledger.Run, order Order) (live 
 }
 
 func (p *Project) steerStopped(ctx context.Context, run ledger.Run, order Order) error {
-	if order.Decision.Task == "" && order.Planned == nil {
+	if order.Decision.Task == "" && order.Planned == nil || run.Started.HeadsSeries() {
 		return ErrNotLive
 	}
 	journal, err := engine.OpenJournal(run)

@@ -118,7 +118,8 @@ func (s *Session) mergePlan(ctx context.Context, state *core.State, start gitid.
 	marks, err := format.Record(fsys, merged, slices.DeleteFunc(state.Progress(), func(done plan.Progress) bool {
 		landed, _ := state.Task(done.Task)
 		listed := merged.Find(done.Task)
-		return listed == nil || listed.Done || listed.Title != landed.Title
+		// A unit's own marks are in another file than its last task's.
+		return listed == nil || listed.Done && (done.Group == nil || len(theirs) == 0) || listed.Title != landed.Title
 	}))
 	if err != nil {
 		return "", nil, err

@@ -43,8 +43,11 @@ func (p *Project) Verify(ctx context.Context, id event.RunID) (view.Verification
 	if damage, ok := errors.AsType[*ledger.DamageError](err); ok {
 		v.Findings, err = append(v.Findings, view.Flaw{Kind: view.LedgerDamaged, File: damage.File, Line: damage.Line, Message: damage.Err.Error()}), nil
 	}
-	if err == nil && v.Records > 0 {
+	if err == nil && v.Records > 0 && !v.run.Started.HeadsSeries() {
 		err = v.checkCommits(ctx, complete)
+	}
+	if err == nil && v.run.Started.HeadsSeries() {
+		err = p.verifyUnits(ctx, &v.Verification)
 	}
 	return v.Verification, err
 }
@@ -170,7 +173,9 @@ func (v *verifier) unheld(ctx context.Context, landed []gitid.Commit, tip gitid.
 			return nil, err
 		}
 	}
-	if start.IsZero() {
+	if v.state.Pull.Merged() {
+		return nil, nil
+	} else if start.IsZero() {
 		return lost, nil
 	}
 	cfg, err := v.Config()

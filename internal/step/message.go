@@ -42,7 +42,7 @@ func (p *Performer) message(job *Job, entry *core.Entry) message {
 	case event.FromPlan:
 	case event.FromMerge:
 		template = "{title}"
-	case event.FromRepair:
+	case event.FromRepair, event.FromFeedback:
 		template = "fix: {title}"
 	case event.FromProposal:
 		template = "docs: {title}"

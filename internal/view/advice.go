@@ -32,6 +32,8 @@ func advise(t *core.Task, why *event.Reason) *event.Reason {
 	switch {
 	case why.Code == event.CodeQuestion:
 		advised.Fix = command("answer", "TEXT")
+	case why.Code == event.CodeFeedbackLimit:
+		advised.Fix = fmt.Sprintf("%s gives it to the builder all the same; %s leaves it to you", command("retry"), command("skip"))
 	case why.Code == event.CodeStop:
 		advised.Fix = command("approve") + " to go on"
 	case t.Origin() == event.FromProposal && why.Code == event.CodeProposal:

@@ -15,6 +15,8 @@ type Detail struct {
 	Task
 	// Holding says what keeps the task from going on, when that is no fault.
 	Holding string `json:"holding,omitempty"`
+	// PullRequest is the one that holds the task.
+	PullRequest *PullRequest `json:"pull_request,omitempty"`
 	// WorkRef holds the edits of a task that needs a person.
 	WorkRef gitid.Ref     `json:"work_ref,omitempty"`
 	Took    time.Duration `json:"took_ns,omitempty"`
@@ -53,7 +55,7 @@ func detailOf(s *core.State, t, blocker *core.Task, live bool, now time.Time) De
 	if !live {
 		now = s.Updated
 	}
-	detail := Detail{Task: taskOf(s, t, blocker, live), Took: Took(t, now), Remarks: Remarks(t)}
+	detail := Detail{Task: taskOf(s, t, blocker, live), Took: Took(t, now), Remarks: Remarks(t), PullRequest: pullRequestOf(s, t)}
 	if !t.Over() && detail.Why == nil {
 		detail.Holding = holding(s, t, live, now)
 	}
@@ -85,6 +87,9 @@ func Remarks(t *core.Task) []string {
 }
 
 func holding(s *core.State, t *core.Task, live bool, now time.Time) string {
+	if awaitsMerge(s, t) {
+		return "its unit starts once the pull requests of the units before it have merged"
+	}
 	if held := s.Held(); held != nil && t.Flight == nil {
 		return "the run waits (" + string(held.Code) + "): " + held.Message + "; " + held.Fix
 	}

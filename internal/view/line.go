@@ -64,6 +64,8 @@ type Line struct {
 type Narrator struct {
 	// Evidence adds the output of failed checks and the reviewers' findings.
 	Evidence bool
+	// pulls remembers how each run's pull request stood.
+	pulls map[event.RunID]event.Pull
 	// steps remembers each step under way, which the state forgets with its result.
 	steps map[event.Key]*toldStep
 }
@@ -103,6 +105,12 @@ func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
 		story.add(LineNote, "", "", "planning: %s", fact.Instruction)
 	case *event.PlannerAnswered:
 		story.planned(fact)
+	case *event.Pull:
+		if n.pulls == nil {
+			n.pulls = map[event.RunID]event.Pull{}
+		}
+		story.pulled(new(n.pulls[s.Run.Run]), fact)
+		n.pulls[s.Run.Run] = *fact
 	case *event.WorkSaved:
 		story.add(LineNote, fact.Task, "", "goes on from the edits found in its workspace")
 	case *event.BranchMoved:

@@ -41,7 +41,9 @@ type Status struct {
 	Held *event.Reason `json:"held,omitempty"`
 	// Pauses are the agents that wait out a provider's limit.
 	Pauses []event.Pause `json:"pauses,omitempty"`
-	Tasks  []Task        `json:"tasks"`
+	// PullRequests are the run's, or its units'.
+	PullRequests []PullRequest `json:"pull_requests,omitempty"`
+	Tasks        []Task        `json:"tasks"`
 }
 
 // Task is one row of a Status.
@@ -82,7 +84,7 @@ func Of(s *core.State, live bool, now time.Time) Status {
 	live = live && s.Closed == ""
 	status := Status{
 		Run: s.Run.Run, Plan: s.Run.Plan, Branch: s.Run.Branch, CostUSD: dollars(s.Usage), Tokens: tokens(s.Usage),
-		Tag: s.Run.Tag, Merged: s.Merged, Held: s.Held(), Pauses: pauses(s, now), Tasks: make([]Task, len(s.Tasks)),
+		Tag: s.Run.Tag, Merged: s.Merged, Held: s.Held(), Pauses: pauses(s, now), PullRequests: pullRequests(s), Tasks: make([]Task, len(s.Tasks)),
 	}
 	if s.Intake.Open() && status.Held == nil && !live {
 		status.Held = &event.Reason{Code: event.CodePlanning, Message: "no plan is approved yet for: " + s.Intake.Instruction}
@@ -119,7 +121,7 @@ func stateOf(s *core.State, status *Status, live bool) event.RunState {
 		return event.RunWaiting
 	case s.Draft():
 		return event.RunStopped
-	case s.Finished():
+	case s.Finished() && (s.Opened.Flags.Pull == "" || s.Closed == event.RunComplete):
 		return event.RunComplete
 	case s.Closed == "" || s.Closed == event.RunInterrupted:
 		return event.RunInterrupted

@@ -86,6 +86,9 @@ func (s *Status) Next() string {
 	if s.Held != nil && s.Held.Code == event.CodePlanning {
 		return "`pawl resume` goes on with the planning."
 	}
+	if s.State == event.RunComplete && len(s.PullRequests) > 0 {
+		return s.afterPulls()
+	}
 	switch s.State {
 	case event.RunNotStarted:
 		return "`pawl run` starts it."

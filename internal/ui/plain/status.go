@@ -67,6 +67,9 @@ func particulars(t *view.Task) string {
 
 // attention lists what needs a person, each with the command that goes on.
 func (p *page) attention(status *view.Status) {
+	for _, pull := range status.PullRequests {
+		p.line("%s", safe.Line(pull.String()))
+	}
 	for _, pause := range status.Pauses {
 		p.line("%s rests until %s: %s", pause.Agent, pause.Until.Local().Format(time.DateTime), safe.Line(pause.Why.Message))
 	}

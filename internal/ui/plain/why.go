@@ -20,6 +20,9 @@ func Why(detail *view.Detail) string {
 	if detail.Commit != "" {
 		p.line("Commit: %s", detail.Commit.Short())
 	}
+	if detail.PullRequest != nil {
+		p.line("%s", safe.Line(detail.PullRequest.String()))
+	}
 	if detail.Holding != "" {
 		p.line("Now: %s", indented(detail.Holding, "    "))
 	}

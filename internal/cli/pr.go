@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/core"
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/pull"
+	"pawl/internal/session"
+	"pawl/internal/ui/report"
+	"pawl/internal/ui/web"
+	"pawl/internal/view"
+)
+
+func (o *runOptions) addPullFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar((*string)(&o.Flags.Pull), "pr", "", "push and open a GitHub pull request: one for the run, or with --pr=unit one for each unit")
+	cmd.Flags().Lookup("pr").NoOptDefVal = string(event.PullPerRun)
+}
+
+// aimPulls settles what gets a pull request, and if anything does, proves the remote.
+func aimPulls(ctx context.Context, project *session.Project, opts *runOptions) (*pull.Remote, error) {
+	flags := &opts.Flags
+	if flags.Pull != "" && flags.Pull != event.PullPerRun && flags.Pull != event.PullPerUnit || flags.Pull == event.PullPerRun && opts.Plan == string(event.PullPerUnit) {
+		return nil, session.Refuse("write --pr for one pull request, or --pr=unit for one a unit")
+	}
+	if flags.Pull == "" && !opts.Resume {
+		return nil, nil
+	}
+	from, _, _ := project.Repo.Head(ctx) // opening the run tells of a checkout without commits
+	if opts.Resume {
+		look, err := project.LookWhole(opts.Run)
+		if err != nil {
+			return nil, err
+		}
+		opts.Run, from, flags.Pull = look.Run.Run, look.Run.From, cmp.Or(flags.Pull, look.Opened.Flags.Pull)
+		if look.Run.InSeries() != (flags.Pull == event.PullPerUnit) {
+			return nil, session.Refuse("run %s cannot change to --pr=%s; leave the flag out", look.Run.Run, flags.Pull)
+		} else if flags.Pull == "" {
+			return nil, nil
+		}
+	}
+	flags.Merge = opts.merge
+	remote, err := pull.Connect(ctx, project, from)
+	if err == nil {
+		remote.Body = pullBody
+	}
+	return remote, err
+}
+
+// pullBody is the report of a run whose work has all landed.
+func pullBody(state *core.State) string {
+	board := view.BoardOf(state, false, state.Updated)
+	if board.State = event.RunStopped; state.Finished() {
+		board.State = event.RunComplete
+	}
+	return report.Markdown(&board)
+}
+
+// driveUnits takes each unit through a pull request of its own, and sums them up.
+func (a *app) driveUnits(ctx context.Context, remote *pull.Remote, opts *runOptions) error {
+	series, err := remote.OpenSeries(ctx, opts.Request)
+	if err != nil {
+		return err
+	}
+	shown := a.newDisplay(&displayOptions{plain: true, json: opts.display.json, verbose: opts.display.verbose})
+	defer shown.Close()
+	summary, err := a.conduct(ctx, remote, series, shown, opts.watchers)
+	if err = errors.Join(err, series.Close()); err != nil {
+		return err
+	}
+	shown.Close()
+	return a.sumUp(&summary, opts.display.json)
+}
+
+// conduct drives a series. One page shows all of it, and each unit's run has the other watchers to itself.
+func (a *app) conduct(ctx context.Context, remote *pull.Remote, series *session.Series, shown display, watchers watcherOptions) (view.Summary, error) {
+	listeners := sharedListeners(shown.Listeners())
+	if watchers.web {
+		server, err := web.Serve(series.Project, series.Run.Run, 0)
+		if err != nil {
+			return view.Summary{}, err
+		}
+		defer server.Close()
+		listeners.Notice("The page is at " + server.URL())
+		watchers.web = false
+	}
+	outcome, err := remote.Conduct(ctx, series, listeners, func(s *session.Session) (func(), error) { return a.attachWatchers(ctx, s, shown, &watchers) })
+	if err != nil {
+		return view.Summary{}, err
+	}
+	look, err := series.Look(series.Run.Run)
+	if err != nil {
+		return view.Summary{}, err
+	}
+	return view.SummaryOf(look.State, outcome), nil
+}
+
+// sharedListeners lets several runs use one display, which says only once what each would say again.
+func sharedListeners(alone session.Listeners) session.Listeners {
+	var told sync.Map
+	var mu sync.Mutex
+	shared := alone
+	shared.Notice = func(text string) {
+		if _, before := told.LoadOrStore(text, true); !before {
+			alone.Notice(text)
+		}
+	}
+	shared.Observers = []engine.Observer{func(state *core.State, e event.Event) {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, observe := range alone.Observers {
+			observe(state, e)
+		}
+	}}
+	return shared
+}

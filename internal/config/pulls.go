@@ -1,0 +1,46 @@
+package config
+
+import (
+	"time"
+
+	"pawl/internal/gitid"
+)
+
+// MergeMethod is how a pull request goes into its base.
+type MergeMethod string
+
+// The merge methods. MergeAuto is the first of the others that the repository allows.
+const (
+	MergeAuto   MergeMethod = "auto"
+	MergeCommit MergeMethod = "merge"
+	MergeSquash MergeMethod = "squash"
+	MergeRebase MergeMethod = "rebase"
+)
+
+// PullRequests are the settings of --pr.
+type PullRequests struct {
+	Remote string `json:"remote"`
+	// Base is empty for the branch that the run started from.
+	Base       gitid.Branch  `json:"base,omitempty"`
+	Method     MergeMethod   `json:"method"`
+	Rounds     int           `json:"rounds"`
+	Poll       time.Duration `json:"poll"`
+	CIWait     time.Duration `json:"ci_wait"`
+	ReviewWait time.Duration `json:"review_wait"`
+}
+
+func defaultPullRequests() PullRequests {
+	return PullRequests{Remote: "origin", Method: MergeAuto, Rounds: 3, Poll: 30 * time.Second, CIWait: time.Hour, ReviewWait: 24 * time.Hour}
+}
+
+func (p *PullRequests) keys() section {
+	return section{
+		{"remote", text(&p.Remote, filled), "The git remote that is on GitHub."},
+		{"base", text(&p.Base), "The branch that pull requests go into. When empty, the one that you are on."},
+		{"method", choice(&p.Method, MergeAuto, MergeCommit, MergeSquash, MergeRebase), "How --merge merges. auto is the first that the repository allows."},
+		{"rounds", count(&p.Rounds, 100), "How often failed CI and comments go back to the builder before a person is asked."},
+		{"poll", duration(&p.Poll), "The time between two requests about a pull request that waits."},
+		{"ci_wait", duration(&p.CIWait), "The longest that pawl waits for CI."},
+		{"review_wait", duration(&p.ReviewWait), "The longest that --merge waits for an approval."},
+	}
+}

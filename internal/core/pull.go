@@ -1,0 +1,125 @@
+package core
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/plan"
+)
+
+// BranchPull is a pull request with the run that it is for.
+type BranchPull struct {
+	event.Pull
+	Run event.RunStarted
+}
+
+// Pulls lists the run's pull request, or those of the units that a series includes.
+func (s *State) Pulls() []BranchPull {
+	if s.Pull.Number == 0 {
+		return s.unitPulls
+	}
+	return []BranchPull{{s.Pull, s.Run}}
+}
+
+// AtRest reports whether the selected tasks have landed, the tip has passed its audit, and nothing else is going on.
+func (s *State) AtRest() bool {
+	return len(s.flights) == 0 && !s.Paused && !s.Stopping && s.Hold == nil && s.Outcome() == event.RunComplete
+}
+
+// Alike lists the tip, and the commits before it whose approval holds for it too.
+func (s *State) Alike() []gitid.Commit { return append(slices.Clip(s.alike), s.Tip.Commit) }
+
+// advance moves the tip to a task's commit. Bookkeeping needs no new audit,
+// and an approval survives whatever adds no unreviewed work.
+func (s *State) advance(t *Task, to gitid.Rev) {
+	record := t.Origin() == event.FromRecord
+	if (record || t.Origin() == event.FromIntake) && s.branch.audited == s.Tip.Commit {
+		s.branch.audited = to.Commit
+	}
+	cleanMerge := t.Origin() == event.FromMerge && t.Approved && t.Built == nil && !t.ByHand
+	if record || cleanMerge || to.Tree == s.Tip.Tree {
+		s.alike = append(s.alike, s.Tip.Commit)
+	} else {
+		s.alike = nil
+	}
+	s.Tip = to
+}
+
+// Feedback is the task that answers what was said of the pull request. It must
+// keep the plan's checks passing. Past the bound on rounds, it waits for a person.
+func (s *State) Feedback(title, body string, answers []string, withinBound bool) *event.TaskAdded {
+	added := &event.TaskAdded{Origin: event.FromFeedback, Title: title, Body: body, Answers: answers}
+	added.Move = event.Move{
+		Task: s.NewID(event.FromFeedback, 0), To: event.Position{Stage: event.StagePending},
+		Why: &event.Reason{Code: event.CodeFeedback, Message: title},
+	}
+	if !withinBound {
+		added.To = event.Position{Stage: event.StageWaiting, Resume: event.StageBuild}
+		added.Why = &event.Reason{Code: event.CodeFeedbackLimit, Message: title + ": the rounds in pull_requests.rounds are used up"}
+	}
+	for _, check := range s.auditChecks(false) {
+		added.Checks = append(added.Checks, check.Command)
+	}
+	return added
+}
+
+// NumberRecord is the task that writes the pull request's number into its
+// unit's plan file. It is nil if none is due.
+func (s *State) NumberRecord() *event.TaskAdded {
+	recorded := slices.ContainsFunc(s.Tasks, func(t *Task) bool { return t.Origin() == event.FromRecord })
+	landed := slices.IndexFunc(s.Tasks, func(t *Task) bool { return t.Added == nil && t.Complete() })
+	if s.Run.Unit == "" || s.Pull.Number == 0 || recorded || landed < 0 {
+		return nil
+	}
+	progress := s.progressOf(s.Tasks[landed], true)
+	// The unit's last task has written when it was completed.
+	progress.Finished = time.Time{}
+	return &event.TaskAdded{
+		Move:   event.Move{Task: s.NewID(event.FromRecord, 0), To: event.Position{Stage: event.StageGate}},
+		Origin: event.FromRecord, Title: "Record the pull request of " + s.Run.Unit, Progress: &progress,
+	}
+}
+
+// RunOf names the run that has the task, which in a series is its unit's.
+func (s *State) RunOf(t *Task) event.RunID { return cmp.Or(s.unitRuns[t], s.Run.Run) }
+
+// Include lays a unit's run over the series that it belongs to, oldest run
+// first, so that one state shows them all. Both are only for reading afterwards.
+func (s *State) Include(unit *State) {
+	if s.unitRuns == nil {
+		s.unitRuns = map[*Task]event.RunID{}
+	}
+	place := make(map[plan.TaskID]int, len(s.Tasks))
+	for i, t := range s.Tasks {
+		place[t.ID] = i
+	}
+	for _, t := range unit.Tasks {
+		s.unitRuns[t] = unit.Run.Run
+		if i, known := place[t.ID]; !known {
+			s.Tasks = append(s.Tasks, t)
+		} else if t.Done && t.Commit == "" {
+			continue
+		} else {
+			t.After, s.Tasks[i] = s.Tasks[i].After, t
+		}
+		s.byID[t.ID] = t
+	}
+	s.Landed = append(s.Landed, unit.Landed...)
+	s.Usage = s.Usage.Plus(unit.Usage)
+	s.unitPulls = append(s.unitPulls, unit.Pulls()...)
+	maps.Copy(s.flights, unit.flights)
+	maps.Copy(s.Pauses, unit.Pauses)
+	if held := unit.Held(); s.Hold == nil && held != nil {
+		s.Hold = held
+	}
+	if unit.Updated.After(s.Updated) {
+		s.Updated = unit.Updated
+	}
+	// Each unit's branch has an audit of its own.
+	s.branch.audited, s.branch.auditedFinal = s.Tip.Commit, s.policy().FinalChecks
+	s.reindex()
+}

@@ -1,0 +1,93 @@
+package forge
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/go-github/v93/github"
+
+	"pawl/internal/event"
+)
+
+// secondaryRest is what GitHub asks for when a secondary limit names no time.
+const secondaryRest = time.Minute
+
+// classify says whose fault a failed request is.
+func classify(err error) error {
+	if err == nil {
+		return nil
+	}
+	passing := &event.Fault{
+		Class: event.ProviderFault, Code: event.CodeGitHubUnavailable, Message: "GitHub: " + err.Error(),
+		Fix: "check the network and GitHub's status, then run `pawl resume`",
+	}
+	response, message := refusal(err)
+	if response == nil {
+		return passing
+	}
+	passing.Message = "GitHub answered " + response.Status + ": " + message
+	lasting := func(code event.Code, fix string) error {
+		return &event.Fault{Class: event.SetupFault, Code: code, Message: passing.Message, Fix: fix + ", then run pawl again"}
+	}
+	status := response.StatusCode
+	if passing.ResetAt = limitEnd(response, message); !passing.ResetAt.IsZero() {
+		passing.Fix = "run `pawl resume` after " + passing.ResetAt.Local().Format(time.DateTime)
+		return passing
+	}
+	switch {
+	// Someone else was quicker, and a new look will show what they did.
+	case status >= 500, status == http.StatusConflict, strings.Contains(message, "was modified"), strings.Contains(message, "already exists"):
+		return passing
+	case status == http.StatusUnauthorized:
+		return lasting(event.CodeBadToken, "renew GITHUB_TOKEN or run `gh auth login`")
+	case status == http.StatusForbidden, status == http.StatusNotFound:
+		return lasting(event.CodeBadToken, "see that the repository exists and the token may write its contents and pull requests")
+	case status == http.StatusMethodNotAllowed:
+		return lasting(event.CodeMergeRefused, "meet the base branch's rules or change pull_requests.method")
+	}
+	return lasting(event.CodeGitHubRefused, "mend that")
+}
+
+// refusal gives the answer that an error stands for, if there was one.
+func refusal(err error) (*http.Response, string) {
+	if e, ok := errors.AsType[*github.RateLimitError](err); ok {
+		return e.Response, e.Message
+	}
+	if e, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {
+		return e.Response, e.Message
+	}
+	e, ok := errors.AsType[*github.ErrorResponse](err)
+	if !ok {
+		return nil, ""
+	}
+	message := e.Message
+	for _, detail := range e.Errors {
+		message += ": " + strings.TrimSpace(detail.Field+" "+detail.Message)
+	}
+	return e.Response, message
+}
+
+// limitEnd gives when a rate limit allows the next request, or zero for another kind of refusal.
+func limitEnd(response *http.Response, message string) time.Time {
+	if response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusTooManyRequests {
+		return time.Time{}
+	}
+	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
+		return time.Now().Add(time.Duration(seconds) * time.Second)
+	}
+	if reset, err := strconv.ParseInt(response.Header.Get(github.HeaderRateReset), 10, 64); err == nil && response.Header.Get(github.HeaderRateRemaining) == "0" {
+		return time.Unix(reset, 0)
+	}
+	if response.StatusCode == http.StatusTooManyRequests || strings.Contains(message, "rate limit") {
+		return time.Now().Add(secondaryRest)
+	}
+	return time.Time{}
+}
+
+func notFound(err error) bool {
+	response, _ := refusal(err)
+	return response != nil && response.StatusCode == http.StatusNotFound
+}
