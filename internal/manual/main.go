@@ -4,10 +4,13 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
 	"pawl/internal/cli"
@@ -30,11 +33,26 @@ func write(dir string) error {
 		return err
 	}
 	root := cli.Commands()
-	root.DisableAutoGenTag = true
+	root.DisableAutoGenTag, root.Long = true, root.Long+overview(root)
 	return errors.Join(
 		doc.GenManTree(root, &doc.GenManHeader{Source: "pawl", Manual: "pawl manual"}, pages),
 		root.GenBashCompletionFileV2(filepath.Join(completions, "pawl.bash"), true),
 		root.GenZshCompletionFile(filepath.Join(completions, "_pawl")),
 		root.GenFishCompletionFile(filepath.Join(completions, "pawl.fish"), true),
 	)
+}
+
+// overview lists the commands in Markdown, by the groups that help has.
+func overview(root *cobra.Command) string {
+	var text strings.Builder
+	text.WriteString("\n\n# COMMANDS\n")
+	for _, group := range root.Groups() {
+		fmt.Fprintf(&text, "\n### %s\n", strings.TrimSuffix(group.Title, ":"))
+		for _, cmd := range root.Commands() {
+			if cmd.GroupID == group.ID && cmd.IsAvailableCommand() {
+				fmt.Fprintf(&text, "\n**%s**\n: %s\n", cmd.Use, cmd.Short)
+			}
+		}
+	}
+	return text.String()
 }
