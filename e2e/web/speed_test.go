@@ -75,11 +75,18 @@ func BenchmarkPageLoad(b *testing.B) {
 	reportSpread(b, times)
 }
 
-// BenchmarkIdlePage gives the share of a core that a live run of 1,000 tasks costs while nothing happens in it.
+// BenchmarkIdlePage gives the share of a core that a live run costs while nothing
+// happens in it. The small run is young enough for its clock to show seconds.
 func BenchmarkIdlePage(b *testing.B) {
-	server, address := served(b, record(b, simulated(manyTasks), 0.5).World, "web")
+	for _, tasks := range []int{8, manyTasks} {
+		b.Run(fmt.Sprint(tasks, "-tasks"), func(b *testing.B) { idle(b, tasks) })
+	}
+}
+
+func idle(b *testing.B, tasks int) {
+	server, address := served(b, record(b, simulated(tasks), 0.3).World, "web")
 	page := open(b, address)
-	page.until(allDrawn)
+	page.shows("#state", "running")
 	time.Sleep(10 * time.Second) // the browser's own start-up
 	pawl, browser := cpuSeconds(b, server.Process.Pid), browserSeconds(page)
 	for b.Loop() {
