@@ -182,9 +182,9 @@ func TestLimitsAndOutagesAreWaitedOut(t *testing.T) {
 			hub.SecondaryLimit(answer, 0)
 		case 3:
 			// It is created, and the answer is lost.
-			answer.WriteHeader(http.StatusBadGateway)
 			serve()
 			w.approve(1)
+			panic(http.ErrAbortHandler)
 		case 5:
 			hub.Refuse(answer, http.StatusMethodNotAllowed, "Base branch was modified. Review and try the merge again.")
 		case 6:
@@ -197,7 +197,7 @@ func TestLimitsAndOutagesAreWaitedOut(t *testing.T) {
 			serve()
 		}
 	})
-	has(t, w.Pawl(3, "run", "--pr", "--merge"), "API rate limit", "secondary rate limit", "502", "[merge_refused]", "2 approving reviews")
+	has(t, w.Pawl(3, "run", "--pr", "--merge"), "API rate limit", "secondary rate limit", "EOF", "[merge_refused]", "2 approving reviews")
 	has(t, w.Pawl(0, "resume"), "409 Conflict")
 	has(t, w.out("final"), "late")
 	equal(t, "pull requests", len(w.hub.Pulls()), 1)
@@ -213,4 +213,20 @@ func TestLargeFilesArePushed(t *testing.T) {
 	w.Pawl(0, "run", "--pr")
 	objects, _ := filepath.Glob(filepath.Join(w.hub.Dir, "lfs", "objects", "*", "*", "*"))
 	equal(t, "objects on the remote", len(objects), 1)
+}
+
+func TestAPersonMergesWhileFeedbackIsUnpushed(t *testing.T) {
+	w := newTeam(t, "a")
+	w.Pawl(0, "run", "--pr")
+	w.hub.Say(1, hub.Remark{Author: hub.Writer, Body: "please add docs"})
+	w.hook("pre-receive", "exit 1")
+	w.Pawl(3, "resume")
+	w.hub.Merge(1, "squash")
+	has(t, w.Pawl(0, "resume"), "is complete", "was merged without")
+
+	w.Git("pull", "--quiet", "origin", "main")
+	w.Write("specs/tasks/a/02-more.md", "---\ntask: 2\nstatus: pending\nbackpressure: test -f a-2\n---\n# More\n")
+	w.Commit("Plan more")
+	w.Pawl(0, "run")
+	equal(t, "builds", w.calls("builder"), []string{"a/1", "a/2", "feedback:1"})
 }

@@ -50,6 +50,10 @@ type team struct {
 // newTeam makes one task for each unit, written as "name" or "name:dependency,dependency".
 func newTeam(t *testing.T, units ...string) *team {
 	t.Parallel()
+	return newSerialTeam(t, units...)
+}
+
+func newSerialTeam(t *testing.T, units ...string) *team {
 	files := map[string]string{"pawl.yaml": settings, "agent.sh": agent}
 	for _, unit := range units {
 		name, after, _ := strings.Cut(unit, ":")

@@ -135,6 +135,7 @@ func TestADependentStartsOncePeopleHaveMerged(t *testing.T) {
 			w := newTeam(t, "a", "b:a")
 			has(t, w.Pawl(3, "run", "--pr=unit"), "[pr_not_merged]", "is in_review")
 			has(t, w.Pawl(0, "why", "b/1"), "have merged")
+			has(t, w.Pawl(0, "next"), "No task can start")
 			w.hub.Merge(1, method)
 			base := w.hub.Git("rev-parse", "main")
 
@@ -153,7 +154,7 @@ func TestUnitsShareTheirJobsAndTheirBudget(t *testing.T) {
 		w.before(name, `touch $OUT/met-$name $OUT/busy-$name; until [ $(ls $OUT | grep -c met-) -ge 2 ]; do sleep 0.02; done
 ls $OUT | grep -c busy- >> $OUT/widths; rm $OUT/busy-$name`)
 	}
-	has(t, w.Pawl(3, "run", "--pr=unit", "--jobs", "2", "--budget", "2", "--no-review"), "[run_budget]", "$2.00 of its $2.00")
+	has(t, w.Pawl(3, "run", "--pr=unit", "--jobs", "2", "--budget", "1", "--no-review"), "[run_budget]", "of its $1.00")
 	equal(t, "builds", w.calls("builder"), []string{"a/1", "b/1"})
 	w.Pawl(3, "resume")
 	equal(t, "builds after a resume", len(w.calls("builder")), 2)
@@ -210,4 +211,27 @@ func TestTheNumberSurvivesAnEditOfTheUnitOnTheBase(t *testing.T) {
 	w.approveAll()
 	w.Pawl(0, "resume", "--merge")
 	has(t, w.hub.Git("show", "main:"+planFile("a")), "Reworded.", "orch_status: complete", "orch_pr_number: 1")
+}
+
+func TestAUnitThatIsGivenUpStartsAfresh(t *testing.T) {
+	w := newTeam(t, "a")
+	has(t, w.Pawl(0, "run", "--pr=unit", "--dry-run"), "a branch for each unit")
+	w.Pawl(0, "run", "--pr=unit")
+	w.hub.SetClosed(1, true)
+	has(t, w.Pawl(3, "resume"), "[pr_closed]")
+	w.Git("branch", "-D", "pawl/specs-tasks-a")
+	w.Git("push", "--quiet", "origin", ":pawl/specs-tasks-a")
+	lacks(t, w.Pawl(0, "resume"), "#1", "pr_closed")
+	equal(t, "both runs are paid for", w.Status().CostUSD, 2)
+}
+
+func TestAWatcherSeesEveryUnit(t *testing.T) {
+	w := newTeam(t, "a", "b:a")
+	running := w.Start("run", "--pr=unit", "--merge")
+	w.awaitStatus("is in_review")
+	watching := w.Start("status", "--watch")
+	w.approveAll()
+	running.Expect(0)
+	_, watched := watching.End()
+	has(t, watched, "b/1", "#2 (pawl/specs-tasks-b) is complete")
 }

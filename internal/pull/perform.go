@@ -25,6 +25,9 @@ func (f *follower) perform(ctx context.Context, next act) error {
 	case actWait:
 		return f.wait(ctx)
 	case actNoteMerged:
+		if f.Pushed != f.tip {
+			f.session.Tell(fmt.Sprintf("Pull request #%d was merged without the commits after %s, which stay on %s.", f.Number, f.Pushed.Short(), f.run.Branch))
+		}
 		return f.record(func(p *event.Pull) { p.Stage, p.Intent = event.PullMerged, "" })
 	case actNoteInReview:
 		return f.record(func(p *event.Pull) { p.Stage = event.PullInReview })

@@ -64,12 +64,17 @@ func Connect(ctx context.Context, project *session.Project, from gitid.Branch) (
 		return nil, err
 	}
 	if err := r.prove(ctx); err != nil {
-		if fault, ok := errors.AsType[*event.Fault](err); ok {
-			return nil, &event.Fault{Class: event.SetupFault, Code: fault.Code, Message: r.redactor.String(fault.Message), Fix: fault.Fix}
-		}
-		return nil, err
+		return nil, r.forPerson(err)
 	}
 	return r, nil
+}
+
+// forPerson makes a fault one that the run waits with, even if it might have passed.
+func (r *Remote) forPerson(err error) error {
+	if fault, ok := errors.AsType[*event.Fault](err); ok {
+		return &event.Fault{Class: event.SetupFault, Code: fault.Code, Message: r.redactor.String(fault.Message), Fix: fault.Fix}
+	}
+	return err
 }
 
 func (r *Remote) logIn(ctx context.Context, cfg *config.Config) error {
@@ -140,7 +145,7 @@ func (r *Remote) fetch(ctx context.Context, branch gitid.Branch) (gitid.Rev, err
 	rev, err := r.upstream.Fetch(ctx, branch)
 	if err != nil {
 		return rev, &event.Fault{
-			Class: event.ProviderFault, Code: event.CodeGitHubUnavailable, Message: r.redactor.String(err.Error()),
+			Class: event.ProviderFault, Code: event.CodeGitHubUnavailable, Message: err.Error(),
 			Fix: "see that `git fetch` works without a prompt, then run pawl again",
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/ledger"
 	"pawl/internal/session"
@@ -29,6 +30,8 @@ type conductor struct {
 	// going holds the runs under way, and ended how the others came out.
 	going map[string]ledger.Run
 	ended map[string]event.RunState
+	// steered holds the units that were given an order just as their runs ended.
+	steered map[string]bool
 	// building counts the runs that have yet to reach their pull request. Each keeps workspaces.
 	building int
 	paused   bool
@@ -40,7 +43,7 @@ type conductor struct {
 func (r *Remote) OpenSeries(ctx context.Context, request session.Request) (*session.Series, error) {
 	base, err := r.fetch(ctx, r.Base)
 	if err != nil {
-		return nil, err
+		return nil, r.forPerson(err)
 	}
 	return r.project.OpenSeries(ctx, request, r.Base, base)
 }
@@ -53,16 +56,19 @@ func (r *Remote) Conduct(ctx context.Context, series *session.Series, listeners 
 	}
 	c := &conductor{
 		Remote: r, series: series, listeners: listeners, attach: attach, commons: newCommons(&series.Policy, look.Usage.CostUSD),
-		going: map[string]ledger.Run{}, ended: map[string]event.RunState{}, news: make(chan func()),
+		going: map[string]ledger.Run{}, ended: map[string]event.RunState{}, steered: map[string]bool{}, news: make(chan func()),
 	}
 	ctx, stop := context.WithCancel(ctx)
-	hangUp, err := series.Listen(func(order event.Decision) {
+	hangUp, err := series.Listen(func(order event.Decision) error {
 		if order.Choice == event.ChooseStop {
 			stop()
+			return nil
 		}
 		select {
 		case c.news <- func() { c.heed(ctx, order) }:
+			return nil
 		case <-ctx.Done():
+			return engine.ErrEnded
 		}
 	})
 	if err != nil {
@@ -106,7 +112,7 @@ func (c *conductor) survey(ctx context.Context) {
 // fail lets the runs under way finish, and no more start.
 func (c *conductor) fail(ctx context.Context, err error) {
 	if c.failure == nil && ctx.Err() == nil {
-		c.failure = err
+		c.failure = c.forPerson(err)
 	}
 }
 
@@ -143,7 +149,10 @@ func (c *conductor) start(ctx context.Context, unit session.Unit) error {
 		built()
 		c.news <- func() {
 			delete(c.going, unit.Name)
-			c.ended[unit.Name] = outcome
+			if !c.steered[unit.Name] {
+				c.ended[unit.Name] = outcome
+			}
+			delete(c.steered, unit.Name)
 			if c.fail(ctx, err); outcome == event.RunComplete {
 				c.survey(ctx)
 			}
@@ -154,8 +163,9 @@ func (c *conductor) start(ctx context.Context, unit session.Unit) error {
 
 // heed passes a pause or a resume on to every run, and takes up again the units that a person has seen to.
 func (c *conductor) heed(ctx context.Context, order event.Decision) {
-	if order.Task != "" {
-		delete(c.ended, order.Task.Unit())
+	if unit := order.Task.Unit(); unit != "" {
+		_, c.steered[unit] = c.going[unit]
+		delete(c.ended, unit)
 		return
 	}
 	for _, run := range c.going {

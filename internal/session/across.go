@@ -7,6 +7,7 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
+	"pawl/internal/gitid"
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
 	"pawl/internal/view"
@@ -38,8 +39,14 @@ func (p *Project) includeUnits(series *core.State) error {
 		return nil
 	}
 	states, err := p.unitStates(series.Run.Run)
-	for _, state := range states {
-		series.Include(state)
+	for i, state := range states {
+		replaced := slices.ContainsFunc(states[i+1:], func(later *core.State) bool { return later.Run.Unit == state.Run.Unit })
+		if replaced && !state.Pull.Merged() {
+			// It was given up, and all that is left of it is its cost.
+			series.Usage = series.Usage.Plus(state.Usage)
+		} else {
+			series.Include(state)
+		}
 	}
 	return err
 }
@@ -80,19 +87,44 @@ func (p *Project) steerUnit(ctx context.Context, series ledger.Run, order Order)
 	return live && err == nil, nil
 }
 
-// refuseBesideSeries keeps an ordinary run from building again what a series has on its branches.
-func (p *Project) refuseBesideSeries(o *opening) error {
-	last, err := p.latestRun(func(r *event.RunStarted) bool { return o.unit.name == "" && r.HeadsSeries() && r.Plan == o.path })
+// seriesUnderWay gives a plan's series if a branch of it has work that is yet to merge, and that branch.
+func (p *Project) seriesUnderWay(path string) (event.RunID, gitid.Branch, error) {
+	last, err := p.latestRun(func(r *event.RunStarted) bool { return r.HeadsSeries() && r.Plan == path })
 	if last == nil {
-		return err
+		return "", "", err
 	}
 	states, err := p.unitStates(last.Started.Run)
 	for _, state := range states {
 		if !state.Pull.Merged() && len(state.Landed) > 0 && p.hasBranch(state.Run.Branch) {
-			return Refuse("%s is going through one pull request a unit; go on with `pawl run --pr=unit`, or delete %s to start afresh", o.path, state.Run.Branch)
+			return last.Started.Run, state.Run.Branch, nil
 		}
 	}
-	return err
+	return "", "", err
+}
+
+// refuseBesideSeries keeps an ordinary run from building again what a series has on its branches.
+func (p *Project) refuseBesideSeries(o *opening) error {
+	if o.unit.name != "" {
+		return nil
+	}
+	series, branch, err := p.seriesUnderWay(o.path)
+	if series == "" {
+		return err
+	}
+	return Refuse("%s is going through one pull request a unit; go on with `pawl run --pr=unit`, or delete %s to start afresh", o.path, branch)
+}
+
+// seriesOr gives the state of the plan's series, if one is under way.
+func (p *Project) seriesOr(otherwise *core.State) (*core.State, error) {
+	series, _, err := p.seriesUnderWay(otherwise.Run.Plan)
+	if series == "" {
+		return otherwise, err
+	}
+	look, err := p.Look(series)
+	if err != nil {
+		return nil, err
+	}
+	return look.State, nil
 }
 
 // LookWhole is Look, but for a unit's run it gives the series.

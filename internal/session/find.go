@@ -97,7 +97,9 @@ func (p *Project) fateOf(ctx context.Context, state *core.State, at head, cfg *c
 	if len(state.Landed) > 0 && at.rev != state.Run.Base {
 		// Commits that a person added to the branch must be merged too.
 		last := state.Tip
-		if exists {
+		if state.Pull.Merged() {
+			last.Commit = state.Pull.Pushed
+		} else if exists {
 			last = tip
 		}
 		if in, err := p.holds(ctx, at.rev, last, state, cfg); err != nil || in {

@@ -167,7 +167,7 @@ func (s *Series) planAt(ctx context.Context, base gitid.Rev) (*Loaded, error) {
 }
 
 // Listen takes orders from other processes, and hands each on once it is recorded.
-func (s *Series) Listen(heed func(event.Decision)) (stop func(), err error) {
+func (s *Series) Listen(heed func(event.Decision) error) (stop func(), err error) {
 	control, err := engine.Listen(func(order Order) error {
 		// An order about a task is in its unit's ledger already.
 		if order.Decision.Task == "" {
@@ -175,8 +175,7 @@ func (s *Series) Listen(heed func(event.Decision)) (stop func(), err error) {
 				return err
 			}
 		}
-		heed(order.Decision)
-		return nil
+		return heed(order.Decision)
 	})
 	if err != nil {
 		return nil, err

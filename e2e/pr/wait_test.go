@@ -1,0 +1,106 @@
+package pr_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pawl/internal/event"
+	"pawl/internal/pull"
+	"pawl/internal/session"
+	hub "pawl/internal/testkit/githubstub"
+)
+
+// leapingClock lets time pass only by sleeping, and at once.
+type leapingClock struct{ elapsed atomic.Int64 }
+
+func (c *leapingClock) Now() time.Time { return time.Unix(0, c.elapsed.Load()) }
+
+func (c *leapingClock) Sleep(ctx context.Context, d time.Duration) error {
+	c.elapsed.Add(int64(d))
+	return ctx.Err()
+}
+
+// resumeOn goes on with a run in this process, by the given clock.
+func (w *team) resumeOn(clock pull.Clock) event.RunState {
+	t := w.t
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, variable := range w.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	project, err := session.OpenProject(t.Context(), w.Dir)
+	must(err)
+	defer project.Close()
+	remote, err := pull.Connect(t.Context(), project, "main")
+	must(err)
+	remote.Clock = clock
+	s, err := project.Open(t.Context(), session.Request{Resume: true, Flags: event.Flags{Merge: true}}, session.Listeners{})
+	must(err)
+	outcome, err := remote.Drive(t.Context(), s)
+	must(err)
+	must(s.Close())
+	return outcome
+}
+
+func TestWaitingCostsAtMostTwoRequestsAMinute(t *testing.T) {
+	w := newSerialTeam(t, "a")
+	w.Pawl(0, "run", "--pr")
+	w.configure("poll: 10ms, ", "")
+	const approval = 30 * time.Minute
+	clock := new(leapingClock)
+	var waiting []time.Duration
+	people := w.react(func(p hub.Pull) {
+		// Strangers' comments cost further pages, and a question about each one's access.
+		if now := time.Duration(clock.elapsed.Load()); now >= approval && comments(p, hub.Writer) == 0 {
+			w.approve(1)
+		} else if now > 5*time.Minute && len(p.Remarks) < 7 {
+			w.hub.Say(1, hub.Remark{Author: fmt.Sprint("stranger", len(p.Remarks)), Body: "+1"})
+		}
+	})
+	w.hub.Intercept(func(answer http.ResponseWriter, r *http.Request, serve func()) {
+		people(answer, r, func() {
+			if now := time.Duration(clock.elapsed.Load()); now > 0 && now < approval {
+				waiting = append(waiting, now)
+			}
+		})
+		serve()
+	})
+	equal(t, "outcome", w.resumeOn(clock), event.RunComplete)
+
+	equal(t, "requests in the half hour", len(waiting), 59)
+	for i := 2; i < len(waiting); i++ {
+		if waiting[i]-waiting[i-2] < time.Minute {
+			t.Fatalf("three requests within a minute: %v", waiting[i-2:i+1])
+		}
+	}
+	has(t, strings.Join(w.hub.Requests(), "\n"), "stranger6/permission")
+	equal(t, "merged", w.hub.Has("main", "a-1"), true)
+}
+
+func TestARateLimitIsLeftAloneUntilItEnds(t *testing.T) {
+	w := newSerialTeam(t, "a")
+	w.Pawl(0, "run", "--pr")
+	w.approve(1)
+	clock := new(leapingClock)
+	var refusals atomic.Int32
+	w.hub.Intercept(func(answer http.ResponseWriter, r *http.Request, serve func()) {
+		if strings.HasSuffix(r.URL.Path, "/pulls/1") && clock.elapsed.Load() < int64(10*time.Minute) {
+			refusals.Add(1)
+			hub.PrimaryLimit(answer, time.Now().Add(20*time.Minute))
+			return
+		}
+		serve()
+	})
+	equal(t, "outcome", w.resumeOn(clock), event.RunComplete)
+	equal(t, "requests during the limit", refusals.Load(), 1)
+}
