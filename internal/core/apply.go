@@ -10,7 +10,9 @@ import (
 )
 
 // Apply takes in one fact. It holds no policy: what was decided is in the fact.
+// It panics on one that cannot follow from those before, which a replay reports as damage.
 func (s *State) Apply(e event.Event) {
+	s.mustFollow(e.Fact)
 	s.Updated = e.Time
 	switch fact := e.Fact.(type) {
 	case *event.RunStarted:

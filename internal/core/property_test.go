@@ -114,6 +114,7 @@ func (r *trial) trouble(p float64) bool  { return !r.calm && r.chance(p*r.risk) 
 func (r *trial) record(fact event.Fact) {
 	r.facts = append(r.facts, event.Event{Time: r.now, Fact: fact})
 	r.require(len(r.facts) < maxFacts, "the run does not end")
+	r.require(event.Check(fact) == nil, "a replay would refuse it: %v", event.Check(fact))
 	r.beforeFact(fact)
 	r.s.Apply(event.Event{Time: r.now, Fact: fact})
 	data, err := json.Marshal(fact)

@@ -1,0 +1,5 @@
+agents:
+  mine: {kind: command, command: [./agent.sh]}
+roles: {builder: mine}
+jobs: 2
+checks: {jobs: 2}
