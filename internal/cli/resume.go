@@ -24,7 +24,7 @@ func newResumeCommand(a *app) *cobra.Command {
 			return err
 		}
 		if project.Store.Live(run.Started.Branch) {
-			if look, err := project.Look(run.Started.Run); err == nil && look.Live && look.Closed == "" && (look.Paused || look.Hold != nil || look.Run.HeadsSeries()) {
+			if look, err := project.Look(run.Started.Run); err == nil && look.Live && look.Closed == "" && (look.Paused || look.Hold != nil) {
 				return a.steer(ctx, project, run.Started.Run, session.Order{Decision: event.Decision{Choice: event.ChooseResume}})
 			}
 		}

@@ -185,8 +185,11 @@ func (a *app) dryRun(ctx context.Context, project *session.Project, opts *runOpt
 		return err
 	}
 	a.warn(preview.Plan.Warnings)
-	forecast := view.ForecastRun(preview.State)
+	forecast, target := view.ForecastRun(preview.State), string(preview.Run.Branch)
+	if opts.Flags.Pull == event.PullPerUnit {
+		target = "a branch for each unit; the forecast leaves out the waits for merges"
+	}
 	return show(a, opts.display.json, forecast, func() string {
-		return plain.Forecast(&forecast, opts.display.verbose) + fmt.Sprintf("Work would land on %s. Nothing was run.\n", preview.Run.Branch)
+		return plain.Forecast(&forecast, opts.display.verbose) + fmt.Sprintf("Work would land on %s. Nothing was run.\n", target)
 	})
 }

@@ -98,9 +98,12 @@ func (p *Project) fateOf(ctx context.Context, state *core.State, at head, cfg *c
 		// Commits that a person added to the branch must be merged too.
 		last := state.Tip
 		if state.Pull.Merged() {
-			last.Commit = state.Pull.Pushed
+			last, _, err = p.Repo.Resolve(ctx, string(state.Pull.Pushed))
 		} else if exists {
 			last = tip
+		}
+		if err != nil {
+			return ongoing, err
 		}
 		if in, err := p.holds(ctx, at.rev, last, state, cfg); err != nil || in {
 			return merged, err

@@ -96,15 +96,19 @@ func (p *Project) ongoing(ctx context.Context, path string, request Request, cfg
 	run, err := p.latestRun(func(r *event.RunStarted) bool {
 		return r.From == at.branch && cmp.Or(request.Branch, r.Branch) == r.Branch && p.isRunOf(ctx, r, path, request.Tag, at)
 	})
-	if run == nil {
-		return fresh, err
+	if err != nil {
+		return nil, err
+	} else if run == nil {
+		return p.seriesOr(fresh)
 	}
 	state, _, err := engine.Replay(*run)
 	if err != nil {
 		return nil, err
 	}
-	if fate, err := p.fateOf(ctx, state, at, cfg); err != nil || fate != ongoing {
-		return fresh, err
+	if fate, err := p.fateOf(ctx, state, at, cfg); err != nil {
+		return nil, err
+	} else if fate != ongoing {
+		return p.seriesOr(fresh)
 	}
 	return state, nil
 }

@@ -20,6 +20,8 @@ type Pull struct {
 	Remarks          []Remark
 
 	updated int
+	// closedAt is the head of a closed pull request, which no longer follows its branch.
+	closedAt string
 	// computed names the head and base whose mergeability has been worked out.
 	computed string
 }
@@ -75,8 +77,11 @@ func (s *Server) say(p *Pull, remark Remark) {
 // SetClosed closes a pull request, or reopens it.
 func (s *Server) SetClosed(number int, closed bool) {
 	defer s.lock()()
-	s.pulls[number-1].Closed = closed
-	s.touch(s.pulls[number-1])
+	p := s.pulls[number-1]
+	if p.Closed, p.closedAt = closed, ""; closed {
+		p.closedAt = s.tip(p.Head)
+	}
+	s.touch(p)
 }
 
 // Merge merges a pull request, as a person would.
@@ -95,7 +100,7 @@ func (s *Server) touch(p *Pull) {
 func (s *Server) describe(p *Pull) object {
 	described := object{
 		"number": p.Number, "state": "open", "title": p.Title, "body": p.Body, "html_url": fmt.Sprintf("%s/%s/pull/%d", s.URL, Repository, p.Number),
-		"head": object{"ref": p.Head, "sha": cmp.Or(p.MergedAt, s.tip(p.Head))}, "base": object{"ref": p.Base},
+		"head": object{"ref": p.Head, "sha": cmp.Or(p.MergedAt, p.closedAt, s.tip(p.Head))}, "base": object{"ref": p.Base},
 		"updated_at": time.Unix(int64(p.updated), 0).UTC(), "merged_at": nil,
 	}
 	if p.Closed {
