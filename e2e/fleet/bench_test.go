@@ -2,47 +2,91 @@ package fleet_test
 
 import (
 	"fmt"
+	"os"
 	"testing"
 	"time"
 
+	"pawl/internal/testkit/harness"
 	"pawl/internal/testkit/workload"
 )
 
-// timeRun runs a plan on workers of four slots, or with none locally.
-func timeRun(b *testing.B, tasks workload.Workload, script, settings string, workers int) time.Duration {
+// trial is a run to be measured.
+type trial struct {
+	tasks            workload.Workload
+	script, settings string
+	// Without workers the run is local.
+	workers, slots int
+}
+
+// cost is a run's time, and the processor time of each party, with its git processes.
+type cost struct{ wall, server, coordinator, workers time.Duration }
+
+func cpu(state *os.ProcessState) time.Duration { return state.UserTime() + state.SystemTime() }
+
+func (t trial) run(b *testing.B) (c cost) {
 	b.Helper()
-	p := newProject(b, sharedServer(b).address(), tasks.Files(fileCheck), script, settings)
-	args := []string{"run"}
-	if workers == 0 {
-		args = append(args, "--local")
-	}
-	for i := range workers {
-		defer p.newMachine(fmt.Sprint("worker-", i)).serve("--slots", "4").Kill()
+	s := ownServer(b)
+	p := newProject(b, s.address(), t.tasks.Files(fileCheck), t.script, t.settings)
+	var workers []*harness.Started
+	for i := range t.workers {
+		workers = append(workers, p.newMachine(fmt.Sprint("worker-", i)).serve("--slots", fmt.Sprint(t.slots)))
 	}
 	began := time.Now()
-	p.Pawl(0, args...)
-	return time.Since(began)
+	run := p.runAll(len(t.tasks.Durations()), fmt.Sprint("--local=", t.workers == 0))
+	c.wall, c.coordinator = time.Since(began), cpu(run.ProcessState)
+	for _, worker := range workers {
+		signal(b, worker, os.Interrupt)
+		worker.Expect(0)
+		c.workers += cpu(worker.ProcessState)
+	}
+	s.kill()
+	c.server = cpu(s.cmd.ProcessState)
+	return c
 }
 
-// BenchmarkStep is the time that a fleet adds to a step, over builds, checks and reviews that run one after another.
+// reportAdded reports what one cost has more than another, in milliseconds for each unit.
+func reportAdded(b *testing.B, with, without cost, units int, unit string) {
+	for name, added := range map[string]time.Duration{
+		"server": with.server - without.server, "coordinator": with.coordinator - without.coordinator, "worker": with.workers - without.workers,
+	} {
+		b.ReportMetric(added.Seconds()*1000/float64(units), name+"-cpu-ms/"+unit)
+	}
+}
+
+// BenchmarkStep is what a fleet adds to a step, over 90 builds, checks and
+// reviews in a row. The workers' share includes the step itself.
 func BenchmarkStep(b *testing.B) {
 	const tasks, steps = 30, 3 * 30
-	var added time.Duration
 	for b.Loop() {
-		chain, settings := workload.Layers(tasks, 1), "jobs: 1\n"+withReview
-		added += timeRun(b, chain, "", settings, 3) - timeRun(b, chain, "", settings, 0)
+		chain := trial{tasks: workload.Layers(tasks, 1), settings: "jobs: 1\n" + withReview}
+		local := chain.run(b)
+		chain.workers, chain.slots = 3, 4
+		fleet := chain.run(b)
+		b.ReportMetric((fleet.wall-local.wall).Seconds()*1000/steps, "added-ms/step")
+		// All of the coordinator's work counts, its gate included.
+		local.coordinator = 0
+		reportAdded(b, fleet, local, steps, "step")
 	}
-	b.ReportMetric(added.Seconds()*1000/float64(steps*b.N), "added-ms/step")
 }
 
-// BenchmarkWorkers is how many times as fast as one worker three are, for 48 independent builds of five seconds.
+// BenchmarkWorkers is how many times as fast as one worker of four slots three are, for 48 independent builds of five seconds.
 func BenchmarkWorkers(b *testing.B) {
-	var one, three time.Duration
 	for b.Loop() {
-		one += timeRun(b, workload.Layers(1, 48), "sleep 5", "jobs: 4", 1)
-		three += timeRun(b, workload.Layers(1, 48), "sleep 5", "jobs: 12", 3)
+		one := trial{workload.Layers(1, 48), "sleep 5", "jobs: 4", 1, 4}.run(b).wall.Seconds()
+		three := trial{workload.Layers(1, 48), "sleep 5", "jobs: 12", 3, 4}.run(b).wall.Seconds()
+		b.ReportMetric(one, "s/one")
+		b.ReportMetric(three, "s/three")
+		b.ReportMetric(one/three, "speed-up")
 	}
-	b.ReportMetric(one.Seconds()/float64(b.N), "s/one")
-	b.ReportMetric(three.Seconds()/float64(b.N), "s/three")
-	b.ReportMetric(one.Seconds()/three.Seconds(), "speed-up")
+}
+
+// BenchmarkRunning is what each second of a running step costs, in heartbeats and in following them.
+func BenchmarkRunning(b *testing.B) {
+	const tasks, seconds = 24, 40
+	for b.Loop() {
+		wide := trial{workload.Layers(1, tasks), "seq 1000", fmt.Sprint("jobs: ", tasks), 1, tasks}
+		brief := wide.run(b)
+		wide.script += fmt.Sprint("; sleep ", seconds)
+		reportAdded(b, wide.run(b), brief, tasks*seconds, "step-s")
+	}
 }

@@ -15,7 +15,7 @@ const quickHeartbeat = "timeouts: {heartbeat: 1s}"
 // halfway makes an edit and waits, unless it finds the edit made.
 const halfway = `[ -f half ] || { echo "$WORKER" > half; echo yes >> "$OUT/halfway"; await never; }`
 
-func signal(t *testing.T, process *harness.Started, sig os.Signal) {
+func signal(t testing.TB, process *harness.Started, sig os.Signal) {
 	t.Helper()
 	if err := process.Process.Signal(sig); err != nil {
 		t.Fatal(err)

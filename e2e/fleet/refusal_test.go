@@ -3,7 +3,9 @@ package fleet_test
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"debug/buildinfo"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -13,9 +15,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"testing"
 
+	"pawl/internal/plan"
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/workload"
 )
 
 func TestWithoutAServerTheRunCanGoOnLocally(t *testing.T) {
@@ -87,6 +93,43 @@ func TestPawlNamesTheProgramThatItLacks(t *testing.T) {
 	p := newProject(t, (&server{port: freePort(t)}).address(), oneTask(), "", "")
 	expectText(t, p.pawlAlone("/bin", "run"), "needs the program pawl-fleet", "--local")
 	expectText(t, p.pawlAlone("/bin", "worker"), "needs the program pawl-fleet")
+}
+
+func TestPawlItselfDoesNotLinkTemporal(t *testing.T) {
+	info, err := buildinfo.ReadFile(harness.Binary(t))
+	if err != nil || strings.Contains(info.String(), "go.temporal.io") {
+		t.Errorf("%v\n%v", err, info)
+	}
+}
+
+func TestWorkThatTheRemoteRefusedIsNotPaidForAgain(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, sharedServer(t).address(), oneTask(), "", "timeouts: {heartbeat: 250ms}")
+	p.Write("../remote.git/hooks/pre-receive", "#!/bin/sh\ngrep -q /result- && [ ! -e \"$OUT/mended\" ] || exit 0\necho over quota\nexit 1\n")
+	p.newMachine("ant").serve()
+	expectText(t, p.Pawl(3, "run"), `\[remote_unreachable\]: on ant: `, "over quota")
+	p.release("mended")
+	p.configure("")
+	p.Pawl(0, "resume")
+	p.expectLanded(1)
+	if p.expectNoted("built", "unit-1/1 ant"); p.Status().CostUSD != 0.25 {
+		t.Errorf("the run cost %v", p.Status().CostUSD)
+	}
+}
+
+func TestChecksAreNotBoundByTheCoordinatorsCores(t *testing.T) {
+	t.Parallel()
+	tasks := runtime.NumCPU() + 1
+	// No check passes until all of them are running.
+	check := fmt.Sprintf(`echo yes >> "$OUT/checks"; until [ $(wc -l < "$OUT/checks") -ge %d ]; do sleep 0.05; done`, tasks)
+	units := workload.Layers(tasks, 1)
+	for i := range units {
+		units[i].DependsOn = nil
+	}
+	p := newProject(t, sharedServer(t).address(), units.Files(func(plan.TaskID) string { return check }), "", fmt.Sprint("jobs: ", tasks))
+	p.newMachine("ant").serve("--slots", fmt.Sprint(tasks))
+	p.Pawl(0, "run")
+	p.expectLanded(tasks)
 }
 
 func TestAWorkerServesOnlyItsOwnRemotes(t *testing.T) {

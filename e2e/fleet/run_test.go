@@ -27,6 +27,17 @@ func largeWorkload(t *testing.T) workload.Workload {
 	return tasks
 }
 
+// runAll runs a long plan, with the harness's patience for each build and not for all of them.
+func (p *project) runAll(tasks int, flags ...string) *harness.Started {
+	p.t.Helper()
+	run := p.Start(append([]string{"run"}, flags...)...)
+	for built := range tasks {
+		p.awaitNoted("built", built+1)
+	}
+	run.Expect(0)
+	return run
+}
+
 func TestThreeWorkersGiveTheTreeOfALocalRun(t *testing.T) {
 	t.Parallel()
 	address, tasks := sharedServer(t).address(), largeWorkload(t)
@@ -35,8 +46,8 @@ func TestThreeWorkersGiveTheTreeOfALocalRun(t *testing.T) {
 	for _, name := range []string{"ant", "bee", "cat"} {
 		p.newMachine(name).serve()
 	}
-	p.Pawl(0, "run")
 	count := len(tasks.Durations())
+	p.runAll(count)
 	p.expectLanded(count)
 	built := p.noted("built")
 	if expectText(t, strings.Join(built, "\n"), " ant$", " bee$", " cat$"); len(built) != count || len(p.noted("reviewer")) != count {
@@ -44,7 +55,7 @@ func TestThreeWorkersGiveTheTreeOfALocalRun(t *testing.T) {
 	}
 
 	local := newProject(t, address, tasks.Files(fileCheck), "", settings)
-	local.Pawl(0, "run", "--local")
+	local.runAll(count, "--local")
 	p.Git("fetch", "--quiet", local.Dir, branch)
 	// The plan's files say when each unit was built.
 	if diff := p.Git("diff", "-I", "^orch_(started|completed)_at:", branch, "FETCH_HEAD"); diff != "" {

@@ -4,6 +4,7 @@ package fleet_test
 import (
 	"bytes"
 	"encoding/base64"
+	"flag"
 	"fmt"
 	"net"
 	"os"
@@ -31,6 +32,8 @@ var shared struct {
 }
 
 func TestMain(m *testing.M) {
+	// Most of these tests spend their time waiting for heartbeats to be missed.
+	_ = flag.Set("test.parallel", "4")
 	m.Run()
 	if shared.server != nil {
 		shared.kill()

@@ -34,6 +34,17 @@ type attempt struct {
 
 	// order is nil until it has been read.
 	order *order
+	// refs keep the step's commits in the worker's clone.
+	refs step.Refs
+}
+
+// strandedTrace is kept when a step's work could not be pushed.
+const strandedTrace ledger.Trace = ".stranded"
+
+// stranded lets the next send of a key take up that work, if it comes to this worker.
+type stranded struct {
+	Refs     step.Refs `json:"refs"`
+	NextSend int       `json:"next_send"`
 }
 
 // perform is the step's activity. It does not run under the SDK's context,
@@ -105,7 +116,6 @@ func (a *attempt) try(p *parcel, got *delivery) error {
 		return err
 	}
 	defer release()
-	job.Run.Run = event.RunID(a.worker.refs(a.info.ActivityID))
 	sure := context.WithoutCancel(a.working)
 	if err := a.restore(sure, performer); err != nil {
 		return err
@@ -137,13 +147,14 @@ func (a *attempt) receive(p *parcel) (err error) {
 // restore sets the step up to go on from an earlier attempt of this send here, or else from the order's progress.
 func (a *attempt) restore(ctx context.Context, performer *step.Performer) error {
 	job, repo := &a.order.Job, a.site.repo
-	ref := editsRef(job)
-	here, err := ledger.LoadTrace[struct{ Send int }](a.site.records, a.key, ledger.Answer)
-	if err == nil && (here == nil || here.Send != job.Send) {
-		err = a.order.storeAnswer(a.site.records, a.key)
-	}
-	if err != nil || ref == "" {
+	if err := a.restoreAnswer(); err != nil {
 		return err
+	}
+	// A step takes nothing from its run's id but the names of its refs.
+	job.Run.Run = event.RunID(a.refs)
+	ref := editsRef(job)
+	if ref == "" {
+		return nil
 	}
 	if a.info.Attempt > 1 {
 		found, err := performer.Pool.Salvage(ctx)
@@ -163,6 +174,24 @@ func (a *attempt) restore(ctx context.Context, performer *step.Performer) error 
 		job.Brief.Work.Head, err = step.SavedWork(ctx, repo, ref, job.Brief.Work)
 	}
 	return err
+}
+
+// restoreAnswer settles which answer stands, if any, and the refs whose edits go with it.
+func (a *attempt) restoreAnswer() error {
+	records, send := a.site.records, a.order.Job.Send
+	left, err := ledger.LoadTrace[stranded](records, a.key, strandedTrace)
+	if err != nil {
+		return err
+	} else if left != nil && left.NextSend == send {
+		a.refs = left.Refs
+		return nil
+	}
+	a.refs = a.worker.refs(a.info.ActivityID)
+	here, err := ledger.LoadTrace[struct{ Send int }](records, a.key, ledger.Answer)
+	if err != nil || here != nil && here.Send == send {
+		return err
+	}
+	return a.order.storeAnswer(records, a.key)
 }
 
 // gather adds the edits to a delivery and, if the step may be sent again, the answer.
@@ -190,7 +219,7 @@ func unfinished(result *event.Result) bool { return result.Fault != nil || resul
 
 // tidy drops what the worker kept of a step whose delivery has been taken.
 func (a *attempt) tidy(ctx context.Context, got *delivery) error {
-	traces := []ledger.Trace{ledger.Answer, ledger.Transcript, ledger.Stream}
+	traces := []ledger.Trace{ledger.Answer, ledger.Transcript, ledger.Stream, strandedTrace}
 	if !unfinished(&got.Result) {
 		traces = append(traces, ledger.Conversation)
 	}
@@ -203,7 +232,7 @@ func (a *attempt) tidy(ctx context.Context, got *delivery) error {
 		refs = append(refs, editsRef(&a.order.Job))
 	}
 	if proposal := got.Result.Proposal.Head.Commit; proposal != "" {
-		refs = append(refs, a.worker.refs(a.info.ActivityID).Kept(proposal))
+		refs = append(refs, a.refs.Kept(proposal))
 	}
 	return errors.Join(append(errs, a.site.repo.DeleteRefs(ctx, refs...))...)
 }

@@ -56,7 +56,7 @@ func (Temporal) Join(ctx context.Context, run session.FleetRun) (session.FleetEx
 		if c.client != nil {
 			c.client.Close()
 		}
-		return nil, session.Refuse("%s. With --local the run goes on on this machine.", explain(err))
+		return nil, session.Refuse("%s. With --local, every step runs on this machine instead.", explain(err))
 	}
 	return c, nil
 }
@@ -80,7 +80,7 @@ func (c *coordinator) connect(ctx context.Context) (err error) {
 	if c.remote, err = openRemote(ctx, repo, c.settings.Remote); err != nil {
 		return err
 	}
-	c.header = header{Version: version.String(), Remote: c.remote.name, Pace: pace(c.Local.Config.Timeouts.Heartbeat)}
+	c.header = header{Version: version.String(), Remote: c.remote.name, Pace: max(pace(c.Local.Config.Timeouts.Heartbeat), quickestPace)}
 	if fault := c.callRoll(ctx); fault != nil {
 		return fault
 	}

@@ -32,6 +32,9 @@ const callTimeout = 10 * time.Second
 // pace is timeouts.heartbeat, from which the fleet's other times follow.
 type pace time.Duration
 
+// quickestPace leaves a heartbeat the time to cross a network.
+const quickestPace = pace(100 * time.Millisecond)
+
 // beat is the time between heartbeats. They carry cancellation and the live transcript, so it stays short.
 func (p pace) beat() time.Duration { return min(time.Duration(p)/2, 2*time.Second) }
 

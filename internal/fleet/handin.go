@@ -47,9 +47,10 @@ func (a *attempt) beat(stopping <-chan struct{}) {
 func (a *attempt) handIn(got *delivery) {
 	life, records := a.worker.life, a.site.records
 	p, err := a.ship(got)
-	if err != nil {
+	shipped := err == nil
+	if !shipped {
 		got = &delivery{Result: a.failure(got.Result, err)}
-		if p, err = pack(life, a.site.repo, got); err != nil {
+		if p, err = a.strand(got); err != nil {
 			a.log.Error("no result can be sent", "error", err)
 			return
 		}
@@ -64,7 +65,9 @@ func (a *attempt) handIn(got *delivery) {
 	case err != nil:
 	case taken:
 		a.log.Info("finished", "outcome", outcomeOf(&got.Result))
-		err = a.tidy(life, got)
+		if shipped {
+			err = a.tidy(life, got)
+		}
 	default:
 		a.log.Warn("given up on; its work stays here")
 		if p.Ref != "" {
@@ -100,6 +103,16 @@ func (a *attempt) ship(got *delivery) (parcel, error) {
 	a.site.learn(append(p.Commits, got.Result.Work.Head.Commit)...)
 	p.Ref = a.resultRef()
 	return p, a.pace.persist(ctx, func() error { return a.site.push(ctx, p.Ref, carrier) }, a.warn)
+}
+
+// strand notes that the step's work stays here, and packs the failure that is told instead.
+func (a *attempt) strand(failed *delivery) (parcel, error) {
+	if a.refs != "" {
+		if err := ledger.SaveTrace(a.site.records, a.key, strandedTrace, &stranded{Refs: a.refs, NextSend: a.order.Job.Send + 1}); err != nil {
+			return parcel{}, err
+		}
+	}
+	return pack(a.worker.life, a.site.repo, failed)
 }
 
 // complete reports whether Temporal took this attempt's report as the activity's result.
