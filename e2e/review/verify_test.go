@@ -63,7 +63,7 @@ func TestVerifyingManyCommitsTakesFewGitProcesses(t *testing.T) {
 	})
 	trace := filepath.Join(w.Out, "trace")
 	w.Env = append(w.Env, "GIT_TRACE="+trace)
-	contains(t, w.Pawl(1, "verify"), "of t17 does not hold the tree that was checked", "of t1 lacks its Pawl-Task", "2 findings", "10000 commits")
+	contains(t, w.Pawl(1, "verify"), "of t17 does not hold the tree that was checked", "of t1 lacks its Pawl-Task", "t1 landed more than once", "3 findings", "10000 commits")
 	text, err := os.ReadFile(trace)
 	if started := strings.Count(string(text), "trace: built-in: git"); err != nil || started == 0 || started > 6 {
 		t.Errorf("%v:\n%.2000s", err, text)

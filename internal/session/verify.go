@@ -11,6 +11,7 @@ import (
 	"pawl/internal/config"
 	"pawl/internal/core"
 	"pawl/internal/event"
+	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
@@ -122,21 +123,7 @@ func (v *verifier) checkCommits(ctx context.Context, complete bool) error {
 	if err != nil {
 		return err
 	}
-	for _, t := range v.state.Landed {
-		v.Commits++
-		commit, exists := stored[t.Commit]
-		said, name := v.announced[t.Commit], fmt.Sprintf("commit %s of %s", t.Commit.Short(), t.ID)
-		switch {
-		case !exists:
-			v.find(view.CommitMissing, said.line, "%s is not in the repository", name)
-		case commit.Tree != said.tree:
-			v.find(view.CommitChanged, said.line, "%s does not hold the tree that was checked", name)
-		case !hasTrailers(commit.Message, t.ID, run.Run):
-			v.find(view.CommitChanged, said.line, "%s lacks its Pawl-Task and Pawl-Run trailers", name)
-		case lost[t.Commit]:
-			v.find(view.CommitOffBranch, said.line, "%s is not on %s, and was not merged", name, run.Branch)
-		}
-	}
+	v.checkLanded(stored, lost)
 	// Once a later run has the branch, copies that a rebase made may be on it.
 	if !complete || len(landed) > 0 && !slices.Contains(onBranch, landed[0]) {
 		return nil
@@ -147,6 +134,28 @@ func (v *verifier) checkCommits(ctx context.Context, complete bool) error {
 		}
 	}
 	return nil
+}
+
+func (v *verifier) checkLanded(stored map[gitid.Commit]git.Stored, lost map[gitid.Commit]bool) {
+	run, seen := &v.state.Run, map[*core.Task]bool{}
+	for _, t := range v.state.Landed {
+		v.Commits++
+		commit, exists := stored[t.Commit]
+		said, name := v.announced[t.Commit], fmt.Sprintf("commit %s of %s", t.Commit.Short(), t.ID)
+		switch {
+		case seen[t]:
+			v.find(view.CommitRepeated, said.line, "%s landed more than once", t.ID)
+		case !exists:
+			v.find(view.CommitMissing, said.line, "%s is not in the repository", name)
+		case commit.Tree != said.tree:
+			v.find(view.CommitChanged, said.line, "%s does not hold the tree that was checked", name)
+		case !hasTrailers(commit.Message, t.ID, run.Run):
+			v.find(view.CommitChanged, said.line, "%s lacks its Pawl-Task and Pawl-Run trailers", name)
+		case lost[t.Commit]:
+			v.find(view.CommitOffBranch, said.line, "%s is not on %s, and was not merged", name, run.Branch)
+		}
+		seen[t] = true
+	}
 }
 
 func hasTrailers(message string, task plan.TaskID, run event.RunID) bool {

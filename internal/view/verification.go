@@ -16,6 +16,7 @@ const (
 	ReceiptChanged   FlawKind = "receipt_changed"
 	CommitMissing    FlawKind = "commit_missing"
 	CommitChanged    FlawKind = "commit_changed"
+	CommitRepeated   FlawKind = "commit_repeated"
 	CommitOffBranch  FlawKind = "commit_off_branch"
 	CommitUnrecorded FlawKind = "commit_unrecorded"
 )
