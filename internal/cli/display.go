@@ -24,6 +24,8 @@ func (o *displayOptions) addFlags(cmd *cobra.Command) {
 type display interface {
 	// Listeners are for opening the session.
 	Listeners() session.Listeners
+	// PointTo gives the address of the run's page, before Attach.
+	PointTo(page string)
 	// Attach is called once the session is open, just before it is driven.
 	Attach(context.Context, *session.Session)
 	// Close gives the terminal back. It may be called more than once.
@@ -44,5 +46,7 @@ type lineDisplay struct{ *plain.Progress }
 func (d lineDisplay) Listeners() session.Listeners {
 	return session.Listeners{Notice: d.Notice, Activity: d.Activity, Observers: []engine.Observer{d.Observe}}
 }
+
+func (d lineDisplay) PointTo(page string) { d.Notice("The page is at " + page) }
 
 func (lineDisplay) Attach(context.Context, *session.Session) {}

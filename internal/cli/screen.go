@@ -32,6 +32,7 @@ type screenDisplay struct {
 	app      *app
 	terminal *sharedWriter
 	notices  term.Notices
+	page     string
 	// dismiss closes the screen, once there is one, and waits for that.
 	dismiss func()
 }
@@ -62,6 +63,11 @@ func (d *screenDisplay) Listeners() session.Listeners {
 	return listeners
 }
 
+func (d *screenDisplay) PointTo(page string) {
+	d.page = page
+	d.lineDisplay.PointTo(page)
+}
+
 func (d *screenDisplay) Attach(ctx context.Context, s *session.Session) {
 	if s.State.Finished() {
 		return
@@ -71,7 +77,7 @@ func (d *screenDisplay) Attach(ctx context.Context, s *session.Session) {
 	s.Linger, d.dismiss = true, func() { cancel(); <-closed }
 	go func() {
 		d.terminal.Lock()
-		ending, err := term.Screen{Project: s.Project, Run: s.Run, Notices: &d.notices}.Show(ctx, d.app.in, d.app.out)
+		ending, err := term.Screen{Project: s.Project, Run: s.Run, Notices: &d.notices, Page: d.page}.Show(ctx, d.app.in, d.app.out)
 		d.terminal.Unlock()
 		close(closed)
 		if err != nil {

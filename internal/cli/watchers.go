@@ -19,19 +19,19 @@ func (o *watcherOptions) addFlags(cmd *cobra.Command) {
 
 // attachWatchers starts them, and gives the function that ends them.
 func (a *app) attachWatchers(_ context.Context, s *session.Session, shown display, opts *watcherOptions) (detach func(), err error) {
-	notice, closePage := shown.Listeners().Notice, func() {}
+	closePage := func() {}
 	if opts.web {
 		server, err := web.Serve(s.Project, s.State.Run.Run, 0)
 		if err != nil {
 			return nil, err
 		}
 		s.Linger, closePage = true, server.Close
-		notice("The page is at " + server.URL())
+		shown.PointTo(server.URL())
 	}
 	if len(s.Settings.Notify) == 0 {
 		return closePage, nil
 	}
-	notifier, err := notify.Start(s.Journal.Run, notify.Options{Targets: s.Settings.Notify, Dir: s.Repo.Root, Patience: notify.Patience, Log: notice})
+	notifier, err := notify.Start(s.Run, notify.Options{Targets: s.Settings.Notify, Dir: s.Repo.Root, Patience: notify.Patience, Log: shown.Listeners().Notice})
 	if err != nil {
 		closePage()
 		return nil, err

@@ -28,7 +28,7 @@ const (
 func (m *model) View() tea.View {
 	var lines []string
 	if m.status.Run != "" {
-		head, foot := []string{m.title(), m.progress(), ""}, append([]string{""}, m.foot()...)
+		head, foot := []string{m.title(), m.progress(), m.pageAddress()}, append([]string{""}, m.foot()...)
 		height := max(0, m.height-len(head)-len(foot))
 		lines = slices.Concat(head, padded(m.body(height), height), foot)
 		// On a tiny screen a prompt matters more than the heading.
@@ -61,6 +61,13 @@ func (m *model) title() string {
 	name := s.busy.Bold(true).Render("pawl") + "  " + safe.Line(string(m.status.Branch)) +
 		s.faint.Render(" · "+safe.Line(string(m.look.Opened.Policy.Builder)))
 	return " " + spread(name, state+s.faint.Render(" · "+clock(m.now.Sub(m.look.Began))), m.inner())
+}
+
+func (m *model) pageAddress() string {
+	if m.Page == "" {
+		return ""
+	}
+	return " " + m.styles.faint.Render(m.Page)
 }
 
 func (m *model) progress() string {

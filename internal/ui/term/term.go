@@ -28,6 +28,8 @@ type Screen struct {
 	Visiting bool
 	// Notices, if set, are shown among the run's story.
 	Notices *Notices
+	// Page, if set, is the address of the run's web page, which stays in sight.
+	Page string
 }
 
 // Ending says why a screen closed.

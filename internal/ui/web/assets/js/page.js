@@ -10,7 +10,7 @@ import { block, checksPane, diffPane, findingsPane, overviewPane, transcriptPane
 import { drawControls, taskForm } from "./steer.js";
 
 // The clock is all that moves on an idle page, and each step of it costs a frame.
-const clockMillis = 1000;
+const clockMillis = 5000;
 
 const shown = { board: undefined, activity: { actions: {}, story: [] }, runs: [], received: 0, connected: false };
 
