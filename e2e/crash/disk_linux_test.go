@@ -40,11 +40,10 @@ func TestAFullDiskStopsTheRunUntilThereIsRoom(t *testing.T) {
 			tr := newTrial(t)
 			ended := tr.drive(order{Kind: ledgerAppend, N: n, Blow: fillDisk, Filler: filler})
 			count.note(ended)
+			tr.stoppedForRoom(ended)
+			// Resuming too early does no harm.
+			tr.stoppedForRoom(tr.drive(order{}))
 			tr.check(os.RemoveAll(filler))
-			// Near its end, a run may get by on the room that it frees itself.
-			if story := tr.story(); ended.Code != 0 && (ended.Code != 3 || !strings.Contains(story, "the disk is full")) {
-				t.Errorf("pawl exited with %d", ended.Code)
-			}
 			got := tr.finish()
 			// An answer that found no room is asked for again, under its key.
 			if got.CostUSD > want.CostUSD && got.CostUSD <= want.CostUSD+2 {
@@ -52,6 +51,15 @@ func TestAFullDiskStopsTheRunUntilThereIsRoom(t *testing.T) {
 			}
 			tr.expect(want, got, ended.Struck)
 		})
+	}
+}
+
+// stoppedForRoom lets a run end well too: near its end it may get by on the room that it frees itself.
+func (tr *trial) stoppedForRoom(ended report) {
+	tr.t.Helper()
+	last := tr.endings[len(tr.endings)-1]()
+	if ended.Code != 0 && (ended.Code != 3 || !strings.Contains(last, "the disk is full")) {
+		tr.t.Errorf("pawl exited with %d:\n%s", ended.Code, last)
 	}
 }
 

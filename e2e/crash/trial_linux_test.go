@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -63,12 +64,12 @@ func (tr *trial) drive(o order) (ended report) {
 	err := json.NewDecoder(reports).Decode(&ended)
 	gone := make(chan error, 1)
 	go func() { gone <- cmd.Wait() }()
-	tr.endings = append(tr.endings, func() string {
+	tr.endings = append(tr.endings, sync.OnceValue(func() string {
 		if err := <-gone; !watchdog.Stop() || err != nil {
 			tr.t.Errorf("pawl %s hung, or left a process behind: %v", verb, err)
 		}
 		return output.String()
-	})
+	}))
 	if err != nil {
 		text := tr.story()
 		if strings.Contains(text, "tracer: operation not permitted") {
@@ -86,9 +87,7 @@ func (tr *trial) story() string {
 	for _, end := range tr.endings {
 		parts = append(parts, end())
 	}
-	text := strings.Join(parts, "--------\n")
-	tr.endings = []func() string{func() string { return text }}
-	return text
+	return strings.Join(parts, "--------\n")
 }
 
 // noteFinished requires that what was finished before is as it was, and notes what is finished now.

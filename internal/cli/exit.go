@@ -48,7 +48,11 @@ func (a *app) exit(ctx context.Context, err error) int {
 		return int(code)
 	}
 	code, text := exitFailed, "pawl: "+err.Error()
-	switch fault := step.Classify(err); {
+	fault := step.Classify(err)
+	if a.opened != nil {
+		fault = step.Classify(step.BlameDisk(err, a.opened.Repo.Dir))
+	}
+	switch {
 	case ctx.Err() != nil:
 		code, text = exitInterrupted, "pawl: interrupted"
 	case !a.parsed:

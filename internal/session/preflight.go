@@ -18,6 +18,7 @@ import (
 	"pawl/internal/gitid"
 	"pawl/internal/plan"
 	"pawl/internal/proc"
+	"pawl/internal/step"
 	"pawl/internal/view"
 )
 
@@ -47,6 +48,9 @@ func (s *Session) preflight(ctx context.Context, policy *event.Policy, p *plan.P
 		errs = append(errs, err)
 	}
 	if err := errors.Join(errs...); err != nil && ctx.Err() == nil {
+		if full := step.BlameDisk(err, s.Repo.Dir, s.Settings.Workspaces); step.Classify(full).Code == event.CodeDiskFull {
+			return full
+		}
 		return Refuse("%v", err)
 	} else if err := ctx.Err(); err != nil {
 		return err
