@@ -4,7 +4,7 @@ project_name: pawl
 
 before:
   hooks:
-    - env SOURCE_DATE_EPOCH={{ .CommitTimestamp }} go run ./internal/manual .release
+    - env TZ=UTC SOURCE_DATE_EPOCH={{ .CommitTimestamp }} go run ./internal/manual .release
     - sh -c 'gzip --best --no-name .release/man/*.1'
 
 builds:
@@ -33,7 +33,7 @@ archives:
       - src: LICENSE
         info: &text {owner: root, group: root, mode: 0644, mtime: "{{ .CommitDate }}"}
       - {src: "*.md", info: *text}
-      - {src: docs/**/*, info: *text}
+      - {src: docs, info: *text}
       - {src: .release/man/*, dst: man, strip_parent: true, info: *text}
       - {src: .release/completions/*, dst: completions, strip_parent: true, info: *text}
 
