@@ -36,8 +36,8 @@ func check(err error) {
 type bench struct {
 	t   *testing.T
 	run ledger.Run
-	// building, if set, is called within each build.
-	building func(context.Context)
+	// building, if set, may change the result of each build.
+	building func(*event.Result)
 
 	mu     sync.Mutex
 	builds []event.Step
@@ -63,7 +63,7 @@ func (b *bench) open() *engine.Engine {
 	return engine.New(journal, &plan.Plan{Tasks: []plan.Task{{ID: "a"}}}, b)
 }
 
-func (b *bench) Perform(ctx context.Context, job step.Job) (result event.Result) {
+func (b *bench) Perform(_ context.Context, job step.Job) (result event.Result) {
 	if state, _, err := engine.Replay(b.run); err != nil {
 		b.t.Error(err)
 	} else if _, stored := state.Flight(job.Key); !stored {
@@ -75,10 +75,10 @@ func (b *bench) Perform(ctx context.Context, job step.Job) (result event.Result)
 		b.mu.Lock()
 		b.builds = append(b.builds, job.Step)
 		b.mu.Unlock()
-		if b.building != nil {
-			b.building(ctx)
-		}
 		result = event.Result{Reply: event.Reply{Verdict: event.Built}, Work: event.Change{Base: job.At, Head: made}, Usage: event.Usage{CostUSD: 1}}
+		if b.building != nil {
+			b.building(&result)
+		}
 	case event.StepGate:
 		result.Landings = []event.Landing{{Task: job.Batch[0], Rev: made}}
 	}
@@ -140,11 +140,24 @@ func TestAnInterruptedStepIsSentAgainUnderItsKey(t *testing.T) {
 func TestAResultThatTheLedgerMissedIsCollectedFromItsReceipt(t *testing.T) {
 	b := newBench(t)
 	e := b.open()
-	b.building = func(context.Context) { check(e.Close()) }
+	b.building = func(*event.Result) { check(e.Close()) }
 	if _, err := e.Loop(t.Context()); !errors.Is(err, os.ErrClosed) {
 		t.Fatalf("a ledger that cannot be written gave %v", err)
 	}
 	b.completes(1)
+}
+
+func TestACollectedSetUpFaultIsTriedAgainAndNotBelieved(t *testing.T) {
+	b := newBench(t)
+	e := b.open()
+	b.building = func(result *event.Result) {
+		*result, b.building = event.Result{Fault: &event.Fault{Class: event.SetupFault, Code: event.CodeDiskFull}}, nil
+		check(e.Close())
+	}
+	if _, err := e.Loop(t.Context()); !errors.Is(err, os.ErrClosed) {
+		t.Fatalf("a ledger that cannot be written gave %v", err)
+	}
+	b.completes(2)
 }
 
 func TestAnOrderOverTheSocketOvertakesAStep(t *testing.T) {

@@ -29,6 +29,10 @@ func Perform(ctx context.Context, run ledger.Run, executor Executor, job step.Jo
 		return executor.Perform(ctx, job), ""
 	}
 	receipt, sum, err := run.ReadReceipt(&job.Step)
+	if receipt != nil && receipt.Result.Fault.NeedsPerson() {
+		// That was before this process, and the person may have mended it since.
+		receipt.Result.Fault, receipt.Result.Interrupted = nil, true
+	}
 	if err != nil || receipt == nil {
 		receipt = &ledger.Receipt{
 			Format: event.FormatVersion, Run: job.Run.Run, Snapshot: job.At.Tree.Snapshot(), Step: job.Step, Started: time.Now().UTC(),

@@ -71,3 +71,6 @@ func (p *Position) check() error {
 	}
 	return nil
 }
+
+// NeedsPerson reports whether f, which may be nil, makes the run wait until a person has mended something.
+func (f *Fault) NeedsPerson() bool { return f != nil && f.Class == SetupFault }

@@ -66,11 +66,18 @@ func (p *Performer) Ask(ctx context.Context, ws *workspace.Workspace, request Re
 		if err != nil {
 			return nil, err
 		}
-		got = &answer{Send: step.Send, Interrupted: outcome.Fault != nil && ctx.Err() != nil, Outcome: outcome}
+		var full error
+		if outcome.Fault != nil && outcome.Fault.Class != event.ProviderFault {
+			full = diskFull(ws.Dir)
+		}
+		got = &answer{Send: step.Send, Interrupted: outcome.Fault != nil && ctx.Err() != nil || full != nil, Outcome: outcome}
 		result.Usage = outcome.Usage
-		if err := ledger.SaveTrace(p.Records, step.Key, ledger.Answer, got); err != nil {
+		if err := errors.Join(full, ledger.SaveTrace(p.Records, step.Key, ledger.Answer, got)); err != nil {
 			return nil, err
 		}
+	case got.Outcome.Fault.NeedsPerson():
+		// An earlier process stored it, and the person may have mended it since.
+		got.Interrupted = true
 	}
 	outcome := got.Outcome
 	result.Slot, result.Usage, result.Model = ws.Slot, outcome.Usage, outcome.Model
@@ -79,7 +86,7 @@ func (p *Performer) Ask(ctx context.Context, ws *workspace.Workspace, request Re
 		result.Reply, result.Fault = outcome.Reply, outcome.Fault
 	}
 	if result.Fault != nil && result.Fault.Class != event.ProviderFault {
-		return nil, diskFull(ws.Dir)
+		return nil, nil
 	}
 	return outcome.Denied, nil
 }
