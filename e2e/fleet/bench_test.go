@@ -69,11 +69,11 @@ func BenchmarkStep(b *testing.B) {
 	}
 }
 
-// BenchmarkWorkers is how many times as fast as one worker of four slots three are, for 48 independent builds of five seconds.
+// BenchmarkWorkers is how many times as fast as one worker of four slots three are, for 36 independent builds of ten seconds.
 func BenchmarkWorkers(b *testing.B) {
 	for b.Loop() {
-		one := trial{workload.Layers(1, 48), "sleep 5", "jobs: 4", 1, 4}.run(b).wall.Seconds()
-		three := trial{workload.Layers(1, 48), "sleep 5", "jobs: 12", 3, 4}.run(b).wall.Seconds()
+		one := trial{workload.Layers(1, 36), "sleep 10", "jobs: 4", 1, 4}.run(b).wall.Seconds()
+		three := trial{workload.Layers(1, 36), "sleep 10", "jobs: 12", 3, 4}.run(b).wall.Seconds()
 		b.ReportMetric(one, "s/one")
 		b.ReportMetric(three, "s/three")
 		b.ReportMetric(one/three, "speed-up")
