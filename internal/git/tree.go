@@ -108,14 +108,21 @@ func (l listing) encode() ([]byte, error) {
 	return data.Bytes(), nil
 }
 
-// generationEntries bounds the cache at twice this many entries, about 12 MB.
-const generationEntries = 50_000
+// A generation holds one whole checkout and some spare entries, at about 120 bytes each.
+const spareEntries, mostEntries = 5_000, 200_000
 
 // treeCache keeps recently used trees in two generations, dropping the older when the newer fills.
 type treeCache struct {
 	mu           sync.Mutex
 	newer, older map[gitid.Tree]listing
 	entries      int
+	checkout     int // the entries of the last tree that was walked whole
+}
+
+func (c *treeCache) makeRoomFor(checkout int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.checkout = min(checkout, mostEntries)
 }
 
 func (c *treeCache) get(id gitid.Tree) (listing, bool) {
@@ -133,7 +140,7 @@ func (c *treeCache) get(id gitid.Tree) (listing, bool) {
 func (c *treeCache) put(id gitid.Tree, l listing) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.newer == nil || c.entries > generationEntries {
+	if c.newer == nil || c.entries > c.checkout+spareEntries {
 		c.older, c.newer, c.entries = c.newer, map[gitid.Tree]listing{}, 0
 	}
 	c.newer[id] = l
@@ -192,7 +199,8 @@ func (r *Repo) Lookup(ctx context.Context, tree gitid.Tree, name string) (Entry,
 
 // Find returns, by path, the entries at any depth whose base name and mode match.
 func (r *Repo) Find(ctx context.Context, tree gitid.Tree, match func(name string, mode Mode) bool) (map[string]Entry, error) {
-	found := map[string]Entry{}
+	found, entries := map[string]Entry{}, 0
+	defer func() { r.trees.makeRoomFor(entries) }()
 	for dirs, ids := []string{""}, []gitid.Tree{tree}; len(ids) > 0; {
 		level, err := r.listings(ctx, ids...)
 		if err != nil {
@@ -201,6 +209,7 @@ func (r *Repo) Find(ctx context.Context, tree gitid.Tree, match func(name string
 		parents := dirs
 		dirs, ids = nil, nil
 		for i, l := range level {
+			entries += len(l) + 1
 			for _, n := range l {
 				if match(n.name, n.Mode) {
 					found[path.Join(parents[i], n.name)] = n.Entry
