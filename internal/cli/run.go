@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -149,6 +150,8 @@ func (a *app) watch(ctx context.Context, s *session.Session, shown display, opts
 	}
 	defer detach()
 	shown.Attach(ctx, s)
+	// A run lasts hours and mostly waits, so its memory matters more than the collector's time.
+	debug.SetGCPercent(50)
 	drive := s.Drive
 	if opts.remote != nil {
 		drive = func(ctx context.Context) (event.RunState, error) { return opts.remote.Drive(ctx, s) }
