@@ -30,7 +30,7 @@ func readRalph(d *document, root object) *plan.Plan {
 			ID: id, Title: title, File: d.file, Line: d.line(story),
 			Body: taskText(title, prose(fields.exact("description"))) +
 				section("Acceptance criteria", prose(fields.exact("acceptanceCriteria"))) +
-				section("Notes", prose(fields.exact("notes"))),
+				section("Notes", prose(fields.exact("notes"))) + d.otherFields(story),
 			DependsOn: d.dependencies(fields.exact(keyDependencies)),
 			Done:      d.passes(fields.exact("passes")),
 		})

@@ -23,7 +23,7 @@ var (
 	doneStatuses = []string{"done", "completed", "complete"}
 	openStatuses = []string{"pending", "in-progress", "todo"}
 	// heldStatuses are neither done nor to be built.
-	heldStatuses = []string{"review", "blocked", "deferred", "cancelled", "canceled"}
+	heldStatuses = []string{"review", "blocked", "deferred", "cancelled", "canceled", "deprecated", "obsolete", "skipped"}
 )
 
 func isStatus(status string, among []string) bool {
@@ -135,7 +135,8 @@ func (r *taskMasterReader) add(value gjson.Result) {
 		r.fail(fields.exact("status"), "status", "unknown status %q; %s", status, discovery.FixChoice(status, slices.Concat(openStatuses, doneStatuses, heldStatuses)))
 	}
 	t.Body = taskText(t.Title, prose(fields.exact("description"))) + section("Details", prose(fields.exact("details"))) +
-		section("Subtasks", r.subtasks(&t, fields.exact("subtasks"))) + section("Test strategy", prose(fields.exact("testStrategy")))
+		section("Subtasks", r.subtasks(&t, fields.exact("subtasks"))) + section("Test strategy", prose(fields.exact("testStrategy"))) +
+		r.otherFields(value)
 	if first, twice := r.position[id]; twice && (held != "" || r.held[first] != "") {
 		r.fail(value, "id", "duplicate id %q, first used on line %d; give each task its own id", id, r.tasks[first].Line)
 	}

@@ -1,0 +1,17 @@
+package format
+
+import "testing"
+
+func TestTheBuilderGetsATasksOwnKeys(t *testing.T) {
+	const own = `"id": 1, "title": "A", "acceptance": ["It is blue"], "verify": "make blue", "points": 3, "updatedAt": "today"`
+	for _, list := range []string{"userStories", "tasks"} {
+		p, _ := Load(files{"t.json": `{"` + list + `": [{` + own + `}]}`}.fs(), "t.json", Options{})
+		equal(t, p.Tasks[0].Body, "# A\n\n## acceptance\n\n- It is blue\n\n## verify\n\nmake blue\n")
+	}
+}
+
+func TestTaskMasterLeavesOutRetiredTasks(t *testing.T) {
+	p, problems := Load(files{"t.json": `{"tasks": [{"id": 1, "status": "deprecated"}, {"id": 2}]}`}.fs(), "t.json", Options{})
+	equal(t, outline(p), "2")
+	holds(t, problems.Error(), "warning: status: task 1 is left out: its status is deprecated")
+}
