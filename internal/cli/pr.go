@@ -11,6 +11,7 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
+	"pawl/internal/notify"
 	"pawl/internal/pull"
 	"pawl/internal/session"
 	"pawl/internal/ui/report"
@@ -98,7 +99,11 @@ func (a *app) conduct(ctx context.Context, remote *pull.Remote, series *session.
 	if err != nil {
 		return view.Summary{}, err
 	}
-	return view.SummaryOf(look.State, outcome), nil
+	settings, err := series.Config()
+	if err == nil && len(settings.Notify) > 0 {
+		err = notify.TellSeries(look.Records, look.State, notifyOptions(series.Project, settings, shown))
+	}
+	return view.SummaryOf(look.State, outcome), err
 }
 
 // sharedListeners lets several runs use one display, which says only once what each would say again.

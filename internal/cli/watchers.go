@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pawl/internal/config"
 	"pawl/internal/notify"
 	"pawl/internal/session"
 	"pawl/internal/ui/web"
@@ -15,6 +16,10 @@ type watcherOptions struct{ web bool }
 
 func (o *watcherOptions) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.web, "web", false, "serve a page that follows and steers the run, and stay up while a task waits for an answer")
+}
+
+func notifyOptions(project *session.Project, settings *config.Config, shown display) notify.Options {
+	return notify.Options{Targets: settings.Notify, Dir: project.Repo.Root, Patience: notify.Patience, Log: shown.Listeners().Notice}
 }
 
 // attachWatchers starts them, and gives the function that ends them.
@@ -31,7 +36,7 @@ func (a *app) attachWatchers(_ context.Context, s *session.Session, shown displa
 	if len(s.Settings.Notify) == 0 {
 		return closePage, nil
 	}
-	notifier, err := notify.Start(s.Run, notify.Options{Targets: s.Settings.Notify, Dir: s.Repo.Root, Patience: notify.Patience, Log: shown.Listeners().Notice})
+	notifier, err := notify.Start(s.Run, notifyOptions(s.Project, s.Settings, shown))
 	if err != nil {
 		closePage()
 		return nil, err

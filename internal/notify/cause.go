@@ -114,10 +114,13 @@ func causeOfTask(s *core.State, id plan.TaskID) (cause, bool) {
 	return cause{occasion: config.OnWaiting, task: id, instance: instance}, s.Waits(t) != nil
 }
 
-// causeOfHold takes a fault that comes back after a resume for a new cause, and a budget that is still spent for the old one.
+// causeOfHold takes a fault that comes back after a resume for a new cause. A budget that is still
+// spent is the old one, and so is a pull request that stands as it did: that may be resumed from cron.
 func causeOfHold(s *core.State, held *event.Reason, e event.Event) cause {
 	if held.Code == event.CodeRunBudget {
 		return cause{occasion: config.OnWaiting, instance: fmt.Sprint(s.Opened.Policy.RunBudgetUSD)}
+	} else if held == s.Pull.Waits {
+		return cause{occasion: config.OnWaiting, instance: string(s.Pull.Pushed) + held.Message}
 	}
 	return cause{occasion: config.OnWaiting, instance: e.Time.UTC().String()}
 }

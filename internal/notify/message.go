@@ -43,6 +43,9 @@ func messageOf(s *core.State, c cause) Message {
 		Task: c.task, CostUSD: status.CostUSD, Tasks: status.Counts(),
 	}
 	subject, why := "The run of "+status.Plan, status.Held
+	if s.Run.Unit != "" {
+		subject = fmt.Sprintf("Unit %s of %s", s.Run.Unit, status.Plan)
+	}
 	if node, ok := s.Graph().Find(c.task); ok {
 		subject, why = fmt.Sprintf("Task %s of %s", c.task, status.Plan), status.Tasks[node].Why
 	}

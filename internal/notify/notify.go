@@ -43,6 +43,33 @@ type Notifier struct {
 
 // Start begins with a run that has just been opened. What an earlier process had cause to say is not said again.
 func Start(run ledger.Run, opts Options) (*Notifier, error) {
+	n, s, untold, err := catchUp(run, opts)
+	if err == nil {
+		n.tell(s, untold)
+	}
+	return n, err
+}
+
+// TellSeries says why a series of pull requests that has just ended waits, if
+// that is news. All else, its units' runs have told. whole includes those runs.
+func TellSeries(series ledger.Run, whole *core.State, opts Options) error {
+	n, s, untold, err := catchUp(series, opts)
+	if err != nil {
+		return err
+	}
+	defer n.Close(s)
+	for _, c := range untold {
+		if c.task == "" && !c.ended {
+			m, all := messageOf(s, c), messageOf(whole, c)
+			m.CostUSD, m.Tasks = all.CostUSD, all.Tasks
+			n.enqueue(&m)
+		}
+	}
+	return nil
+}
+
+// catchUp starts the senders, and gives the run's state with the causes since it was last opened.
+func catchUp(run ledger.Run, opts Options) (*Notifier, *core.State, []cause, error) {
 	n := &Notifier{Options: opts, causes: newCauses()}
 	s := core.New()
 	var untold []cause
@@ -53,7 +80,7 @@ func Start(run ledger.Run, opts Options) (*Notifier, error) {
 		}
 		untold = append(untold, n.causes.see(s, e)...)
 	}); err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
 	var ctx context.Context
 	ctx, n.giveUp = context.WithCancel(context.Background())
@@ -62,8 +89,7 @@ func Start(run ledger.Run, opts Options) (*Notifier, error) {
 		n.queues = append(n.queues, queue)
 		n.senders.Go(func() { n.send(ctx, i, queue) })
 	}
-	n.tell(s, untold)
-	return n, nil
+	return n, s, untold, nil
 }
 
 // Observe is an engine.Observer.
