@@ -40,7 +40,7 @@ func (s *State) advance(t *Task, to gitid.Rev) {
 	if (record || t.Origin() == event.FromIntake) && s.branch.audited == s.Tip.Commit {
 		s.branch.audited = to.Commit
 	}
-	cleanMerge := t.Origin() == event.FromMerge && t.Approved && t.Built == nil && !t.ByHand
+	cleanMerge := t.Origin() == event.FromMerge && t.Added.InBase && t.Approved && t.Built == nil && !t.ByHand
 	if record || cleanMerge || to.Tree == s.Tip.Tree {
 		s.alike = append(s.alike, s.Tip.Commit)
 	} else {

@@ -47,6 +47,7 @@ const (
 	CodeFeedback          Code = "pr_feedback"
 	CodeFeedbackLimit     Code = "pr_feedback_limit"
 	CodePullClosed        Code = "pr_closed"
+	CodePullRetargeted    Code = "pr_other_base"
 	CodePullUnapproved    Code = "pr_not_approved"
 	CodePullUnmerged      Code = "pr_not_merged"
 	CodeCIFailed          Code = "ci_failed"

@@ -101,6 +101,8 @@ type TaskAdded struct {
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Parent is a merge's second parent.
 	Parent gitid.Commit `json:"parent,omitempty"`
+	// InBase is set if Parent is on the remote's base already, and so adds nothing to a pull request.
+	InBase bool `json:"in_base,omitempty"`
 	// Answers names the comments and failed checks that feedback is about.
 	Answers []string `json:"answers,omitempty"`
 	// Progress is what a record writes.

@@ -36,6 +36,7 @@ type Pull struct {
 	Number int
 	URL    string
 	Head   gitid.Commit
+	Base   gitid.Branch
 	// Open is false for one that is merged, or closed without that.
 	Open, Merged bool
 	// Mergeable and Conflicts are both false while the host has yet to work it out.

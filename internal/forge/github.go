@@ -95,7 +95,7 @@ func (g *gitHub) Tip(ctx context.Context, branch gitid.Branch) (gitid.Commit, er
 func pullOf(p *github.PullRequest) Pull {
 	return Pull{
 		Number: p.GetNumber(), URL: p.GetHTMLURL(), Head: gitid.Commit(p.GetHead().GetSHA()), Updated: p.GetUpdatedAt().Time,
-		Open: p.GetState() == "open", Merged: !p.GetMergedAt().IsZero(),
+		Base: gitid.Branch(p.GetBase().GetRef()), Open: p.GetState() == "open", Merged: !p.GetMergedAt().IsZero(),
 		Mergeable: p.GetMergeable(), Conflicts: p != nil && p.Mergeable != nil && !*p.Mergeable,
 	}
 }

@@ -39,7 +39,7 @@ func (u *Upstream) URL(ctx context.Context) (written, expanded string, err error
 func (u *Upstream) Fetch(ctx context.Context, branch gitid.Branch) (gitid.Rev, error) {
 	u.fetching.Lock()
 	defer u.fetching.Unlock()
-	ref := gitid.Ref("refs/pawl/upstream/" + RefPart(u.Name+"/"+string(branch)))
+	ref := u.fetched(branch)
 	if err := u.Repo.ClearLocks(ref); err != nil {
 		return gitid.Rev{}, err
 	}
@@ -49,6 +49,19 @@ func (u *Upstream) Fetch(ctx context.Context, branch gitid.Branch) (gitid.Rev, e
 	}
 	rev, _, err := u.Repo.Resolve(ctx, string(ref))
 	return rev, err
+}
+
+func (u *Upstream) fetched(branch gitid.Branch) gitid.Ref {
+	return gitid.Ref("refs/pawl/upstream/" + RefPart(u.Name+"/"+string(branch)))
+}
+
+// Had reports whether a branch held a commit when it was last fetched.
+func (u *Upstream) Had(ctx context.Context, branch gitid.Branch, commit gitid.Commit) (bool, error) {
+	tip, known, err := u.Repo.Resolve(ctx, string(u.fetched(branch)))
+	if err != nil || !known {
+		return false, err
+	}
+	return u.Repo.IsAncestor(ctx, commit, tip.Commit)
 }
 
 // Push moves a branch forward to a commit. Only if the branch is at spent, which may be empty, is it replaced instead.

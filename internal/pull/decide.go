@@ -63,6 +63,8 @@ type sight struct {
 	checks  []forge.Check
 	// baseIn and headIn say that the tip holds the remote's base, and the pull request's head.
 	baseIn, headIn bool
+	// strayed is set if the pull request goes into another branch than the run's base.
+	strayed bool
 }
 
 // situation is all that the next act depends on.
@@ -93,6 +95,9 @@ func (s *situation) decide() (act, *event.Reason) {
 		return actNoteMerged, nil
 	case !s.seen.pull.Open:
 		return s.hold(event.CodePullClosed, "was closed without being merged", "reopen it")
+	case s.seen.strayed:
+		return s.hold(event.CodePullRetargeted, fmt.Sprintf("goes into %s, which is not this run's base", s.seen.pull.Base),
+			"change its base back, or set pull_requests.base in "+config.FileName)
 	case !s.seen.headIn:
 		return s.catchUp(actTakeHead)
 	}

@@ -45,6 +45,7 @@ func (f *follower) pollPull(ctx context.Context) error {
 
 func (f *follower) readPull(ctx context.Context) (err error) {
 	if f.seen.pull, err = f.forge.Pull(ctx, f.Number); err == nil {
+		f.seen.strayed = f.seen.pull.Base != f.Base
 		f.seen.headIn, err = f.holds(ctx, f.seen.pull.Head)
 	}
 	return err

@@ -77,7 +77,14 @@ func (s *Session) bringIn(ctx context.Context, state *core.State, start gitid.Re
 		return update{}, err
 	}
 	merged, err := s.Repo.Commit(ctx, tree, "Merge of "+start.Commit.Short(), state.Tip.Commit, start.Commit)
-	return update{tree: tree, fact: state.Merge(start.Commit, event.Change{Base: state.Tip, Head: merged}, conflicts)}, err
+	if err != nil {
+		return update{}, err
+	}
+	merge := state.Merge(start.Commit, event.Change{Base: state.Tip, Head: merged}, conflicts)
+	pulls := s.Settings.PullRequests
+	upstream := git.Upstream{Repo: s.Repo, Name: pulls.Remote}
+	merge.InBase, err = upstream.Had(ctx, cmp.Or(pulls.Base, state.Run.From), start.Commit)
+	return update{tree: tree, fact: merge}, err
 }
 
 // mergePlan settles the plan's own files, which never go to a builder: where

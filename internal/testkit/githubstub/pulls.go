@@ -84,6 +84,13 @@ func (s *Server) SetClosed(number int, closed bool) {
 	s.touch(p)
 }
 
+// SetBase points a pull request at another branch.
+func (s *Server) SetBase(number int, base string) {
+	defer s.lock()()
+	s.pulls[number-1].Base = base
+	s.touch(s.pulls[number-1])
+}
+
 // Merge merges a pull request, as a person would.
 func (s *Server) Merge(number int, method string) {
 	defer s.lock()()
