@@ -74,7 +74,7 @@ func (p *Performer) gate(ctx context.Context, job *Job, result *event.Result) er
 // sendBack gives the batch's first task its work on the tip, to mend there.
 func (p *Performer) sendBack(ctx context.Context, job *Job, result *event.Result) error {
 	defer p.Repo.HoldOffGC(ctx)()
-	tree, _, err := p.apply(ctx, job.Entries[0].Work, job.At.Tree)
+	tree, _, err := p.applyForBuilder(ctx, job.Entries[0].Work, job.At.Tree)
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func (p *Performer) sift(ctx context.Context, job *Job, left gitid.Tree, result 
 	for _, change := range changes {
 		isNote := func(a event.Artifact) bool { return a.Path == change.Path && a.Content != "" }
 		switch {
-		case slices.Contains(job.Brief.Exempt, change.Path):
+		case slices.Contains(job.Brief.Exempt, change.Path), isAside(change.Path):
 			continue
 		case guard.protects(change.Path):
 			if len(result.Dropped) < maxListed {

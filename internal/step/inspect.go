@@ -53,6 +53,9 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result)
 			relevant = append(relevant, file)
 		}
 	}
+	if slices.ContainsFunc(changes, func(c git.Change) bool { return isAside(c.Path) && !c.New.IsZero() }) {
+		result.Conflicts = append(result.Conflicts, asideFolder)
+	}
 	flags := append(leaks, scrutiny.Diff(relevant, checks)...)
 	result.Flags = flags[:min(len(flags), maxListed)]
 	if len(changes) == 0 {
@@ -69,7 +72,9 @@ func (p *Performer) artifact(ctx context.Context, change git.Change) (event.Arti
 	return event.Artifact{Path: change.Path, SHA256: "sha256:" + sum, Size: size}, err
 }
 
-func isFile(entry git.Entry) bool { return !entry.IsZero() && entry.Mode != git.ModeSubmodule }
+func isFile(entry git.Entry) bool {
+	return !entry.IsZero() && entry.Mode != git.ModeSubmodule && entry.Mode != git.ModeDir
+}
 
 func (p *Performer) readChange(ctx context.Context, change git.Change) (file scrutiny.File, err error) {
 	file.Path = change.Path

@@ -24,7 +24,7 @@ func (p *Performer) move(ctx context.Context, job *Job, result *event.Result) (e
 			return err
 		}
 	}
-	if tree, result.Conflicts, err = p.apply(ctx, job.Brief.Work, tree); err != nil {
+	if tree, result.Conflicts, err = p.applyForBuilder(ctx, job.Brief.Work, tree); err != nil {
 		return err
 	}
 	result.Work, err = p.rebased(ctx, job.refs().Work(job.Task), base, tree)
