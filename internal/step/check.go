@@ -109,8 +109,12 @@ func (p *Performer) runCheck(ctx context.Context, ws *workspace.Workspace, comma
 	return run, err
 }
 
-// RunCheck runs a check's command in a workspace.
+// RunCheck runs a check's command on the workspace's commit. What an earlier
+// check wrote is undone first, or it could mend the very tree under test.
 func (p *Performer) RunCheck(ctx context.Context, ws *workspace.Workspace, command string) (event.CheckRun, error) {
+	if err := ws.Restore(ctx); err != nil {
+		return event.CheckRun{}, err
+	}
 	tail := proc.NewTail(failedOutputBytes)
 	output := p.Redactor.Writer(tail)
 	timeout := p.Config.Timeouts.Check

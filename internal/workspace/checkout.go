@@ -30,6 +30,9 @@ func (w *Workspace) Checkout(ctx context.Context, at gitid.Rev) error {
 	return w.setUp(ctx)
 }
 
+// Restore undoes what has been written since the checkout, ignored files aside.
+func (w *Workspace) Restore(ctx context.Context) error { return w.switchTo(ctx, w.at) }
+
 // Adopt makes at the checked-out commit after a Snapshot, touching only the
 // paths in which they differ. It runs no set-up.
 func (w *Workspace) Adopt(ctx context.Context, at gitid.Rev) error {
@@ -87,7 +90,7 @@ func (w *Workspace) updateFiles(ctx context.Context, tree gitid.Tree, touched bo
 
 // build makes an empty workspace.
 func (w *Workspace) build() error {
-	w.tree, w.state = "", state{Home: w.state.Home}
+	w.tree, w.state = "", state{Home: w.state.Home, Repo: w.pool.repo.Dir}
 	if err := errors.Join(emptyFolder(w.Dir), ensureFolder(w.Temp), w.dropIndexes(), w.save()); err != nil {
 		return err
 	}

@@ -12,7 +12,13 @@ import (
 	"pawl/internal/gitid"
 )
 
-const workBranch = "refs/heads/work"
+const (
+	workBranch     = "refs/heads/work"
+	alternatesFile = "objects/info/alternates"
+)
+
+// alternates says where a workspace borrows its objects.
+func (p *Pool) alternates() string { return filepath.Join(p.repo.Dir, "objects") + "\n" }
 
 // repairGitDir makes the workspace's own .git that of a new repository at head,
 // with the private index as its index. It rewrites only what differs.
@@ -41,11 +47,11 @@ func (w *Workspace) gitDirFiles(head gitid.Commit) (map[string]string, error) {
 		return nil, err
 	}
 	files := map[string]string{
-		"HEAD":                    "ref: " + workBranch + "\n",
-		workBranch:                string(head) + "\n",
-		"config":                  in.config,
-		"objects/info/alternates": filepath.Join(w.pool.repo.Dir, "objects") + "\n",
-		"info/exclude":            in.localIgnore + "\n" + ignoreRules(w.state.Placed),
+		"HEAD":         "ref: " + workBranch + "\n",
+		workBranch:     string(head) + "\n",
+		"config":       in.config,
+		alternatesFile: w.pool.alternates(),
+		"info/exclude": in.localIgnore + "\n" + ignoreRules(w.state.Placed),
 	}
 	if in.attributes != "" {
 		files["info/attributes"] = in.attributes
@@ -107,6 +113,10 @@ func rewrite(name string, content io.Reader) error {
 	return errors.Join(err, file.Truncate(size), file.Close())
 }
 
+func mirrors(mirror, private os.FileInfo) bool {
+	return mirror.Mode().IsRegular() && mirror.Size() == private.Size() && mirror.ModTime().Equal(private.ModTime())
+}
+
 // mirrorIndex keeps the index's time too: git uses it to know which entries to distrust.
 func mirrorIndex(gitDir, private string) error {
 	index, err := os.Open(private)
@@ -119,7 +129,7 @@ func mirrorIndex(gitDir, private string) error {
 		return err
 	}
 	mirror := filepath.Join(gitDir, indexFile)
-	if have, err := os.Lstat(mirror); err == nil && have.Mode().IsRegular() && have.Size() == want.Size() && have.ModTime().Equal(want.ModTime()) {
+	if have, err := os.Lstat(mirror); err == nil && mirrors(have, want) {
 		return nil
 	}
 	if err := rewrite(mirror, index); err != nil {

@@ -128,9 +128,7 @@ func (w *Workspace) hookedTree(ctx context.Context, before gitid.Tree) (gitid.Tr
 	if err != nil {
 		return "", err
 	}
-	hooksView := w.view()
-	hooksView.index = filepath.Join(w.Dir, ".git", indexFile)
-	listed, err := hooksView.git(ctx, "ls-files", "-z")
+	listed, err := w.agentView().git(ctx, "ls-files", "-z")
 	if err != nil {
 		return "", err
 	}

@@ -30,6 +30,8 @@ const (
 type state struct {
 	// Home holds the workspace's Dir and Temp. It is "" in a vacant slot.
 	Home string `json:"home"`
+	// Repo is where the git directory was when the workspace was made.
+	Repo string `json:"repo,omitempty"`
 	// Stamp identifies the set-up that last succeeded.
 	Stamp string `json:"stamp,omitempty"`
 	// Placed lists what copy and set-up put there. Folders end in a slash.
@@ -64,13 +66,26 @@ func (w *Workspace) load() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", w.record(stateFile), err)
 	}
-	// A copy of a repository must not take over the original's workspaces.
-	if filepath.Base(filepath.Dir(w.state.Home)) != filepath.Base(w.pool.dir) {
+	switch {
+	case filepath.Base(filepath.Dir(w.state.Home)) == filepath.Base(w.pool.dir):
+		w.settleIn(w.state.Home)
+	case w.state.Repo != "" && !isFolder(w.state.Repo):
+		// The repository has moved. Its old workspaces are only saved from and removed.
+		w.settleIn(w.state.Home)
+		w.repoint()
+	default:
+		// A copy of a repository must not take over the original's workspaces.
 		w.state = state{}
-		return nil
 	}
-	w.settleIn(w.state.Home)
 	return nil
+}
+
+// repoint lets the workspace's own commits be read again. If it fails, so will what reads them.
+func (w *Workspace) repoint() {
+	if root, err := os.OpenRoot(w.Dir); err == nil {
+		_ = root.WriteFile(".git/"+alternatesFile, []byte(w.pool.alternates()), 0o644)
+		_ = root.Close()
+	}
 }
 
 func (w *Workspace) settleIn(home string) {

@@ -14,8 +14,8 @@ import (
 var errNestedRepository = errors.New("a repository inside the workspace hides its files")
 
 // Snapshot stores the workspace's files in the repository, whatever was or was
-// not committed there. It leaves out ignored files and what copy or set-up
-// placed, keeps submodule pointers, and takes a nested repository as plain files.
+// not committed there. It leaves out ignored files that were not staged and what
+// copy or set-up placed, keeps submodule pointers, and takes a nested repository as plain files.
 func (w *Workspace) Snapshot(ctx context.Context) (gitid.Tree, error) {
 	w.observe()
 	known := w.tree != ""
@@ -42,6 +42,9 @@ func (w *Workspace) Snapshot(ctx context.Context) (gitid.Tree, error) {
 
 func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
 	v := w.view()
+	if err := w.followStaging(ctx); err != nil {
+		return "", err
+	}
 	added, err := v.git(ctx, "add", "--all", "--no-ignore-errors")
 	if err != nil {
 		return "", err

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
@@ -123,13 +124,22 @@ func (v view) feed(ctx context.Context, stdin string, args ...string) (git.Outpu
 	defer makePrivate(v.index)
 	return v.repo.Exec(ctx, git.Call{
 		Args: args, Dir: v.dir, Stdin: stdin,
-		Env: []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + v.index},
-		Config: []string{
-			"core.bare=false", "core.excludesFile=" + v.rules, "core.safecrlf=false",
-			"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.untrackedCache=false",
-			"core.ignoreStat=false", "core.trustctime=true", "core.checkStat=default", "submodule.recurse=false",
-		},
+		Env:    []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + v.index},
+		Config: v.settings(),
 	})
+}
+
+func (v view) settings() []string {
+	settings := []string{
+		"core.bare=false", "core.excludesFile=" + v.rules, "core.safecrlf=false",
+		"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.untrackedCache=false",
+		"core.ignoreStat=false", "core.trustctime=true", "core.checkStat=default", "submodule.recurse=false",
+	}
+	// The user's core.fileMode is about the checkout's file system. This one keeps modes if it kept the one that pawl set.
+	if info, err := os.Stat(filepath.Dir(v.dir)); err == nil && info.Mode().Perm() == 0o700 {
+		settings = append(settings, "core.fileMode=true")
+	}
+	return settings
 }
 
 // makePrivate gives a file that was written by the umask the mode of the rest of pawl's state.

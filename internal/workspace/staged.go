@@ -1,0 +1,65 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// agentView is the workspace as its own .git has it staged.
+func (w *Workspace) agentView() view {
+	v := w.view()
+	v.index = filepath.Join(w.Dir, ".git", indexFile)
+	return v
+}
+
+// followStaging tracks the ignored files that the agent's own index does, and no
+// others. The files alone cannot show a `git add -f` or a `git rm --cached`.
+func (w *Workspace) followStaging(ctx context.Context) error {
+	v, agent := w.view(), w.agentView()
+	staged, err := os.Lstat(agent.index)
+	if err != nil || !staged.Mode().IsRegular() {
+		return nil //nolint:nilerr // Without an index nothing is staged.
+	}
+	if private, err := os.Stat(v.index); err == nil && mirrors(staged, private) {
+		return nil
+	}
+	wanted, err := agent.trackedIgnored(ctx)
+	if err != nil {
+		return ctx.Err() // nor in one that is ruined
+	}
+	tracked, err := v.trackedIgnored(ctx)
+	if err != nil {
+		return err
+	}
+	added := slices.DeleteFunc(missingFrom(tracked, wanted), func(name string) bool {
+		file := filepath.Join(w.Dir, name)
+		info, err := os.Lstat(file)
+		return err != nil || !info.Mode().IsRegular() || realPath(file) != file
+	})
+	return errors.Join(v.updateIndex(ctx, missingFrom(wanted, tracked), "--force-remove"), v.updateIndex(ctx, added, "--add", "--replace"))
+}
+
+func (v view) trackedIgnored(ctx context.Context) ([]string, error) {
+	listed, err := v.git(ctx, "ls-files", "--cached", "--ignored", "--exclude-standard", "-z")
+	return listed.Fields(), err
+}
+
+// missingFrom gives the names that a sorted list lacks.
+func missingFrom(sorted, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, found := slices.BinarySearch(sorted, name)
+		return found
+	})
+}
+
+func (v view) updateIndex(ctx context.Context, names []string, flags ...string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	_, err := v.feed(ctx, strings.Join(names, "\x00")+"\x00", slices.Concat([]string{"update-index"}, flags, []string{"-z", "--stdin"})...)
+	return err
+}
