@@ -32,7 +32,7 @@ func Main() int { return MainWith(nil) }
 // MainWith is Main for a build that can run steps on other machines.
 func MainWith(fleet session.Fleet) int {
 	proc.Init()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
 	// A second signal ends pawl at once, which is as safe as any other death.
 	defer context.AfterFunc(ctx, stop)()
@@ -45,6 +45,15 @@ func MainWith(fleet session.Fleet) int {
 	root := newRoot(a)
 	root.SetArgs(os.Args[1:])
 	return a.exit(ctx, root.ExecuteContext(ctx))
+}
+
+// stopSignals leaves a hang-up out if it is ignored, as under nohup: to ask for it would undo that.
+func stopSignals() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
 }
 
 func newRoot(a *app) *cobra.Command {
