@@ -37,7 +37,7 @@ func (a *app) completeTask(cmd *cobra.Command, _ []string, typed string) (ids []
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	run, _ := cmd.Flags().GetString("run")
-	status, _ := project.Status(event.RunID(run))
+	status, _ := project.Status(cmd.Context(), event.RunID(run))
 	for _, t := range status.Tasks {
 		// The shells' scripts differ in how they quote, so an id that needs it is left out.
 		plainWord := safe.Word(t.ID) == string(t.ID)

@@ -17,7 +17,7 @@ func newStatusCommand(a *app) *cobra.Command {
 	var asJSON, watch bool
 	cmd := &cobra.Command{Use: "status", Short: "Show how each task stands", GroupID: groupLook, Args: cobra.NoArgs}
 	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, _ []string) error {
-		status, err := project.Status(run)
+		status, err := project.Status(ctx, run)
 		if err != nil {
 			return err
 		}

@@ -49,10 +49,15 @@ func (l *Look) Detail(t *core.Task) view.Detail {
 }
 
 // Status describes the run with this id, or the latest; before any run, the checkout's plan.
-func (p *Project) Status(id event.RunID) (view.Status, error) {
+func (p *Project) Status(ctx context.Context, id event.RunID) (view.Status, error) {
 	look, err := p.Look(id)
 	if err == nil && (id != "" || !look.Records.Shelved) {
-		return view.Of(look.State, look.Live, time.Now()), nil
+		status := view.Of(look.State, look.Live, time.Now())
+		if !look.Live && !status.Merged && len(status.PullRequests) == 0 && !look.Draft() && !look.Run.InSeries() {
+			fate := p.fateNow(ctx, look.State)
+			status.Merged, status.Deleted = fate == merged, fate == deleted
+		}
+		return status, nil
 	} else if err != nil && (id != "" || !errors.Is(err, ledger.ErrNoRun)) {
 		return view.Status{}, err
 	}
@@ -63,6 +68,27 @@ func (p *Project) Status(id event.RunID) (view.Status, error) {
 		return view.Status{}, found.Problems
 	}
 	return view.OfPlan(found.Plan.Plan), nil
+}
+
+// fateNow finds out what a person has done with a run's branch, whichever branch
+// they are on. Where that cannot be told, the ledger's word stands.
+func (p *Project) fateNow(ctx context.Context, state *core.State) fate {
+	at, err := p.head(ctx)
+	if err != nil {
+		return ongoing
+	}
+	if start, err := p.startOf(ctx, &state.Run, at); err == nil && !start.IsZero() {
+		at = head{state.Run.From, start}
+	}
+	cfg, err := p.Config()
+	if err != nil {
+		return ongoing
+	}
+	found, err := p.fateOf(ctx, state, at, cfg)
+	if err != nil {
+		return ongoing
+	}
+	return found
 }
 
 // WriteDiff writes a task's change, with secrets hidden: its commit if it has

@@ -35,8 +35,9 @@ type Status struct {
 	CostUSD float64        `json:"cost_usd"`
 	Tokens  int64          `json:"tokens,omitempty"`
 	Tag     string         `json:"tag,omitempty"`
-	// Merged is set after `pawl merge`.
-	Merged bool `json:"merged,omitempty"`
+	// Merged is set once the starting branch has the run's work, and Deleted if the run branch is gone without that.
+	Merged  bool `json:"merged,omitempty"`
+	Deleted bool `json:"deleted,omitempty"`
 	// Held is why the run as a whole needs a person.
 	Held *event.Reason `json:"held,omitempty"`
 	// Pauses are the agents that wait out a provider's limit.

@@ -82,6 +82,8 @@ func (s *Status) Next() string {
 		return "It has been merged."
 	} else if s.Merged {
 		return "What landed has been merged; " + s.runCommand() + " starts afresh on the rest."
+	} else if s.Deleted {
+		return "Its branch has been deleted; " + s.runCommand() + " starts afresh."
 	}
 	if s.Held != nil && s.Held.Code == event.CodePlanning {
 		return "`pawl resume` goes on with the planning."

@@ -47,7 +47,9 @@ func statusOf(err error) int {
 	return http.StatusInternalServerError
 }
 
-func (s *Server) status(r *http.Request) (view.Status, error) { return s.project.Status(s.runOf(r)) }
+func (s *Server) status(r *http.Request) (view.Status, error) {
+	return s.project.Status(r.Context(), s.runOf(r))
+}
 
 type pastRun struct {
 	Run   event.RunID `json:"run"`
