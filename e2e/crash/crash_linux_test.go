@@ -100,7 +100,7 @@ func TestRandomKillsLoseAndRepeatNothing(t *testing.T) {
 			dice := rand.New(rand.NewPCG(*seed, uint64(3+done)))
 			for left := min(killsPerBatch, *randomKills-done); left > 0 && !t.Failed(); {
 				tr := newTrial(t)
-				blows := tr.killRepeatedly(dice, writes[anyWrite]/4, left)
+				blows := tr.killRepeatedly(dice, writes[anyWrite]/2, left)
 				left -= len(blows)
 				count.runs.Add(1)
 				count.blows.Add(int32(len(blows)))
