@@ -25,7 +25,7 @@ func readJSON(fsys fs.FS, file, content string, opts Options) (*plan.Plan, plan.
 	var p *plan.Plan
 	switch root := members(d.root); {
 	case d.problems != nil:
-	case root.get("userStories").Exists():
+	case storyList(root).Exists():
 		p = readRalph(d, root)
 	case isQueue(root):
 		p = &plan.Plan{Format: Queue, Path: file}

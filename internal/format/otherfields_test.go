@@ -1,6 +1,9 @@
 package format
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestTheBuilderGetsATasksOwnKeys(t *testing.T) {
 	const own = `"id": 1, "title": "A", "acceptance": ["It is blue"], "verify": "make blue", "points": 3, "updatedAt": "today"`
@@ -14,4 +17,11 @@ func TestTaskMasterLeavesOutRetiredTasks(t *testing.T) {
 	p, problems := Load(files{"t.json": `{"tasks": [{"id": 1, "status": "deprecated"}, {"id": 2}]}`}.fs(), "t.json", Options{})
 	equal(t, outline(p), "2")
 	holds(t, problems.Error(), "warning: status: task 1 is left out: its status is deprecated")
+}
+
+func TestStoriesUnderAnotherName(t *testing.T) {
+	f := files{"t.json": `{"tasks": [{"id": 1, "passes": true}, {"id": 2, "status": "done"}, {"id": 3, "passes": false}]}`}
+	p, _ := Load(f.fs(), "t.json", Options{})
+	equal(t, outline(p), "1* 2*<1 3<2")
+	equal(t, f.record(t, p, finishAll(p)...)["t.json"], strings.Replace(f["t.json"], "false", "true", 1))
 }

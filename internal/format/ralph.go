@@ -13,8 +13,23 @@ import (
 
 var storyKeys = []string{"id", "title", "description", "acceptanceCriteria", "priority", "passes", "notes", keyDependsOn, keyDependencies}
 
+// storyList also knows stories under another name, by their "passes".
+func storyList(root object) gjson.Result {
+	for _, name := range []string{"stories", "tasks", "features"} {
+		if list := root.get(name); !root.get("userStories").Exists() && list.IsArray() && members(list.Get("0")).get("passes").Exists() {
+			return list
+		}
+	}
+	return root.get("userStories")
+}
+
+// doneByStatus is for a story that has a "status" in place of "passes".
+func doneByStatus(story, passes gjson.Result) bool {
+	return !passes.Exists() && isStatus(members(story).get("status").Str, doneStatuses)
+}
+
 func readRalph(d *document, root object) *plan.Plan {
-	stories := d.taskList(root.get("userStories"), "userStories")
+	stories := d.taskList(storyList(root), "userStories")
 	tasks, ranks := make([]plan.Task, 0, len(stories)), make([]float64, 0, len(stories))
 	for _, story := range stories {
 		fields, ok := d.task(story, storyKeys)
@@ -32,7 +47,7 @@ func readRalph(d *document, root object) *plan.Plan {
 				section("Acceptance criteria", prose(fields.exact("acceptanceCriteria"))) +
 				section("Notes", prose(fields.exact("notes"))) + d.otherFields(story),
 			DependsOn: d.dependencies(fields.exact(keyDependencies)),
-			Done:      d.passes(fields.exact("passes")),
+			Done:      d.passes(fields.exact("passes")) || doneByStatus(story, fields.exact("passes")),
 		})
 		ranks = append(ranks, d.storyPriority(fields.exact("priority")))
 	}

@@ -26,7 +26,7 @@ func markFile(p *plan.Plan, content string, marks []mark) (string, error) {
 		return "", d.problems
 	}
 	if p.Format == Ralph {
-		return markEntries(d, members(d.root).get("userStories"), done, markStory)
+		return markEntries(d, storyList(members(d.root)), done, markStory)
 	}
 	return markEntries(d, taskMasterLists(members(d.root)).exact(p.Tag), done, markTaskMasterTask)
 }

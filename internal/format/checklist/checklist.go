@@ -79,11 +79,14 @@ func (o *outline) tick(e *entry, mark string) {
 			o.Lines[b.line].SetMark(mark)
 		}
 	}
+	if e.headingMark == openMark {
+		o.Lines[e.line].Raw = strings.Replace(o.Lines[e.line].Raw, openMark, "["+mark+"]", 1)
+	}
 	if e.status > 0 {
 		line := &o.Lines[e.status]
 		label, value, _ := strings.Cut(line.Raw, ":")
 		line.Raw = label + ":" + strings.Replace(value, strings.Trim(value, "*_` \t\r\n"), "done", 1)
-	} else if len(e.boxes) == 0 {
+	} else if len(e.boxes) == 0 && e.headingMark != openMark {
 		last := e.line
 		if last+1 < e.end && o.Lines[last+1].Rule() {
 			last++ // it may underline the heading

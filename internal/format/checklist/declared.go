@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"pawl/internal/plan"
 )
@@ -14,7 +15,7 @@ var idRange = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // linkDeclared follows "Depends on:" fields. A task that has none, or that gives
-// a range, waits for everything above it.
+// a range or prose, waits for everything above it.
 func linkDeclared(p *plan.Plan, entries []*entry) {
 	var sinceBarrier []plan.TaskID
 	above := met{open: map[plan.TaskID]bool{}, done: map[plan.TaskID]plan.SetID{}}
@@ -26,7 +27,7 @@ func linkDeclared(p *plan.Plan, entries []*entry) {
 			}
 			continue
 		}
-		if !e.ownsDependencies || idRange().MatchString(e.dependencies) {
+		if !e.ownsDependencies || idRange().MatchString(e.dependencies) || isProse(e.dependencies) {
 			waitFor(p, stage{i}, sinceBarrier)
 			sinceBarrier = nil
 			needs.Tasks = slices.DeleteFunc(needs.Tasks, func(id plan.TaskID) bool { return above.open[id] })
@@ -35,6 +36,18 @@ func linkDeclared(p *plan.Plan, entries []*entry) {
 		task.DependsOn, task.After = append(task.DependsOn, needs.Tasks...), append(task.After, needs.After...)
 		sinceBarrier, above.open[e.id] = append(sinceBarrier, e.id), true
 	}
+}
+
+// isProse reports whether dependencies, such as "Phase 1", name no task and yet do not say that there are none.
+func isProse(dependencies string) bool {
+	words := strings.FieldsFunc(strings.ToLower(dependencies), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) && r != '/' })
+	if len(words) == 0 || slices.Contains([]string{"none", "no", "nothing", "n/a", "无", "無", "なし"}, words[0]) {
+		return false
+	}
+	return !slices.ContainsFunc(mentions(dependencies), func(id plan.TaskID) bool {
+		label, _ := cutT(string(id))
+		return label != ""
+	})
 }
 
 // met is the tasks read so far. A done task maps to the set of open work that it

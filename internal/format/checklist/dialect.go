@@ -1,6 +1,7 @@
 package checklist
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -134,19 +135,22 @@ func parentOf(e *entry, byID map[string]*entry) *entry {
 func (o *outline) labelledSections(cut labeller) []*entry {
 	var entries []*entry
 	for i, h := range o.headings {
-		id, rest := cut(h.title)
+		id, rest, mark := cutMarked(cut, h.title)
 		if id == "" {
 			continue
 		}
 		end := h.end
 		for _, next := range o.headings[i+1:] {
-			if nextID, _ := cut(next.title); nextID != "" || next.level < h.level || next.level == h.level && h.level != 3 {
+			if nextID, _, _ := cutMarked(cut, next.title); nextID != "" || next.level < h.level || next.level == h.level && h.level != 3 {
 				break
 			}
 			end = next.end
 		}
 		e := o.sectionEntry(h, end)
 		e.label(id, rest)
+		if e.headingMark = mark; len(e.boxes) == 0 {
+			e.done = mark != "" && mark != openMark
+		}
 		entries = append(entries, e)
 	}
 	return entries
@@ -156,7 +160,10 @@ func (o *outline) labelledSections(cut labeller) []*entry {
 // prose, or "# Task 7:" as the title of a whole file.
 func (o *outline) taskSections() []*entry {
 	entries := slices.DeleteFunc(o.labelledSections(cutTaskHeading), func(e *entry) bool {
-		e.parallel = false
+		if e.parallel = false; len(e.boxes) == 0 {
+			o.readFields(e)
+			e.ownsDependencies = false
+		}
 		return len(e.boxes) == 0 && len(e.id) > 1 && !strings.ContainsAny(string(e.id), digits)
 	})
 	if len(entries) > 0 && o.Lines[entries[0].line].Level == 1 && (len(entries) == 1 || o.Lines[entries[1].line].Level > 1) {
@@ -173,7 +180,9 @@ func (o *outline) specKitSections() []*entry {
 		o.readFields(e)
 		covered, hasFields = covered+len(e.boxes), hasFields || e.status > 0 || e.ownsDependencies
 	}
-	if !hasFields && 2*covered <= len(o.boxes) {
+	// A report may have such headings too, but not this name.
+	named := len(entries) > 1 && strings.EqualFold(path.Base(o.path), "tasks.md")
+	if !hasFields && !named && 2*covered <= len(o.boxes) {
 		return nil
 	}
 	return entries

@@ -1,6 +1,7 @@
 package checklist
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -83,6 +84,34 @@ func cutTaskHeading(text string) (id, rest string) {
 		id = "iteration-" + id
 	}
 	return id, rest
+}
+
+const openMark = "[ ]"
+
+// cutMarked reads a heading that may have a checkbox or a tick before its id,
+// after it, or at its end.
+func cutMarked(cut labeller, text string) (id, rest, mark string) {
+	marks := []string{openMark, "[x]", "[X]", "✅"}
+	cutMark := func(text string) string {
+		for _, m := range marks {
+			if after, ok := strings.CutPrefix(strings.TrimLeft(text, decoration+":"), m); ok {
+				mark = m
+				return after
+			}
+		}
+		return text
+	}
+	if id, rest = cut(cutMark(text)); id == "" {
+		return "", "", ""
+	}
+	rest = cutMark(rest)
+	for _, m := range marks {
+		at := strings.LastIndex(rest, m)
+		if at >= 0 && slices.Contains([]string{"", "done", "complete", "completed"}, strings.ToLower(strings.Trim(rest[at+len(m):], decoration+"()[]"))) {
+			return id, rest[:at], m
+		}
+	}
+	return id, rest, mark
 }
 
 func isWordByte(c byte) bool {
