@@ -184,7 +184,7 @@ func (w *warden) start(o order) report {
 	}
 	answer := report{Verb: verbStart, ID: o.ID}
 	// Only exec's own failure is a bare Errno.
-	if errno, ok := err.(syscall.Errno); ok {
+	if errno, ok := err.(syscall.Errno); ok { //nolint:errorlint // A wrapped one is from the sandbox.
 		answer.Errno = errno
 	} else if err != nil {
 		answer.Problem = err.Error()

@@ -19,7 +19,7 @@ const maxListed = 20
 // page collects lines of text.
 type page struct{ strings.Builder }
 
-func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+func (p *page) line(format string, args ...any) { _, _ = fmt.Fprintf(p, format+"\n", args...) }
 
 // Status gives a run as a table of its tasks, and then what needs a person.
 func Status(status *view.Status) string {
