@@ -2,6 +2,7 @@ package agent
 
 import (
 	"net/http"
+	"time"
 
 	"pawl/internal/event"
 )
@@ -49,4 +50,16 @@ func CodeOfStatus(status int) event.Code {
 		return event.CodeOverloaded
 	}
 	return event.CodeAgentError
+}
+
+// maxPause bounds retry_after_s. It is longer than a weekly limit.
+const maxPause = 31 * 24 * time.Hour
+
+// Limited returns the fault of an agent that gave retry_after_s.
+func Limited(retryAfterSeconds float64) *event.Fault {
+	fault := NewFault(event.CodeRateLimit, "the agent reported a provider limit")
+	if retryAfterSeconds > 0 {
+		fault.ResetAt = time.Now().Add(time.Duration(min(retryAfterSeconds, maxPause.Seconds()) * float64(time.Second)))
+	}
+	return fault
 }

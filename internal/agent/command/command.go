@@ -10,15 +10,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"pawl/internal/agent"
 	"pawl/internal/event"
 	"pawl/internal/proc"
 )
-
-// maxPause bounds retry_after_s. It is longer than a weekly limit.
-const maxPause = 31 * 24 * time.Hour
 
 type program struct{ spec agent.Spec }
 
@@ -73,7 +69,7 @@ func conclude(call agent.Call, ended agent.Ended, object []byte) agent.Outcome {
 	case ended.Aborted != nil:
 		outcome.Fault = ended.Aborted
 	case limited:
-		outcome.Fault = limit(seconds)
+		outcome.Fault = agent.Limited(seconds)
 	case ended.Exit.OK() || !errors.Is(err, agent.ErrNoReply):
 		outcome.Reply = agent.FinalReply(call.Role, object)
 	case call.Role == event.Builder && ended.Quit():
@@ -93,13 +89,4 @@ func number(object []byte, name string) (float64, bool) {
 	}
 	parsed, err := value.Float64()
 	return parsed, err == nil
-}
-
-// limit leaves a pause of no length to the caller's back-off.
-func limit(seconds float64) *event.Fault {
-	fault := agent.NewFault(event.CodeRateLimit, "the agent reported a provider limit")
-	if seconds > 0 {
-		fault.ResetAt = time.Now().Add(time.Duration(min(seconds, maxPause.Seconds()) * float64(time.Second)))
-	}
-	return fault
 }

@@ -14,7 +14,6 @@ import (
 
 	"pawl/internal/agent"
 	"pawl/internal/agent/command"
-	"pawl/internal/agent/ndjson/wire"
 	"pawl/internal/event"
 	"pawl/internal/proc"
 )
@@ -146,7 +145,7 @@ func answer(call agent.Call, reply object) agent.Outcome {
 	}
 	outcome := agent.Outcome{Usage: agent.Believable(event.Usage{CostUSD: extra.CostUSD})}
 	if extra.RetryAfterS != nil {
-		outcome.Fault = wire.Failure{Code: event.CodeRateLimit, Message: "the agent reported a provider limit", RetryAfterS: *extra.RetryAfterS}.Fault()
+		outcome.Fault = agent.Limited(*extra.RetryAfterS)
 	} else {
 		outcome.Reply = agent.FinalReply(call.Role, reply)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"pawl/internal/agent"
 	"pawl/internal/event"
@@ -23,7 +22,6 @@ const (
 	// they live, so a restart cures it.
 	versionMismatch event.Code = "version_mismatch"
 
-	maxPause    = 31 * 24 * time.Hour
 	maxFixBytes = 2 << 10
 )
 
@@ -47,8 +45,8 @@ func (f Failure) Fault() *event.Fault {
 	if fault.Class == event.SetupFault {
 		fault.Fix = cmp.Or(agent.Clip(f.Fix, maxFixBytes), fault.Fix)
 	}
-	if fault.Class == event.ProviderFault && f.RetryAfterS > 0 {
-		fault.ResetAt = time.Now().Add(time.Duration(min(f.RetryAfterS, maxPause.Seconds()) * float64(time.Second)))
+	if fault.Class == event.ProviderFault {
+		fault.ResetAt = agent.Limited(f.RetryAfterS).ResetAt
 	}
 	return fault
 }
