@@ -36,6 +36,12 @@ func (w *Workspace) Restore(ctx context.Context) error { return w.switchTo(ctx, 
 // Adopt makes at the checked-out commit after a Snapshot, touching only the
 // paths in which they differ. It runs no set-up.
 func (w *Workspace) Adopt(ctx context.Context, at gitid.Rev) error {
+	// An empty folder is in no commit, so it must not be there for a check to find.
+	if w.hasStrayFolder(ctx, at.Tree) {
+		if _, err := w.view().git(ctx, "clean", "-ffd"); err != nil {
+			w.tree = ""
+		}
+	}
 	if err := w.switchTo(ctx, at); err != nil {
 		return err
 	}

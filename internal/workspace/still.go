@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
+
+	"pawl/internal/gitid"
 )
 
 const foldersPerScanner = 32
@@ -49,10 +51,7 @@ func (w *Workspace) stillSince(ctx context.Context) bool {
 	if err != nil || len(current.submodules) > 0 {
 		return false
 	}
-	known := map[string]bool{".git": true}
-	for _, folder := range slices.Concat(current.folders, w.state.Placed) {
-		known[path.Clean(folder)] = true
-	}
+	known := w.knownFolders(current)
 	folders := append([]string{"."}, current.folders...)
 	var scan errgroup.Group
 	var moved atomic.Bool
@@ -69,6 +68,24 @@ func (w *Workspace) stillSince(ctx context.Context) bool {
 		})
 	}
 	return scan.Wait() == nil && !moved.Load()
+}
+
+func (w *Workspace) knownFolders(current layout) map[string]bool {
+	known := map[string]bool{".git": true}
+	for _, folder := range slices.Concat(current.folders, w.state.Placed) {
+		known[path.Clean(folder)] = true
+	}
+	return known
+}
+
+// hasStrayFolder reports whether there is a folder that the tree lacks. Most builds leave none, which spares a git process.
+func (w *Workspace) hasStrayFolder(ctx context.Context, tree gitid.Tree) bool {
+	current, err := w.layoutOf(ctx, tree)
+	known := w.knownFolders(current)
+	return err != nil || slices.ContainsFunc(append([]string{"."}, current.folders...), func(folder string) bool {
+		entries, _ := os.ReadDir(filepath.Join(w.Dir, folder)) // one that is missing holds nothing
+		return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.IsDir() && !known[path.Join(folder, entry.Name())] })
+	})
 }
 
 // changedIn looks at a folder and its entries. A sub-folder that the tree does
