@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -37,12 +38,16 @@ func (a *app) merge(ctx context.Context, project *session.Project, run event.Run
 	summary, err := project.Merge(ctx, run, partial, listeners)
 	if merged, ok := errors.AsType[*session.MergedError](err); ok {
 		listeners.Notice(string(merged.Branch) + " is already merged.")
-		return nil
 	} else if err != nil {
 		return err
 	} else if summary.Outcome != event.RunComplete {
 		shown.Close()
 		return a.sumUp(&summary, opts.json)
 	}
-	return nil
+	// With two plans, the latest run need not be the one that was meant.
+	others, err := project.Unmerged(ctx)
+	for _, other := range others {
+		listeners.Notice(fmt.Sprintf("%s is not merged; `pawl merge --run %s` brings it in.", other.Branch, other.Run))
+	}
+	return err
 }

@@ -66,6 +66,9 @@ func (s *State) open(opened *event.RunOpened) {
 		}
 	}
 	clear(s.flights)
+	if slices.ContainsFunc(opened.Policy.TaskChecks, func(check string) bool { return !slices.Contains(s.policy().TaskChecks, check) }) {
+		s.branch.baselineOK, s.branch.newChecks = false, true
+	}
 	s.Opened, s.Closed, s.Merged = *opened, "", false
 	s.Paused, s.Stopping, s.Hold, s.Pull.Waits = false, false, nil, nil
 	if step := s.branch.unfinished; step != nil && step.Kind != event.StepLand && !s.stillWanted(step) {

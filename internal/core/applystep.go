@@ -230,6 +230,7 @@ func (s *State) land(landings []event.Landing, now time.Time) {
 		t := tasks[i]
 		t.Stage, t.Commit, t.Finished = event.StageLanded, landing.Rev.Commit, now
 		s.advance(t, landing.Rev)
+		s.branch.newChecks = s.branch.newChecks && !t.writesCode()
 		s.Landed = append(s.Landed, t)
 		s.branch.suspects = slices.DeleteFunc(s.branch.suspects, func(id plan.TaskID) bool { return id == t.ID })
 		if x := &s.index; !x.outdated && !t.removed && x.nodes[t.node].notOver > 0 {

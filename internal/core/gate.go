@@ -35,7 +35,11 @@ func (s *State) nextOfBranch(now time.Time, mayCheck bool) (event.Step, bool) {
 }
 
 func (s *State) needsBaseline() bool {
-	return !s.branch.baselineOK && len(s.policy().Baseline) > 0 && !s.landedWork() && s.index.open > 0 && !s.Opened.ExtrasOnly
+	if s.branch.baselineOK || len(s.policy().Baseline) == 0 || s.index.open == 0 || s.Opened.ExtrasOnly {
+		return false
+	}
+	// A merge goes first: it may bring the mend, and its gate runs the same checks.
+	return !s.landedWork() || s.branch.newChecks && s.index.merges == 0
 }
 
 // batch picks the tasks to check together: the first half of those that failed

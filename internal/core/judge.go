@@ -222,7 +222,7 @@ func judgeBaseline(done *event.StepFinished) {
 	if failed := event.Blocking(done.Result.Checks); len(failed) > 0 {
 		done.Hold = &event.Reason{
 			Code:    event.CodeBaselineFailed,
-			Message: strings.TrimSpace(checkFailure(failed[0]).Message + " before any task has run, so every task would fail it\n" + failed[0].Output),
+			Message: strings.TrimSpace(checkFailure(failed[0]).Message + " on the branch as it stands, so every task would fail it\n" + failed[0].Output),
 			Fix:     "mend it, commit and run `pawl resume`; or run `pawl resume --yes` if the plan itself mends it",
 		}
 	}

@@ -109,6 +109,8 @@ func (line *track) step() *event.Step {
 type branchState struct {
 	track
 	baselineOK bool
+	// newChecks is set while checks.task has a command that no landed task has passed.
+	newChecks bool
 	// passed have cleared the gate and wait for the branch to move.
 	passed []event.Landing
 	// landing are their tasks, once the branch may have moved.

@@ -5,9 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"pawl/internal/core"
+	"pawl/internal/engine"
 	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/ledger"
 	"pawl/internal/plan"
 	"pawl/internal/view"
 )
@@ -54,6 +58,29 @@ func (p *Project) Merge(ctx context.Context, id event.RunID, partial bool, liste
 	}
 	s.notice(fmt.Sprintf("Merged %s into %s: %s.", s.State.Run.Branch, cmp.Or(string(at.branch), "HEAD"), view.Count(len(s.State.Landed), "commit")))
 	return merged, s.journal.Commit(&event.RunClosed{State: outcome, Merged: true})
+}
+
+// Unmerged lists the runs from this branch that have landed work which it lacks.
+func (p *Project) Unmerged(ctx context.Context) ([]event.RunStarted, error) {
+	at, err := p.head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := p.Store.Runs()
+	slices.SortFunc(runs, func(a, b ledger.Run) int { return b.Began.Compare(a.Began) })
+	var open []event.RunStarted
+	seen := map[gitid.Branch]bool{}
+	for _, run := range runs {
+		started := run.Started
+		replaced := seen[started.Branch]
+		if seen[started.Branch] = true; replaced || started.From != at.branch || started.InSeries() || !p.hasBranch(started.Branch) {
+			continue
+		}
+		if state, _, err := engine.Replay(run); err == nil && len(state.Landed) > 0 && !state.Merged && p.fateNow(ctx, state) == ongoing {
+			open = append(open, started)
+		}
+	}
+	return open, err
 }
 
 func unfinished(state *core.State, partial bool) error {

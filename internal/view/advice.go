@@ -56,7 +56,16 @@ func advise(t *core.Task, why *event.Reason) *event.Reason {
 	default:
 		advised.Fix = fmt.Sprintf("%s shows the evidence; then %s", command("why"), command("retry", "--note", "TEXT"))
 	}
+	if why.Code == event.CodeAgentError && namesDenial(why.Message) {
+		advised.Fix = "if it must write outside its workspace, add that path to sandbox.writable; " + advised.Fix
+	}
 	return &advised
+}
+
+// namesDenial knows how Linux and macOS word a write that the sandbox refused.
+func namesDenial(message string) bool {
+	message = strings.ToLower(message)
+	return strings.Contains(message, "permission denied") || strings.Contains(message, "operation not permitted")
 }
 
 // workFailed is false for the codes of an agent that could not be kept running.
