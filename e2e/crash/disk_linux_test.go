@@ -41,8 +41,12 @@ func TestAFullDiskStopsTheRunUntilThereIsRoom(t *testing.T) {
 			ended := tr.drive(order{Kind: ledgerAppend, N: n, Blow: fillDisk, Filler: filler})
 			count.note(ended)
 			tr.stoppedForRoom(ended)
-			// Resuming too early does no harm.
-			tr.stoppedForRoom(tr.drive(order{}))
+			// Resuming too early does no harm, and calls no agent.
+			calls := func() string { return string(must(os.ReadFile(filepath.Join(tr.Out, "calls")))) }
+			before := calls()
+			if tr.stoppedForRoom(tr.drive(order{})); calls() != before {
+				t.Errorf("called on a full disk:\n%s", calls()[len(before):])
+			}
 			tr.check(os.RemoveAll(filler))
 			got := tr.finish()
 			// An answer that found no room is asked for again, under its key.

@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -92,6 +93,10 @@ func (p *Performer) Ask(ctx context.Context, ws *workspace.Workspace, request Re
 }
 
 func (p *Performer) call(ctx context.Context, ws *workspace.Workspace, request Request) (agent.Outcome, error) {
+	// An answer that cannot be stored would be paid for twice.
+	if err := cmp.Or(diskFull(p.Repo.Dir), diskFull(ws.Dir)); err != nil {
+		return agent.Outcome{}, err
+	}
 	step, name := request.Step, request.Step.Call.Rung.Agent
 	callee, call, err := p.Place(name, ws, request.ReadOnly)
 	if err != nil {
