@@ -57,7 +57,9 @@ func (w *Workspace) switchTo(ctx context.Context, at gitid.Rev) error {
 	if w.pristine && !touched && w.at == at && isFolder(w.Dir) {
 		return nil
 	}
-	touched = touched && !w.stillSince(ctx)
+	if touched = touched && !w.stillSince(ctx); w.pristine && !touched && w.at == at && isFolder(w.Dir) {
+		return w.repairGitDir(at.Commit)
+	}
 	var pinning errgroup.Group
 	if w.at != at {
 		pinning.Go(func() error { return w.pool.repo.SetRef(ctx, w.pin(), at.Commit) })

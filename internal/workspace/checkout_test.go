@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -96,6 +97,28 @@ func TestALeftoverBelowAnUntrackedFolderIsRemoved(t *testing.T) {
 		w.Release()
 	}
 	equal(t, strings.Fields(pool.sh(pool.get(at), "ls a/b/c")), []string{"warm.o"})
+}
+
+func TestEveryKindOfWriteIsUndoneInATreeOfManyFolders(t *testing.T) {
+	user := gitrepo.New(t)
+	tree := files{}
+	for i := range 2 * fewestWatched {
+		tree[fmt.Sprintf("d%d/sub/f", i)] = "f"
+	}
+	at := user.Commit(tree)
+	pool := newPool(t, user, Options{})
+	w := pool.get(at)
+	for _, script := range []string{
+		"true", "printf g 1<>d7/sub/f", "true", "chmod +x d8/sub/f", "rm d9/sub/f", "mv d1 moved", "printf g >d1/sub/f",
+		"mkdir -p d2/new/deep; touch d2/new/deep/f", "touch top", "ln -sf /etc d3/sub/f", "git checkout -qb other", "true",
+	} {
+		pool.sh(w, script)
+		check(w.Restore(t.Context()))
+		pool.isClean(w, at)
+		if equal(t, pool.sh(w, "cat d1/sub/f d7/sub/f"), "ff"); t.Failed() {
+			t.Fatal("after", script)
+		}
+	}
 }
 
 func TestAProcessThatOutlivesASnapshotKeepsTheWorkspaceDirty(t *testing.T) {

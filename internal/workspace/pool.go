@@ -51,6 +51,7 @@ type Pool struct {
 	cancel     context.CancelFunc
 	background sync.WaitGroup
 	notified   sync.Map
+	alarm      alarm
 	inherited  func() (*inheritance, error)
 	sources    func() (copySources, error)
 	hooks      func() ([]hook, error)
@@ -124,6 +125,7 @@ func (p *Pool) Close() {
 	p.cancel()
 	p.mu.Unlock()
 	p.background.Wait()
+	p.alarm.close()
 	for _, w := range p.takeIdle() {
 		if w.fresh {
 			_ = w.remove() // otherwise it serves as a kept one

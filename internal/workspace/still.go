@@ -16,13 +16,19 @@ import (
 	"pawl/internal/gitid"
 )
 
-const foldersPerScanner = 32
+const (
+	foldersPerScanner = 32
+	// Fewer folders are as quickly scanned, and more would use up watches that the user's editor needs.
+	fewestWatched, mostWatched = 32, 1000
+)
 
 // stillness is the moment at which the files were last known to match the index.
 type stillness struct {
 	// stamp is that moment by the file system's clock, in nanoseconds; 0 is unknown.
 	stamp int64
 	noted time.Time
+	// watched is set if the pool's alarm covers the tree's folders, and whole once it is known that there are no others.
+	watched, whole bool
 }
 
 // settle notes that the files match the index now.
@@ -36,12 +42,20 @@ func (w *Workspace) settle() {
 		}
 	}
 	w.settled = stillness{stamp: stat.Ctim.Nano(), noted: time.Now()}
+	if folders := w.layout.folders; w.layout.tree == w.tree && len(folders) >= fewestWatched && len(folders) <= mostWatched {
+		w.settled.watched = true
+		w.pool.alarm.arm(w, append([]string{"."}, folders...))
+	}
 }
 
 // stillSince reports whether nothing has changed since settle, as is usual
-// after a check. It goes by change times, which no program can set back, and
-// spares two git processes. In any doubt it says no, and git looks.
+// after a check. It goes by the alarm, or by change times, which no program can
+// set back, and spares two git processes. In any doubt it says no, and git looks.
 func (w *Workspace) stillSince(ctx context.Context) bool {
+	if w.pristine && w.settled.watched && w.pool.alarm.silent(w) {
+		w.settled.whole = w.settled.whole || !w.hasStrayFolder(ctx, w.tree)
+		return w.settled.whole
+	}
 	now, since := time.Now(), w.settled
 	clockWentBack := now.Round(0).Sub(since.noted.Round(0)) < now.Sub(since.noted)-time.Millisecond
 	if !w.pristine || since.stamp == 0 || clockWentBack {
