@@ -70,35 +70,3 @@ func (b *bench) commands() error {
 	}
 	return nil
 }
-
-// scale runs a plan and one ten times its size, and then times what can be asked of each run.
-func (b *bench) scale() error {
-	first := layered(40).Workload[0].Name + "/1"
-	commands := [][]string{{"run"}, {"resume"}, {"verify"}, {"status"}, {"why", first}, {"diff", first}, {"log"}, {"report"}}
-	var times [2][]time.Duration
-	for size, tasks := range []int{1000, 10_000} {
-		j, pawl := layered(tasks), b.pawlTool()
-		s, err := b.newSite(j, pawl.files(j))
-		if err != nil {
-			return err
-		}
-		result, err := pawl.complete(s, j, true)
-		if err != nil {
-			return err
-		}
-		report(fmt.Sprintf("memory, %d tasks", tasks), "%.0f MB at the peak", result.peakMB)
-		times[size] = append(times[size], result.took)
-		for _, args := range commands[1:] {
-			took, err := b.repeat(s, b.pawl, args...)
-			if err != nil {
-				return err
-			}
-			times[size] = append(times[size], took)
-		}
-		b.discard(s.top)
-	}
-	for i, args := range commands {
-		report(args[0]+", 1,000 and 10,000 tasks", "%.3f s and %.3f s: %.1f times", times[0][i].Seconds(), times[1][i].Seconds(), ratio(times[1][i], times[0][i]))
-	}
-	return nil
-}

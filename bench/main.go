@@ -69,7 +69,7 @@ func (b *bench) run(only string) error {
 	}{
 		{"bound", b.bound}, {"random", b.random}, {"gate", b.gate}, {"serial-peer", b.serialPeer},
 		{"overhead-tiny", func() error { return b.overhead(0) }}, {"overhead-large", func() error { return b.overhead(20_000) }},
-		{"memory", b.memory}, {"commands", b.commands}, {"scale", b.scale},
+		{"memory", b.memory}, {"commands", b.commands}, {"scale", b.scale}, {"growing-repository", b.growingRepository},
 	} {
 		if !wanted.MatchString(suite.name) {
 			continue

@@ -9,8 +9,11 @@ import (
 	"pawl/internal/testkit/harness"
 )
 
-// quickHeartbeat gives up on a silent worker after three seconds.
-const quickHeartbeat = "timeouts: {heartbeat: 1s}"
+// quickHeartbeat gives up on a silent worker after six seconds, which a busy machine does not bring about.
+const quickHeartbeat = "timeouts: {heartbeat: 2s}"
+
+// shortPatience sits out an outage for 21 seconds.
+const shortPatience = "timeouts: {heartbeat: 700ms}"
 
 // halfway makes an edit and waits, unless it finds the edit made.
 const halfway = `[ -f half ] || { echo "$WORKER" > half; echo yes >> "$OUT/halfway"; await never; }`
@@ -147,7 +150,7 @@ func TestAStepOutlivesAKilledServer(t *testing.T) {
 func TestARunWaitsAfterALongOutageAndPaysOnce(t *testing.T) {
 	t.Parallel()
 	s := ownServer(t)
-	p := newProject(t, s.address(), oneTask(), "await go", "timeouts: {heartbeat: 250ms}")
+	p := newProject(t, s.address(), oneTask(), "await go", shortPatience)
 	p.newMachine("ant").serve()
 	run := p.Start("run")
 	p.awaitNoted("builder", 1)

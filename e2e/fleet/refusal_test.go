@@ -38,7 +38,7 @@ func TestWithoutAServerTheRunCanGoOnLocally(t *testing.T) {
 
 func TestARunWithoutAWorkerSaysSo(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, sharedServer(t).address(), oneTask(), `[ "$WORKER" = ant ] && await never`, "timeouts: {heartbeat: 200ms}")
+	p := newProject(t, sharedServer(t).address(), oneTask(), `[ "$WORKER" = ant ] && await never`, shortPatience)
 	expectText(t, p.Pawl(2, "run"), "no worker answers on the task queue", "`pawl worker`", "--local")
 
 	ant := p.newMachine("ant").serve()
@@ -104,7 +104,7 @@ func TestPawlItselfDoesNotLinkTemporal(t *testing.T) {
 
 func TestWorkThatTheRemoteRefusedIsNotPaidForAgain(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, sharedServer(t).address(), oneTask(), "", "timeouts: {heartbeat: 250ms}")
+	p := newProject(t, sharedServer(t).address(), oneTask(), "", shortPatience)
 	p.Write("../remote.git/hooks/pre-receive", "#!/bin/sh\ngrep -q /result- && [ ! -e \"$OUT/mended\" ] || exit 0\necho over quota\nexit 1\n")
 	p.newMachine("ant").serve()
 	expectText(t, p.Pawl(3, "run"), `\[remote_unreachable\]: on ant: `, "over quota")

@@ -38,8 +38,8 @@ func (p *project) runAll(tasks int, flags ...string) *harness.Started {
 	return run
 }
 
+// It runs alone, since its load would make the other tests miss heartbeats.
 func TestThreeWorkersGiveTheTreeOfALocalRun(t *testing.T) {
-	t.Parallel()
 	address, tasks := sharedServer(t).address(), largeWorkload(t)
 	const settings = "jobs: 12\n" + withReview
 	p := newProject(t, address, tasks.Files(fileCheck), "", settings)
