@@ -17,8 +17,6 @@ import (
 	"pawl/internal/view"
 )
 
-func init() { commands = append(commands, newAgentCommand) }
-
 func newAgentCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "agent", Short: "Test an agent, or replay a fixture as one", GroupID: groupSetUp, Args: cobra.NoArgs,

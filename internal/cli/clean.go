@@ -9,8 +9,6 @@ import (
 	"pawl/internal/view"
 )
 
-func init() { commands = append(commands, newCleanCommand) }
-
 func newCleanCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "clean", Short: "Remove idle workspaces, after saving any work in them to a ref", GroupID: groupRun, Args: cobra.NoArgs}
 	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, _ []string) error {

@@ -13,8 +13,6 @@ import (
 	"pawl/internal/ui/editor"
 )
 
-func init() { commands = append(commands, newConfigCommand) }
-
 func newConfigCommand(a *app) *cobra.Command {
 	set := &cobra.Command{
 		Use: "set KEY VALUE", Short: "Change a key, keeping the file's comments", Args: cobra.ExactArgs(2),

@@ -9,8 +9,6 @@ import (
 	"pawl/internal/safe"
 )
 
-func init() { commands = append(commands, newDemoCommand) }
-
 func newDemoCommand(a *app) *cobra.Command {
 	var opts runOptions
 	cmd := &cobra.Command{

@@ -11,8 +11,6 @@ import (
 	"pawl/internal/session"
 )
 
-func init() { commands = append(commands, newDiffCommand) }
-
 func newDiffCommand(a *app) *cobra.Command {
 	return newTaskCommand(a, "diff", "Show a task's change: its commit, or its work so far",
 		func(ctx context.Context, project *session.Project, _ *session.Look, t *core.Task) error {

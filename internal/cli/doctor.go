@@ -9,8 +9,6 @@ import (
 	"pawl/internal/ui/plain"
 )
 
-func init() { commands = append(commands, newDoctorCommand) }
-
 func newDoctorCommand(a *app) *cobra.Command {
 	var tag string
 	var asJSON bool

@@ -16,8 +16,6 @@ import (
 	"pawl/internal/workspace"
 )
 
-func init() { commands = append(commands, newInitCommand) }
-
 type initOptions struct {
 	force  bool
 	preset starter.Preset

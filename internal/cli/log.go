@@ -13,8 +13,6 @@ import (
 	"pawl/internal/ui/plain"
 )
 
-func init() { commands = append(commands, newLogCommand) }
-
 func newLogCommand(a *app) *cobra.Command {
 	var run event.RunID
 	var asJSON bool

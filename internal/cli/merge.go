@@ -11,8 +11,6 @@ import (
 	"pawl/internal/session"
 )
 
-func init() { commands = append(commands, newMergeCommand) }
-
 func newMergeCommand(a *app) *cobra.Command {
 	var run event.RunID
 	var partial bool

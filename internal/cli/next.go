@@ -12,8 +12,6 @@ import (
 	"pawl/internal/view"
 )
 
-func init() { commands = append(commands, newNextCommand) }
-
 func newNextCommand(a *app) *cobra.Command {
 	var request session.Request
 	var asJSON bool

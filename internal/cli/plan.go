@@ -15,8 +15,6 @@ import (
 	"pawl/internal/session"
 )
 
-func init() { commands = append(commands, newPlanCommand) }
-
 func newPlanCommand(a *app) *cobra.Command {
 	var opts runOptions
 	var widen bool

@@ -11,8 +11,6 @@ import (
 	"pawl/internal/session"
 )
 
-func init() { commands = append(commands, newPromptCommand) }
-
 func newPromptCommand(a *app) *cobra.Command {
 	var request session.Request
 	var role string

@@ -16,8 +16,6 @@ import (
 	"pawl/internal/view"
 )
 
-func init() { commands = append(commands, newReportCommand) }
-
 func newReportCommand(a *app) *cobra.Command {
 	var run event.RunID
 	var format, output string

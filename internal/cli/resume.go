@@ -9,8 +9,6 @@ import (
 	"pawl/internal/session"
 )
 
-func init() { commands = append(commands, newResumeCommand) }
-
 func newResumeCommand(a *app) *cobra.Command {
 	opts := runOptions{Request: session.Request{Resume: true}}
 	cmd := &cobra.Command{

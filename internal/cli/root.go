@@ -23,9 +23,6 @@ const (
 	groupSetUp = "setup"
 )
 
-// commands holds a constructor for each command; each file adds its own.
-var commands []func(*app) *cobra.Command
-
 // Main runs pawl and gives its exit code.
 func Main() int { return MainWith(nil) }
 
@@ -68,9 +65,13 @@ func newRoot(a *app) *cobra.Command {
 		&cobra.Group{ID: groupRun, Title: "Run:"}, &cobra.Group{ID: groupLook, Title: "Look:"},
 		&cobra.Group{ID: groupSteer, Title: "Steer:"}, &cobra.Group{ID: groupSetUp, Title: "Set up:"},
 	)
-	for _, construct := range commands {
-		root.AddCommand(construct(a))
-	}
+	root.AddCommand(
+		newRunCommand(a), newResumeCommand(a), newPlanCommand(a), newMergeCommand(a), newCleanCommand(a), newDemoCommand(a), newWorkerCommand(a),
+		newValidateCommand(a), newStatusCommand(a), newNextCommand(a), newWhyCommand(a), newLogCommand(a), newDiffCommand(a),
+		newPromptCommand(a), newVerifyCommand(a), newWebCommand(a), newReportCommand(a),
+		newInitCommand(a), newConfigCommand(a), newDoctorCommand(a), newAgentCommand(a), newVersionCommand(a),
+	)
+	root.AddCommand(newSteeringCommands(a)...)
 	a.addCompletions(root)
 	return root
 }

@@ -18,8 +18,6 @@ import (
 	"pawl/internal/view"
 )
 
-func init() { commands = append(commands, newRunCommand) }
-
 // runOptions are the choices that run, resume and demo share.
 type runOptions struct {
 	session.Request

@@ -10,8 +10,6 @@ import (
 	"pawl/internal/ui/plain"
 )
 
-func init() { commands = append(commands, newStatusCommand) }
-
 func newStatusCommand(a *app) *cobra.Command {
 	var run event.RunID
 	var asJSON, watch bool

@@ -13,16 +13,6 @@ import (
 	"pawl/internal/view"
 )
 
-func init() {
-	commands = append(commands, newAnswerCommand, newRetryCommand, newDoneCommand,
-		simpleOrder(event.ChooseSkip, " TASK", "Count a task as finished without building it"),
-		simpleOrder(event.ChooseApprove, " TASK", "Accept a proposal, pass a stop, or waive a check that could not be repaired"),
-		simpleOrder(event.ChooseReject, " TASK", "Turn down a proposal, or refuse to waive a check"),
-		simpleOrder(event.ChoosePause, "", "Let the steps under way finish, and start no more until `pawl resume`"),
-		simpleOrder(event.ChooseStop, "", "Stop a live run in order, as Ctrl-C does"),
-	)
-}
-
 // newOrderCommand makes a command that steers a run. complete, if set, adds what the choice needs.
 func newOrderCommand(a *app, choice event.Choice, usage, short string, complete func(context.Context, *session.Project, *session.Order, []string) error) *cobra.Command {
 	var run event.RunID
@@ -43,8 +33,15 @@ func newOrderCommand(a *app, choice event.Choice, usage, short string, complete 
 	return cmd
 }
 
-func simpleOrder(choice event.Choice, usage, short string) func(*app) *cobra.Command {
-	return func(a *app) *cobra.Command { return newOrderCommand(a, choice, usage, short, nil) }
+func newSteeringCommands(a *app) []*cobra.Command {
+	return []*cobra.Command{
+		newAnswerCommand(a), newRetryCommand(a), newDoneCommand(a),
+		newOrderCommand(a, event.ChooseSkip, " TASK", "Count a task as finished without building it", nil),
+		newOrderCommand(a, event.ChooseApprove, " TASK", "Accept a proposal, pass a stop, or waive a check that could not be repaired", nil),
+		newOrderCommand(a, event.ChooseReject, " TASK", "Turn down a proposal, or refuse to waive a check", nil),
+		newOrderCommand(a, event.ChoosePause, "", "Let the steps under way finish, and start no more until `pawl resume`", nil),
+		newOrderCommand(a, event.ChooseStop, "", "Stop a live run in order, as Ctrl-C does", nil),
+	}
 }
 
 func newAnswerCommand(a *app) *cobra.Command {

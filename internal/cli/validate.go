@@ -13,8 +13,6 @@ import (
 	"pawl/internal/view"
 )
 
-func init() { commands = append(commands, newValidateCommand) }
-
 func newValidateCommand(a *app) *cobra.Command {
 	var tag string
 	var asJSON, checks bool

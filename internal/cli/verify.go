@@ -11,8 +11,6 @@ import (
 	"pawl/internal/session"
 )
 
-func init() { commands = append(commands, newVerifyCommand) }
-
 func newVerifyCommand(a *app) *cobra.Command {
 	var run event.RunID
 	var asJSON bool

@@ -9,8 +9,6 @@ import (
 	"pawl/internal/version"
 )
 
-func init() { commands = append(commands, newVersionCommand) }
-
 func newVersionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print pawl's version", GroupID: groupSetUp, Args: cobra.NoArgs,

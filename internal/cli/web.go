@@ -10,8 +10,6 @@ import (
 	"pawl/internal/ui/web"
 )
 
-func init() { commands = append(commands, newWebCommand) }
-
 func newWebCommand(a *app) *cobra.Command {
 	var run event.RunID
 	var port uint16

@@ -12,8 +12,6 @@ import (
 	"pawl/internal/ui/plain"
 )
 
-func init() { commands = append(commands, newWhyCommand) }
-
 // newTaskCommand makes a command that looks at one task of a run.
 func newTaskCommand(a *app, name, short string, run func(context.Context, *session.Project, *session.Look, *core.Task) error) *cobra.Command {
 	var id event.RunID

@@ -8,8 +8,6 @@ import (
 	"pawl/internal/session"
 )
 
-func init() { commands = append(commands, newWorkerCommand) }
-
 func newWorkerCommand(a *app) *cobra.Command {
 	var opts session.WorkerOptions
 	cmd := &cobra.Command{
