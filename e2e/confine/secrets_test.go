@@ -80,3 +80,14 @@ func TestASecretWrittenIntoAFileIsPointedOut(t *testing.T) {
 	p.Says(p.Told("review"), "a holds the value of a secret variable")
 	p.Says(p.Pawl(0, "diff", "a/1"), `^\+\[redacted\]$`)
 }
+
+func TestASecretInAFileNameIsNotRecorded(t *testing.T) {
+	p := scene.New(t, scene.Scene{Config: "env: {pass: [NPM_TOKEN]}", Agent: `touch a $NPM_TOKEN specs/tasks/$NPM_TOKEN`})
+	p.Env = append(p.Env, "NPM_TOKEN=made-up-npm")
+	p.Says(p.Pawl(0, "run"), `dropped: specs/tasks/\[redacted\]`)
+	p.EachStored(func(path string, _ fs.FileInfo) {
+		if text, _ := os.ReadFile(path); strings.Contains(path, "/runs/") && strings.Contains(string(text), "made-up-npm") {
+			t.Errorf("%s holds the secret", path)
+		}
+	})
+}

@@ -71,7 +71,7 @@ func (u *parsedUnit) link() {
 		body := Clean(t.Body)
 		u.graph[i] = plan.Task{
 			ID: u.taskID(t.Task), Title: Title(body, strings.TrimSuffix(t.name, ".md")), Body: body,
-			Docs: docs, Checks: []string{t.Backpressure}, Group: u.ID, Files: t.Files,
+			Docs: docs, Checks: []string{strings.TrimSpace(t.Backpressure)}, Group: u.ID, Files: t.Files,
 			Start: plan.Rung{Agent: u.front.Provider, Model: t.Model, Thinking: t.Thinking},
 			File:  t.file, Line: t.dependsLine,
 		}

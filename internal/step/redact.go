@@ -44,3 +44,15 @@ func (p *Performer) redactOutcome(outcome *agent.Outcome) {
 		}
 	}
 }
+
+// redactPaths hides a secret that was made part of a file's name.
+func (p *Performer) redactPaths(result *event.Result) {
+	for _, texts := range [][]string{result.Changed, result.Dropped, result.Flags} {
+		for i := range texts {
+			p.hide(&texts[i])
+		}
+	}
+	for i := range result.Artifacts {
+		p.hide(&result.Artifacts[i].Path)
+	}
+}

@@ -49,6 +49,7 @@ func (p *Performer) Perform(ctx context.Context, job Job) event.Result {
 		err = p.audit(ctx, &job, &result)
 	}
 	if err == nil {
+		p.redactPaths(&result)
 		return result
 	}
 	// What an agent was paid for counts, whatever went wrong after it.
