@@ -66,7 +66,6 @@ func (b *bench) commands() error {
 			}
 			report(fmt.Sprintf("%s, %d tasks", strings.Join(c.own, " "), tasks), "%s", against(own, peer))
 		}
-		b.discard(s.top)
 	}
 	return nil
 }

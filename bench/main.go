@@ -54,7 +54,8 @@ func (b *bench) run(only string) error {
 	if b.scratch, err = os.MkdirTemp("", "pawl-bench-"); err != nil {
 		return err
 	}
-	defer b.discard(b.scratch)
+	// Sites are removed only at the end: on some disks, deleting slows down whoever makes files next.
+	defer b.discard()
 	if b.pawl == "" {
 		b.pawl = filepath.Join(b.scratch, "pawl")
 		build := exec.Command("go", "build", "-o", b.pawl, "./cmd/pawl")
@@ -82,10 +83,10 @@ func (b *bench) run(only string) error {
 	return nil
 }
 
-func (b *bench) discard(dir string) {
+func (b *bench) discard() {
 	if b.keep {
-		log.Print("kept ", dir)
-	} else if err := os.RemoveAll(dir); err != nil {
+		log.Print("kept ", b.scratch)
+	} else if err := os.RemoveAll(b.scratch); err != nil {
 		log.Print(err)
 	}
 }

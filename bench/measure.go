@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"log"
 	"slices"
 	"time"
 
@@ -30,14 +31,13 @@ func (b *bench) measure(runs, together int, heats ...*heat) error {
 			if h.tool.path == "" {
 				continue
 			}
-			group.Go(func() error {
-				s, err := b.newSite(h.job, h.tool.files(h.job))
-				if err != nil {
-					return err
+			group.Go(func() (err error) {
+				times[i][run], err = b.once(h)
+				// A peer may lose a race of its own. That is told, and not held against its time.
+				for tries := 1; err != nil && h.tool.path != b.pawl && tries < peerTries; tries++ {
+					log.Printf("%s failed a run, which is repeated", h.tool.name)
+					times[i][run], err = b.once(h)
 				}
-				defer b.discard(s.top)
-				result, err := h.tool.complete(s, h.job, false)
-				times[i][run] = result.took
 				return err
 			})
 		}
@@ -47,6 +47,17 @@ func (b *bench) measure(runs, together int, heats ...*heat) error {
 		h.took = median(times[i])
 	}
 	return err
+}
+
+const peerTries = 5
+
+func (b *bench) once(h *heat) (time.Duration, error) {
+	s, err := b.newSite(h.job, h.tool.files(h.job))
+	if err != nil {
+		return 0, err
+	}
+	result, err := h.tool.complete(s, h.job, false)
+	return result.took, err
 }
 
 // repeat gives the median time of a command that changes nothing.

@@ -46,7 +46,6 @@ func (b *bench) scale() error {
 			}
 			times[size] = append(times[size], took)
 		}
-		b.discard(s.top)
 	}
 	for i, args := range commands {
 		reportGrowth(args[0]+", 1,000 and 10,000 tasks", times[0][i], times[1][i])

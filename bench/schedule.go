@@ -167,7 +167,6 @@ func (b *bench) memory() error {
 	if err != nil {
 		return err
 	}
-	defer b.discard(s.top)
 	result, err := pawl.complete(s, j, true)
 	report("project, 16 jobs, review on", "%.0f MB at the peak", result.peakMB)
 	return err

@@ -92,7 +92,7 @@ func TestGraph(t *testing.T) {
 	want := &plan.Plan{Path: "p", Sets: []plan.Set{{ID: "a", Tasks: []plan.TaskID{"a/1"}}, {ID: "b", Tasks: []plan.TaskID{"b/1"}}}, Tasks: []plan.Task{
 		{ID: "a/1", Title: "01-x", Checks: []string{"true"}, Group: "a", Done: true, File: "p/a/01-x.md", Line: 2, Docs: []string{"p/a/" + PlanFile}},
 		{
-			ID: "b/1", Title: "Yes", Checks: []string{"a\nb\n"}, Group: "b", After: []plan.SetID{"a"}, Files: []string{"x.go"}, File: "p/b/01-x.md", Line: 2,
+			ID: "b/1", Title: "Yes", Checks: []string{"a\nb"}, Group: "b", After: []plan.SetID{"a"}, Files: []string{"x.go"}, File: "p/b/01-x.md", Line: 2,
 			Start: plan.Rung{Agent: "codex", Model: "opus", Thinking: plan.ThinkExtended}, Docs: []string{"p/b/" + PlanFile}, Body: "````\n```\n# no\n````\n# Yes #\n",
 		},
 	}}
