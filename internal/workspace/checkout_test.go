@@ -102,7 +102,7 @@ func TestALeftoverBelowAnUntrackedFolderIsRemoved(t *testing.T) {
 func TestEveryKindOfWriteIsUndoneInATreeOfManyFolders(t *testing.T) {
 	user := gitrepo.New(t)
 	tree := files{}
-	for i := range 2 * fewestWatched {
+	for i := range 4 * fewestWatched {
 		tree[fmt.Sprintf("d%d/sub/f", i)] = "f"
 	}
 	at := user.Commit(tree)

@@ -19,7 +19,7 @@ import (
 const (
 	foldersPerScanner = 32
 	// Fewer folders are as quickly scanned, and more would use up watches that the user's editor needs.
-	fewestWatched, mostWatched = 32, 1000
+	fewestWatched, mostWatched = 8, 1000
 )
 
 // stillness is the moment at which the files were last known to match the index.
