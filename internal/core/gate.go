@@ -156,3 +156,9 @@ func appendUnseen(list []string, seen map[string]bool, items []string) []string 
 	}
 	return list
 }
+
+// gateBehind reports whether new builds should wait for the gate to catch up.
+// Each would be stacked on all that waits there, which makes a run quadratic.
+func (s *State) gateBehind() bool {
+	return s.branch.Flight != nil && len(s.index.gated) > max(maxBatch, 2*s.policy().Jobs)
+}

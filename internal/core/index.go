@@ -19,6 +19,8 @@ type index struct {
 	resting map[*Task]bool
 	// claims are the started tasks that name the files they touch.
 	claims map[*Task]bool
+	// gated are the tasks that have only the gate left to pass.
+	gated map[*Task]bool
 	// checking are the tasks whose check is under way or next in line.
 	checking map[*Task]bool
 	// groups counts each group's tasks that are not complete.
@@ -57,7 +59,8 @@ func (s *State) rebuild() {
 	graph := plan.NewGraph(tasks, s.sets)
 	s.index = index{
 		graph: graph, nodes: make([]nodeState, len(graph.Deps)),
-		resting: map[*Task]bool{}, claims: map[*Task]bool{}, checking: map[*Task]bool{}, groups: map[string]int{},
+		resting: map[*Task]bool{}, claims: map[*Task]bool{}, checking: map[*Task]bool{}, gated: map[*Task]bool{},
+		groups: map[string]int{},
 	}
 	x := &s.index
 	for n, height := range graph.Heights(func(n plan.Node) bool { return !s.Tasks[n].Over() }) {
@@ -173,6 +176,7 @@ func (s *State) tally(t *Task, node *nodeState) {
 	}
 	keep(x.resting, t, node.lane != laneNone && t.unfinished != nil && !t.Again.NotBefore.IsZero())
 	keep(x.checking, t, t.Stage == event.StageCheck && (t.Flight != nil || node.lane == laneCheck))
+	keep(x.gated, t, t.Stage == event.StageGate)
 	working := t.Flight != nil || t.offered() || t.Stage == event.StageCheck
 	keep(x.claims, t, len(t.Files) > 0 && working)
 }

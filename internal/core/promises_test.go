@@ -243,7 +243,7 @@ func (r *trial) requireSoundIndex() {
 		r.require(kept == built, "node %d is %+v in the index, and %+v when rebuilt", n, kept, built)
 	}
 	same := a.open == b.open && a.merges == b.merges && a.lengths == b.lengths &&
-		maps.Equal(a.groups, b.groups) && maps.Equal(a.claims, b.claims) && maps.Equal(a.resting, b.resting) && maps.Equal(a.checking, b.checking)
+		maps.Equal(a.groups, b.groups) && maps.Equal(a.claims, b.claims) && maps.Equal(a.resting, b.resting) && maps.Equal(a.checking, b.checking) && maps.Equal(a.gated, b.gated)
 	r.require(same, "the index's totals differ from those of a rebuilt one")
 	r.requireSameNext(&fresh)
 }
