@@ -176,7 +176,7 @@ func (s *State) tally(t *Task, node *nodeState) {
 	}
 	keep(x.resting, t, node.lane != laneNone && t.unfinished != nil && !t.Again.NotBefore.IsZero())
 	keep(x.checking, t, t.Stage == event.StageCheck && (t.Flight != nil || node.lane == laneCheck))
-	keep(x.gated, t, t.Stage == event.StageGate)
+	keep(x.gated, t, s.stageOf(t) == event.StageGate)
 	working := t.Flight != nil || t.offered() || t.Stage == event.StageCheck
 	keep(x.claims, t, len(t.Files) > 0 && working)
 }
