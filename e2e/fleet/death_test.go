@@ -159,7 +159,14 @@ func TestARunWaitsAfterALongOutageAndPaysOnce(t *testing.T) {
 	expectText(t, run.Expect(3), "^Waiting up to .*: the Temporal server at", `\[fleet_unreachable\]`, "pawl resume --local")
 	s.start(t)
 	p.configure("")
-	p.Pawl(0, "resume")
+	// After a long outage the worker's own back-off may outlast one roll call.
+	harness.Eventually(t, "the worker is back", func() bool {
+		code, output := p.Start("resume").End()
+		if code != 0 && !strings.Contains(output, "no worker answers") {
+			t.Fatalf("resume exited with %d:\n%s", code, output)
+		}
+		return code == 0
+	})
 	p.expectLanded(1)
 	p.expectNoted("built", "unit-1/1 ant")
 }
