@@ -131,7 +131,7 @@ func (d *dispatch) order(ctx context.Context) (_ parcel, err error) {
 		}
 	}
 	if brief.Guard != brief.Work.Base.Tree {
-		if guard, err = repo.Commit(ctx, brief.Guard, "What the task's edits are measured from"); err != nil {
+		if guard, err = repo.Commit(brief.Guard, "What the task's edits are measured from"); err != nil {
 			return parcel{}, err
 		}
 	}

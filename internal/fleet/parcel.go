@@ -59,7 +59,7 @@ func (p *parcel) carrier(ctx context.Context, repo *git.Repo) (_ gitid.Commit, e
 			return "", err
 		}
 	}
-	carrier, err := repo.Commit(ctx, tree, "Work on its way to another machine", p.Commits...)
+	carrier, err := repo.Commit(tree, "Work on its way to another machine", p.Commits...)
 	return carrier.Commit, err
 }
 

@@ -19,17 +19,17 @@ type authorship struct{ author, committer string }
 
 // Commit makes one of pawl's own scratch commits. It is unsigned, and the same
 // arguments always give the same id.
-func (r *Repo) Commit(ctx context.Context, tree gitid.Tree, message string, parents ...gitid.Commit) (gitid.Rev, error) {
-	return r.writeCommit(ctx, tree, authorship{scratchIdentity, scratchIdentity}, message, parents)
+func (r *Repo) Commit(tree gitid.Tree, message string, parents ...gitid.Commit) (gitid.Rev, error) {
+	return r.writeCommit(tree, authorship{scratchIdentity, scratchIdentity}, message, parents)
 }
 
-func (r *Repo) writeCommit(ctx context.Context, tree gitid.Tree, by authorship, message string, parents []gitid.Commit) (gitid.Rev, error) {
+func (r *Repo) writeCommit(tree gitid.Tree, by authorship, message string, parents []gitid.Commit) (gitid.Rev, error) {
 	text := "tree " + string(tree) + "\n"
 	for _, parent := range parents {
 		text += "parent " + string(parent) + "\n"
 	}
 	text += "author " + by.author + "\ncommitter " + by.committer + "\n\n" + storedMessage(message)
-	id, err := r.writeObject(ctx, kindCommit, []byte(text))
+	id, err := r.writeObject(kindCommit, []byte(text))
 	if err != nil {
 		return gitid.Rev{}, err
 	}
@@ -47,7 +47,7 @@ func (r *Repo) CommitAsUser(ctx context.Context, tree gitid.Tree, message string
 	if user := r.user.Load(); user != nil {
 		now := time.Now()
 		date := fmt.Sprintf(" %d %s", now.Unix(), now.Format("-0700"))
-		return r.writeCommit(ctx, tree, authorship{user.author + date, user.committer + date}, strings.ToValidUTF8(message, "?"), parents)
+		return r.writeCommit(tree, authorship{user.author + date, user.committer + date}, strings.ToValidUTF8(message, "?"), parents)
 	}
 	config, err := r.Config(ctx)
 	if err != nil {

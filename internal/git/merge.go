@@ -53,15 +53,15 @@ func touches(outer, inner []Change) bool {
 
 // mergeContents gives the trees a history of their own, since git 2.38 cannot be told a merge base.
 func (r *Repo) mergeContents(ctx context.Context, base, ours, theirs gitid.Tree) (gitid.Tree, []string, error) {
-	root, err := r.Commit(ctx, base, "base")
+	root, err := r.Commit(base, "base")
 	if err != nil {
 		return "", nil, err
 	}
-	left, err := r.Commit(ctx, ours, "ours", root.Commit)
+	left, err := r.Commit(ours, "ours", root.Commit)
 	if err != nil {
 		return "", nil, err
 	}
-	right, err := r.Commit(ctx, theirs, "theirs", root.Commit)
+	right, err := r.Commit(theirs, "theirs", root.Commit)
 	if err != nil {
 		return "", nil, err
 	}

@@ -25,7 +25,7 @@ func (r *Repo) Put(ctx context.Context, tree gitid.Tree, entries map[string]Entr
 	if err != nil {
 		return "", err
 	}
-	return r.writeTree(ctx, edited)
+	return r.writeTree(edited)
 }
 
 func storable(name string) bool {
@@ -51,7 +51,7 @@ func (r *Repo) edit(ctx context.Context, tree gitid.Tree, entries map[string]Ent
 		}
 		here[name] = current.leaf()
 		if len(edited) > 0 {
-			id, err := r.writeTree(ctx, edited)
+			id, err := r.writeTree(edited)
 			if err != nil {
 				return nil, err
 			}
@@ -91,12 +91,12 @@ func (l listing) with(entries map[string]Entry) listing {
 	return edited
 }
 
-func (r *Repo) writeTree(ctx context.Context, l listing) (gitid.Tree, error) {
+func (r *Repo) writeTree(l listing) (gitid.Tree, error) {
 	data, err := l.encode()
 	if err != nil {
 		return "", err
 	}
-	id, err := r.writeObject(ctx, kindTree, data)
+	id, err := r.writeObject(kindTree, data)
 	if err != nil {
 		return "", err
 	}
@@ -120,7 +120,7 @@ func (r *Repo) WriteFiles(ctx context.Context, tree gitid.Tree, files map[string
 		if entry.Mode != ModeExecutable && entry.Mode != ModeSymlink {
 			entry.Mode = ModeFile
 		}
-		id, err := r.writeObject(ctx, kindBlob, data)
+		id, err := r.writeObject(kindBlob, data)
 		if err != nil {
 			return "", err
 		}

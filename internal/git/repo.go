@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -35,7 +36,6 @@ type Repo struct {
 	signTimeout time.Duration
 	reader      *batch
 	refWriter   *batch
-	writers     map[objectKind]*objectWriter
 	trees       treeCache
 	gc          gcClaim
 
@@ -68,14 +68,11 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	r := &Repo{
 		ObjectFormat: lines[1], Dir: lines[2], ownDir: lines[3],
 		Prefix: strings.TrimSuffix(lines[4], "/"), Root: lines[5],
-		signTimeout: defaultSignTimeout, writers: map[objectKind]*objectWriter{},
+		signTimeout: defaultSignTimeout,
 	}
 	r.reader = r.newBatch("cat-file", "--batch-command", "--buffer")
 	// The reflog keeps from gc what a ref held earlier, which a ledger may still name.
 	r.refWriter = r.newBatch("update-ref", "--create-reflog", "-m", "pawl", "--stdin", "-z")
-	for _, kind := range []objectKind{kindBlob, kindTree, kindCommit} {
-		r.writers[kind] = r.newWriter(kind)
-	}
 	return r, nil
 }
 
@@ -83,9 +80,6 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 func (r *Repo) Close() {
 	r.reader.close()
 	r.refWriter.close()
-	for _, writer := range r.writers {
-		writer.close()
-	}
 }
 
 // CheckVersion returns git's version, with an error if pawl cannot work with it.
@@ -117,10 +111,13 @@ func (r *Repo) home() string {
 	return r.Root
 }
 
-// idSize is the length of a binary object id.
-func (r *Repo) idSize() int {
+// newHash gives the hash that names the repository's objects.
+func (r *Repo) newHash() hash.Hash {
 	if r.ObjectFormat == "sha256" {
-		return sha256.Size
+		return sha256.New()
 	}
-	return sha1.Size
+	return sha1.New()
 }
+
+// idSize is the length of a binary object id.
+func (r *Repo) idSize() int { return r.newHash().Size() }

@@ -134,7 +134,7 @@ func TestChildrenRestartAndServeConcurrentCalls(t *testing.T) {
 	var calls sync.WaitGroup
 	for _, name := range []string{"1", "2", "3", "4"} {
 		calls.Go(func() {
-			rev := must(repo.Commit(ctx, must(repo.WriteFiles(ctx, head.Tree, map[string][]byte{name: []byte(name)})), name, head.Commit))
+			rev := must(repo.Commit(must(repo.WriteFiles(ctx, head.Tree, map[string][]byte{name: []byte(name)})), name, head.Commit))
 			equal(t, must(repo.Message(ctx, rev.Commit)), name)
 			equal(t, must(repo.Parents(ctx, rev.Commit)), []gitid.Commit{head.Commit})
 		})
@@ -167,7 +167,7 @@ func TestCommitAsUser(t *testing.T) {
 		user.Write(files{"signer": "#!/bin/sh\n" + signer})
 		failsWith(t, repo.ProbeCommit(ctx, head), ErrSigning)
 	}
-	equal(t, must(repo.Commit(ctx, head.Tree, "m")), must(repo.Commit(ctx, head.Tree, "m")))
+	equal(t, must(repo.Commit(head.Tree, "m")), must(repo.Commit(head.Tree, "m")))
 
 	repo.signTimeout = defaultSignTimeout
 	user.Git("config", "--unset", "user.email")
@@ -180,7 +180,7 @@ func TestUsersCheckout(t *testing.T) {
 	head := user.Commit(files{"a": "1", "b": "1", ".gitignore": "ignored"})
 	user.Git("config", "merge.autostash", "true")
 	repo := open(t, user.Dir)
-	next := must(repo.Commit(ctx, must(repo.WriteFiles(ctx, head.Tree, map[string][]byte{"a": []byte("2"), "ignored": []byte("2")})), "next", head.Commit))
+	next := must(repo.Commit(must(repo.WriteFiles(ctx, head.Tree, map[string][]byte{"a": []byte("2"), "ignored": []byte("2")})), "next", head.Commit))
 	index := user.Read(".git/index")
 	user.Write(files{"a": "mine", "b": "1", "new/é x": ""})
 	equal(t, must(repo.Dirty(ctx)), []string{"a", "new/é x"})

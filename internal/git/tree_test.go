@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -13,7 +14,7 @@ import (
 	"pawl/internal/testkit/gitrepo"
 )
 
-func TestDiffAndPutAgreeWithGit(t *testing.T) {
+func TestDiffPutAndIndexTreeAgreeWithGit(t *testing.T) {
 	for _, format := range []string{"sha1", "sha256"} {
 		ctx, user := t.Context(), gitrepo.New(t, "--object-format="+format)
 		repo, random := open(t, user.Dir), rand.New(rand.NewPCG(1, 2))
@@ -33,8 +34,42 @@ func TestDiffAndPutAgreeWithGit(t *testing.T) {
 			}
 			equal(t, len(names), len(user.Git("diff-tree", "-r", "-z", "--name-only", string(previous), string(tree))))
 			equal(t, must(repo.Put(ctx, previous, entries)), tree)
+			equal(t, must(repo.IndexTree(ctx, user.Dir+"/.git/index", previous)), tree)
 			previous = tree
 		}
+	}
+}
+
+func TestIndexTreeRefusesWhatItCannotTrust(t *testing.T) {
+	ctx, user := t.Context(), gitrepo.New(t)
+	base, repo, index := user.Commit(files{"a": "a"}).Tree, open(t, user.Dir), user.Dir+"/.git/index"
+	user.Git("update-index", "--add", "--cacheinfo", "100644,"+strings.Repeat("1", len(base))+",pruned")
+	_, err := repo.IndexTree(ctx, index, base)
+	failsWith(t, err, ErrMissingObject)
+
+	whole := user.Read(".git/index")
+	user.Git("update-index", "--index-version=4")
+	for _, content := range []string{user.Read(".git/index"), "", whole[:20], whole[:140]} {
+		user.Write(files{".git/index": content})
+		if _, err := repo.IndexTree(ctx, index, base); err == nil || !strings.Contains(err.Error(), "not a git index") {
+			t.Errorf("an index of %d bytes gave the error %v", len(content), err)
+		}
+	}
+}
+
+func TestStoredObjectsAreSoundAndAsOpenAsGitsOwn(t *testing.T) {
+	for _, option := range []string{"--object-format=sha256", "--shared=group", "--shared=0600"} {
+		user := gitrepo.New(t, option)
+		base, repo := user.Commit(nil), open(t, user.Dir)
+		tree := must(repo.WriteFiles(t.Context(), base.Tree, map[string][]byte{"a/b": []byte("b"), "empty": {}}))
+		made := must(repo.Commit(tree, "Made", base.Commit))
+		check(repo.SetRef(t.Context(), "refs/pawl/made", made.Commit))
+		equal(t, user.Git("fsck", "--strict", "--no-progress"), "")
+		modes := func(id gitid.Commit) []os.FileMode {
+			folder := user.Dir + "/.git/objects/" + string(id[:2])
+			return []os.FileMode{must(os.Stat(folder)).Mode(), must(os.Stat(folder + "/" + string(id[2:]))).Mode()}
+		}
+		equal(t, modes(made.Commit), modes(base.Commit))
 	}
 }
 

@@ -92,7 +92,7 @@ func emptyWorkspace(ctx context.Context, performer *step.Performer) (*workspace.
 	if err != nil {
 		return nil, "", err
 	}
-	at, err := performer.Repo.Commit(ctx, tree, "Start")
+	at, err := performer.Repo.Commit(tree, "Start")
 	if err != nil {
 		return nil, "", err
 	}

@@ -127,7 +127,7 @@ func (pl *Planning) attachPlan(ctx context.Context, approval *event.Decision) er
 	if err != nil {
 		return err
 	}
-	head, err := s.Repo.Commit(ctx, d.tree, d.title, in.At.Commit)
+	head, err := s.Repo.Commit(d.tree, d.title, in.At.Commit)
 	if err != nil {
 		return err
 	}

@@ -118,7 +118,7 @@ func (d *doctor) tryCommit(ctx context.Context) (git.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	at, err := repo.Commit(ctx, empty, "Start")
+	at, err := repo.Commit(empty, "Start")
 	if err != nil {
 		return nil, err
 	}

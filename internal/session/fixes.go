@@ -41,7 +41,7 @@ func (s *Session) offerFixes(ctx context.Context) error {
 		return err
 	}
 	title := fmt.Sprintf("Add %s from review to fixes/", view.Count(len(fixes), "finding"))
-	head, err := s.Repo.Commit(ctx, tree, title, state.Tip.Commit)
+	head, err := s.Repo.Commit(tree, title, state.Tip.Commit)
 	if err != nil {
 		return err
 	}

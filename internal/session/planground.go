@@ -35,7 +35,7 @@ func (pl *Planning) snapshot(ctx context.Context) (gitid.Rev, error) {
 	if err != nil || tree == tip.Tree {
 		return tip, err
 	}
-	rev, err := s.Repo.Commit(ctx, tree, "What the planner reads", tip.Commit)
+	rev, err := s.Repo.Commit(tree, "What the planner reads", tip.Commit)
 	if err != nil {
 		return rev, err
 	}

@@ -79,7 +79,7 @@ func (s *Session) bringIn(ctx context.Context, state *core.State, start gitid.Re
 	if tree, err = (step.Conflicted{Landed: state.Tip.Tree, Incoming: start.Tree, Merged: tree, Paths: conflicts}).Marked(ctx, s.Repo); err != nil {
 		return update{}, err
 	}
-	merged, err := s.Repo.Commit(ctx, tree, "Merge of "+start.Commit.Short(), state.Tip.Commit, start.Commit)
+	merged, err := s.Repo.Commit(tree, "Merge of "+start.Commit.Short(), state.Tip.Commit, start.Commit)
 	if err != nil {
 		return update{}, err
 	}

@@ -49,7 +49,7 @@ func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) e
 	if err != nil {
 		return errors.Join(askErr, err)
 	}
-	head, err := p.Repo.Commit(ctx, kept, "Work on "+string(job.Task), work.Base.Commit)
+	head, err := p.Repo.Commit(kept, "Work on "+string(job.Task), work.Base.Commit)
 	if err != nil {
 		return errors.Join(askErr, err)
 	}
@@ -101,7 +101,7 @@ func (p *Performer) acquire(ctx context.Context, job *Job, at gitid.Rev) (*works
 func (p *Performer) keep(ctx context.Context, ws *workspace.Workspace, ref gitid.Ref, head gitid.Rev, left gitid.Tree) (err error) {
 	all := head
 	if left != head.Tree {
-		if all, err = p.Repo.Commit(ctx, left, "Edits that will not land", head.Commit); err != nil {
+		if all, err = p.Repo.Commit(left, "Edits that will not land", head.Commit); err != nil {
 			return err
 		}
 	}

@@ -99,7 +99,7 @@ func (p *Performer) sift(ctx context.Context, job *Job, left gitid.Tree, result 
 // propose keeps a tree that differs from the task's base in the spec alone.
 func (p *Performer) propose(ctx context.Context, job *Job, edited gitid.Tree) (event.Change, error) {
 	base := job.Brief.Work.Base
-	head, err := p.Repo.Commit(ctx, edited, "Proposed by "+string(job.Task), base.Commit)
+	head, err := p.Repo.Commit(edited, "Proposed by "+string(job.Task), base.Commit)
 	if err != nil {
 		return event.Change{}, err
 	}

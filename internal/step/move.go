@@ -20,7 +20,7 @@ func (p *Performer) move(ctx context.Context, job *Job, result *event.Result) (e
 		}
 	}
 	if tree != base.Tree {
-		if base, err = p.Repo.Commit(ctx, tree, "Dependencies of "+string(job.Task)+" that are yet to land", base.Commit); err != nil {
+		if base, err = p.Repo.Commit(tree, "Dependencies of "+string(job.Task)+" that are yet to land", base.Commit); err != nil {
 			return err
 		}
 	}
@@ -43,7 +43,7 @@ func (p *Performer) apply(ctx context.Context, change event.Change, onto gitid.T
 func (p *Performer) rebased(ctx context.Context, ref gitid.Ref, base gitid.Rev, tree gitid.Tree) (work event.Change, err error) {
 	work = event.Change{Base: base, Head: base}
 	if tree != base.Tree {
-		if work.Head, err = p.Repo.Commit(ctx, tree, "Work so far, on a new base", base.Commit); err != nil {
+		if work.Head, err = p.Repo.Commit(tree, "Work so far, on a new base", base.Commit); err != nil {
 			return work, err
 		}
 	}

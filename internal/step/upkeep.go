@@ -38,7 +38,7 @@ func (p *Performer) upkeep(ctx context.Context, job *Job, result *event.Result) 
 	if err != nil {
 		return errors.Join(askErr, err)
 	}
-	edits, err := p.Repo.Commit(ctx, left, "Spec upkeep for "+string(job.Task), job.At.Commit)
+	edits, err := p.Repo.Commit(left, "Spec upkeep for "+string(job.Task), job.At.Commit)
 	if err == nil {
 		err = p.keep(ctx, ws, ref, edits, left)
 	}

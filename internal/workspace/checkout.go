@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -37,7 +36,11 @@ func (w *Workspace) Restore(ctx context.Context) error { return w.switchTo(ctx, 
 // paths in which they differ. It runs no set-up.
 func (w *Workspace) Adopt(ctx context.Context, at gitid.Rev) error {
 	// An empty folder is in no commit, so it must not be there for a check to find.
-	if w.hasStrayFolder(ctx, at.Tree) {
+	target, err := w.layoutOf(ctx, at.Tree)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(w.stirred(target), func(folder string) bool { return w.holdsStray(target, folder) }) {
 		if _, err := w.view().git(ctx, "clean", "-ffd"); err != nil {
 			w.tree = ""
 		}
@@ -64,7 +67,7 @@ func (w *Workspace) switchTo(ctx context.Context, at gitid.Rev) error {
 	if w.at != at {
 		pinning.Go(func() error { return w.pool.repo.SetRef(ctx, w.pin(), at.Commit) })
 	}
-	err := w.updateFiles(ctx, at.Tree, touched)
+	target, err := w.updateFiles(ctx, at.Tree, touched)
 	if err == nil {
 		err = w.repairGitDir(at.Commit)
 	}
@@ -73,27 +76,27 @@ func (w *Workspace) switchTo(ctx context.Context, at gitid.Rev) error {
 		return fmt.Errorf("check out %s in %s: %w", at.Commit.Short(), w.Dir, err)
 	}
 	w.at, w.tree, w.pristine = at, at.Tree, true
-	w.settle()
+	w.settle(target)
 	return nil
 }
 
-func (w *Workspace) updateFiles(ctx context.Context, tree gitid.Tree, touched bool) error {
+func (w *Workspace) updateFiles(ctx context.Context, tree gitid.Tree, touched bool) (layout, error) {
 	if w.unbuilt || !isFolder(w.Dir) {
 		if err := w.build(); err != nil {
-			return err
+			return layout{}, err
 		}
 	}
 	moved := w.tree != "" && w.tidy(ctx, w.tree) == nil && (!touched || w.matchesIndex(ctx)) && w.move(ctx, tree)
 	if !moved {
 		if err := w.reset(ctx, tree); err != nil {
-			return err
+			return layout{}, err
 		}
 	}
 	target, err := w.layoutOf(ctx, tree)
 	if err != nil {
-		return err
+		return layout{}, err
 	}
-	return w.fillSubmodules(ctx, w.view(), "", target.submodules)
+	return target, w.fillSubmodules(ctx, w.view(), "", target.submodules)
 }
 
 // build makes an empty workspace.
@@ -131,8 +134,22 @@ func (w *Workspace) move(ctx context.Context, tree gitid.Tree) bool {
 	if err != nil || slices.ContainsFunc(changes, mayStrandFiles) {
 		return false
 	}
-	_, err = w.view().git(ctx, "read-tree", "-m", "-u", string(w.tree), string(tree))
+	_, err = w.view().git(ctx, moveCommand(w.tree, tree, changes)...)
 	return err == nil
+}
+
+// moveCommand names the changed files if they are few, which spares git a walk of both trees.
+func moveCommand(from, to gitid.Tree, changes []git.Change) []string {
+	// Only read-tree applies new attributes to the files that come with them.
+	newAttributes := slices.ContainsFunc(changes, func(c git.Change) bool { return path.Base(c.Path) == ".gitattributes" })
+	if len(changes) == 0 || len(changes) > mostPathspecs || newAttributes {
+		return []string{"read-tree", "-m", "-u", string(from), string(to)}
+	}
+	args := []string{"restore", "--source", string(to), "--staged", "--worktree", "--"}
+	for _, change := range changes {
+		args = append(args, literal(change.Path))
+	}
+	return args
 }
 
 // mayStrandFiles reports whether a change can leave files that are neither tracked nor ignored.
@@ -177,17 +194,13 @@ func (w *Workspace) tidy(ctx context.Context, tree gitid.Tree) error {
 	if err = errors.Join(err, ensureFolder(w.Dir)); err != nil {
 		return err
 	}
-	real := map[string]bool{".": true} // reached without passing a link
-	for _, folder := range current.folders {
-		if !real[path.Dir(folder)] {
-			continue
-		}
+	gone := map[string]bool{} // or reached only through a link
+	for _, folder := range w.stirred(current) {
 		name := filepath.Join(w.Dir, folder)
 		info, err := os.Lstat(name)
-		if err != nil || !info.IsDir() {
+		if gone[folder] = gone[path.Dir(folder)] || err != nil || !info.IsDir(); gone[folder] || folder == "." {
 			continue
 		}
-		real[folder] = true
 		allowOwner(name, info.Mode())
 		if _, err := os.Lstat(name + "/.git"); err == nil {
 			if err := removeAll(name + "/.git"); err != nil {
@@ -196,38 +209,4 @@ func (w *Workspace) tidy(ctx context.Context, tree gitid.Tree) error {
 		}
 	}
 	return nil
-}
-
-// layout is the parts of a tree that need more than git's own checkout.
-type layout struct {
-	tree       gitid.Tree
-	folders    []string // parents first
-	submodules map[string]gitid.Commit
-	lockFiles  string // their paths and ids
-}
-
-func (w *Workspace) layoutOf(ctx context.Context, tree gitid.Tree) (layout, error) {
-	if w.layout.tree == tree {
-		return w.layout, nil
-	}
-	entries, err := w.pool.repo.Find(ctx, tree, func(name string, mode git.Mode) bool {
-		return mode == git.ModeDir || mode == git.ModeSubmodule || isLockFile(name)
-	})
-	if err != nil {
-		return layout{}, err
-	}
-	w.layout = layout{tree: tree, submodules: map[string]gitid.Commit{}}
-	var lockFiles strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		switch entry := entries[name]; entry.Mode {
-		case git.ModeDir:
-			w.layout.folders = append(w.layout.folders, name)
-		case git.ModeSubmodule:
-			w.layout.submodules[name] = gitid.Commit(entry.ID)
-		default:
-			lockFiles.WriteString(name + "\x00" + string(entry.ID))
-		}
-	}
-	w.layout.lockFiles = lockFiles.String()
-	return w.layout, nil
 }

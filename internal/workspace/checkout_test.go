@@ -64,16 +64,16 @@ func TestProcessesPerCycle(t *testing.T) {
 	at = pool.cycle(at, "1", false)
 	started()
 	at = pool.cycle(at, "2", true)
-	equal(t, started(), []string{"add", "write-tree"})
+	equal(t, started(), []string{"add"})
 	w := pool.get(at)
 	// Where file times are coarse, git may have to look although the check changed nothing.
 	if scans := slices.Sorted(slices.Values(started())); len(scans) > 0 {
 		equal(t, scans, []string{"clean", "diff-files"})
 	}
-	marked := must(pool.repo.Commit(t.Context(), must(pool.repo.WriteFiles(t.Context(), at.Tree, map[string][]byte{"mark": {}})), "mark", at.Commit))
+	marked := must(pool.repo.Commit(must(pool.repo.WriteFiles(t.Context(), at.Tree, map[string][]byte{"mark": {}})), "mark", at.Commit))
 	started()
 	check(w.Adopt(t.Context(), marked))
-	equal(t, started(), []string{"read-tree"})
+	equal(t, started(), []string{"restore"})
 	pool.isClean(w, marked)
 }
 

@@ -101,7 +101,7 @@ func (f fixture) cycle(at gitid.Rev, edit string, checked bool) gitid.Rev {
 	defer w.Release()
 	w.Host(nil)
 	check(os.WriteFile(filepath.Join(w.Dir, "d0/f0"), []byte(edit), 0o644))
-	next := must(f.repo.Commit(ctx, must(w.Snapshot(ctx)), edit, at.Commit))
+	next := must(f.repo.Commit(must(w.Snapshot(ctx)), edit, at.Commit))
 	check(w.Adopt(ctx, next))
 	if checked {
 		w.Host(nil)

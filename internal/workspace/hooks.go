@@ -72,7 +72,7 @@ func (w *Workspace) RunHooks(ctx context.Context, parent gitid.Rev, tree gitid.T
 }
 
 func (w *Workspace) stageCommit(ctx context.Context, parent gitid.Rev, tree gitid.Tree, message string) error {
-	staged, err := w.pool.repo.Commit(ctx, tree, "Staged for hooks", parent.Commit)
+	staged, err := w.pool.repo.Commit(tree, "Staged for hooks", parent.Commit)
 	if err != nil {
 		return err
 	}

@@ -101,5 +101,5 @@ func (w *Workspace) commitFound(ctx context.Context, tree gitid.Tree, parents []
 	if !w.at.IsZero() {
 		parents = append([]gitid.Commit{w.at.Commit}, parents...)
 	}
-	return w.pool.repo.Commit(ctx, tree, "Work found in a workspace", parents...)
+	return w.pool.repo.Commit(tree, "Work found in a workspace", parents...)
 }

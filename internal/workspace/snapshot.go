@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,16 +19,16 @@ var errNestedRepository = errors.New("a repository inside the workspace hides it
 // copy or set-up placed, keeps submodule pointers, and takes a nested repository as plain files.
 func (w *Workspace) Snapshot(ctx context.Context) (gitid.Tree, error) {
 	w.observe()
-	known := w.tree != ""
+	known, scope := w.tree != "", w.editedFolders(ctx)
 	w.tree, w.pristine = "", false
 	var tree gitid.Tree
 	var err error
 	if known {
-		tree, err = w.capture(ctx)
+		tree, err = w.capture(ctx, scope)
 	}
 	if !known || err != nil && ctx.Err() == nil {
 		if err = w.rebuildIndex(ctx); err == nil {
-			tree, err = w.capture(ctx)
+			tree, err = w.capture(ctx, nil)
 		}
 	}
 	if err == nil {
@@ -40,20 +41,31 @@ func (w *Workspace) Snapshot(ctx context.Context) (gitid.Tree, error) {
 	return tree, nil
 }
 
-func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
+// editedFolders gives a few folders that hold every edit since the checkout, or nil if there are no such.
+func (w *Workspace) editedFolders(ctx context.Context) []string {
+	if !w.pristine || w.settled.stamp == 0 || w.running.Load() > 0 {
+		return nil
+	}
+	current, err := w.layoutOf(ctx, w.tree)
+	if err != nil {
+		return nil
+	}
+	folders := outermost(w.stirred(current))
+	if len(folders) > mostPathspecs || slices.Contains(folders, ".") {
+		return nil
+	}
+	return folders
+}
+
+func (w *Workspace) capture(ctx context.Context, folders []string) (gitid.Tree, error) {
 	v := w.view()
 	if err := w.followStaging(ctx); err != nil {
 		return "", err
 	}
-	added, err := v.git(ctx, "add", "--all", "--no-ignore-errors")
-	if err != nil {
+	if err := v.add(ctx, folders); err != nil {
 		return "", err
 	}
-	// git only warns of a folder that it cannot read, and would lose its files.
-	if strings.Contains(added.Stderr, "could not open directory") || strings.Contains(added.Stderr, "Permission denied") {
-		return "", errors.New(strings.TrimSpace(added.Stderr))
-	}
-	tree, err := v.writeTree(ctx)
+	tree, err := v.repo.IndexTree(ctx, v.index, w.at.Tree)
 	if err != nil {
 		return "", err
 	}
@@ -68,7 +80,24 @@ func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
 	if err := v.stage(ctx, undo, len(tree)); err != nil {
 		return "", err
 	}
-	return v.writeTree(ctx)
+	return v.repo.IndexTree(ctx, v.index, w.at.Tree)
+}
+
+// add stages all that is in some folders, or anywhere if none is named.
+func (v view) add(ctx context.Context, folders []string) error {
+	args := []string{"add", "--all", "--no-ignore-errors", "--"}
+	for _, folder := range folders {
+		args = append(args, literal(folder))
+	}
+	added, err := v.git(ctx, args...)
+	switch {
+	case err != nil && len(folders) > 0:
+		return v.add(ctx, nil) // git refuses to be given an ignored folder, even one with tracked files
+	case strings.Contains(added.Stderr, "could not open directory"), strings.Contains(added.Stderr, "Permission denied"):
+		// git only warns of a folder that it cannot read, and would lose its files.
+		return cmp.Or(err, errors.New(strings.TrimSpace(added.Stderr)))
+	}
+	return err
 }
 
 // unwanted returns the old entries of the changes that must not be kept.
@@ -86,11 +115,6 @@ func (w *Workspace) unwanted(changes []git.Change) (map[string]git.Entry, error)
 		}
 	}
 	return undo, nil
-}
-
-func (v view) writeTree(ctx context.Context) (gitid.Tree, error) {
-	out, err := v.git(ctx, "write-tree")
-	return gitid.Tree(out.Text()), err
 }
 
 // stage sets index entries, and removes those that are zero.

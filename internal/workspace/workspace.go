@@ -2,8 +2,6 @@ package workspace
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
@@ -11,7 +9,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
 )
@@ -37,6 +34,8 @@ type Workspace struct {
 	layout               layout
 	adopted              bool // at came from a Snapshot here, and nobody has asked for it yet
 	settled              stillness
+	inodes               map[string]uint64 // of its folders, when they were last armed
+	armed                map[string]bool   // guarded by the pool's alarm
 
 	acquired atomic.Bool
 	touched  atomic.Bool // the files may differ from the private index
@@ -104,56 +103,4 @@ func (w *Workspace) observe() (touched bool) {
 		w.touched.Store(true)
 	}
 	return touched
-}
-
-// view is a folder seen through a git directory and an index that lie elsewhere.
-type view struct {
-	repo                      *git.Repo
-	gitDir, dir, index, rules string
-}
-
-func (w *Workspace) view() view {
-	return view{repo: w.pool.repo, gitDir: w.pool.repo.Dir, dir: w.Dir, index: w.record(indexFile), rules: w.record(excludeFile)}
-}
-
-func (v view) git(ctx context.Context, args ...string) (git.Output, error) {
-	return v.feed(ctx, "", args...)
-}
-
-func (v view) feed(ctx context.Context, stdin string, args ...string) (git.Output, error) {
-	defer makePrivate(v.index)
-	return v.repo.Exec(ctx, git.Call{
-		Args: args, Dir: v.dir, Stdin: stdin,
-		Env:    []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + v.index},
-		Config: v.settings(),
-	})
-}
-
-func (v view) settings() []string {
-	settings := []string{
-		"core.bare=false", "core.excludesFile=" + v.rules, "core.safecrlf=false",
-		"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.untrackedCache=false",
-		"core.ignoreStat=false", "core.trustctime=true", "core.checkStat=default", "submodule.recurse=false",
-	}
-	// The user's core.fileMode is about the checkout's file system. This one keeps modes if it kept the one that pawl set.
-	if info, err := os.Stat(filepath.Dir(v.dir)); err == nil && info.Mode().Perm() == 0o700 {
-		settings = append(settings, "core.fileMode=true")
-	}
-	return settings
-}
-
-// makePrivate gives a file that was written by the umask the mode of the rest of pawl's state.
-func makePrivate(name string) {
-	if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && info.Mode().Perm() != 0o600 {
-		_ = os.Chmod(name, 0o600) // its folder is private already
-	}
-}
-
-// startOver drops the index and opens up the folder, after git has failed on one of them.
-func (v view) startOver() error {
-	openUp(v.dir)
-	if err := os.RemoveAll(v.index + ".lock"); err != nil {
-		return err
-	}
-	return os.RemoveAll(v.index)
 }

@@ -1,0 +1,50 @@
+package workspace
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"pawl/internal/git"
+	"pawl/internal/gitid"
+)
+
+// layout is the parts of a tree that need more than git's own checkout.
+type layout struct {
+	tree       gitid.Tree
+	folders    []string // "." and then the rest in order, which puts parents first
+	submodules map[string]gitid.Commit
+	lockFiles  string // their paths and ids
+}
+
+func (l layout) has(folder string) bool {
+	_, found := slices.BinarySearch(l.folders[1:], folder)
+	return found || folder == "."
+}
+
+func (w *Workspace) layoutOf(ctx context.Context, tree gitid.Tree) (layout, error) {
+	if w.layout.tree == tree && tree != "" {
+		return w.layout, nil
+	}
+	entries, err := w.pool.repo.Find(ctx, tree, func(name string, mode git.Mode) bool {
+		return mode == git.ModeDir || mode == git.ModeSubmodule || isLockFile(name)
+	})
+	if err != nil {
+		return layout{}, err
+	}
+	w.layout = layout{tree: tree, folders: []string{"."}, submodules: map[string]gitid.Commit{}}
+	var lockFiles strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		switch entry := entries[name]; entry.Mode {
+		case git.ModeDir:
+			w.layout.folders = append(w.layout.folders, name)
+		case git.ModeSubmodule:
+			w.layout.submodules[name] = gitid.Commit(entry.ID)
+		default:
+			lockFiles.WriteString(name + "\x00" + string(entry.ID))
+		}
+	}
+	w.layout.lockFiles = lockFiles.String()
+	return w.layout, nil
+}

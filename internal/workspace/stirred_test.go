@@ -1,0 +1,102 @@
+package workspace
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+
+	"pawl/internal/gitid"
+	"pawl/internal/testkit/gitrepo"
+)
+
+// manyFolders is a tree that is large enough to be watched.
+func manyFolders() files {
+	tree := files{".gitignore": "*.o\nvendor/\n"}
+	for i := range fewestWatched {
+		tree[fmt.Sprintf("d%d/f", i)], tree[fmt.Sprintf("d%d/sub/f", i)], tree[fmt.Sprintf("d%d/sub/deep/f", i)] = "1", "2", "3"
+	}
+	return tree
+}
+
+func TestOnlyTheEditedFoldersAreLookedAt(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux reports writes")
+	}
+	user := gitrepo.New(t)
+	pool := newPool(t, user, Options{})
+	w := pool.get(user.Commit(manyFolders()))
+	for _, c := range []struct {
+		script string
+		want   []string
+	}{
+		{"echo 4 >d1/sub/f; echo 4 >d1/sub/deep/f; mkdir d2/new; touch d2/new/f; git add -A; git commit -qm x", []string{"d1/sub", "d2"}},
+		{"echo 4 >d3/f", []string{"d3"}},
+		{"touch top d3/f", nil},
+		{"mkdir d4/cache; touch d4/cache/a.o", []string{"d4"}},
+		{"touch d5/f", []string{"d4", "d5"}},
+	} {
+		pool.sh(w, c.script)
+		equal(t, w.editedFolders(t.Context()), c.want)
+		check(w.Restore(t.Context()))
+	}
+}
+
+func TestATrackedFileInAnIgnoredFolderIsCaptured(t *testing.T) {
+	user := gitrepo.New(t)
+	user.Commit(files{"d0/vendor/lib/f": "1"})
+	pool := newPool(t, user, Options{})
+	w := pool.get(user.Commit(manyFolders()))
+	pool.sh(w, "echo 2 >d0/vendor/lib/f; touch d0/vendor/lib/ignored")
+	equal(t, pool.edits(w), files{"d0/vendor/lib/f": "2"})
+}
+
+// In these edits A and B stand for folders and N for a number. One that fails does no harm.
+var edits = []string{
+	"echo N >A/f", "echo N >A/f", "echo N >A/N", "rm A/f", "chmod +x A/f", "rm -r A", "mkdir -p A; echo N >A/f",
+	"mv A B", "mv A/f B/N", "mv A $TMPDIR/N; cp -r $TMPDIR/N A", "mv A $TMPDIR/N; mv B A; mv $TMPDIR/N B",
+	"rm -r A; echo N >A", "rm -r A; ln -s N A", "rm A/f; mkdir A/f; echo N >A/f/f", "mkdir -p A/empty",
+	"mkdir -p A/cache; touch A/cache/N.o", "for d in */cache */*/cache; do echo N >$d/kept; done", "rm A/f; touch A/N.o",
+	"echo '!*.o' >A/.gitignore", "echo cache >A/.gitignore", "rm A/.gitignore", "echo N >'A/[*] N'", "true",
+}
+
+// Snapshots and checkouts look only where the alarm sends them, so they are held against a git that looks everywhere.
+func TestRandomEditsAreSeenAsGitSeesThem(t *testing.T) {
+	for seed := range uint64(8) {
+		ctx, user, random := t.Context(), gitrepo.New(t), rand.New(rand.NewPCG(seed, 1))
+		history, pool := []gitid.Rev{user.Commit(manyFolders())}, newPool(t, user, Options{})
+		w := pool.get(history[0])
+		folder := func() string {
+			return fmt.Sprintf("d%d%s", random.IntN(3), []string{"", "/sub", "/sub/deep"}[random.IntN(3)])
+		}
+		// The tree that the files make, by an index that knows nothing of them.
+		const wholeLook = "export GIT_INDEX_FILE=$TMPDIR/index; git read-tree HEAD; git add -A; git write-tree"
+		var story []string
+		for round := range 25 {
+			var script []string
+			for i := range 1 + random.IntN(3) {
+				words := strings.NewReplacer("$TMPDIR", "$TMPDIR", "A", folder(), "B", folder(), "N", fmt.Sprint(10*round+i))
+				script = append(script, words.Replace(edits[random.IntN(len(edits))]))
+			}
+			story = append(story, strings.Join(script, "; "))
+			want := pool.sh(w, "(set +e; "+story[len(story)-1]+"; true) 2>"+os.DevNull+"; "+wholeLook)
+			if random.IntN(4) > 0 {
+				tree := must(w.Snapshot(ctx))
+				equal(t, string(tree), want)
+				history, story = append(history, must(pool.repo.Commit(tree, "edit"))), append(story, "(kept)")
+				check(w.Adopt(ctx, history[len(history)-1]))
+			}
+			if random.IntN(2) > 0 {
+				story = append(story, "(moved)")
+				check(w.Checkout(ctx, history[random.IntN(len(history))]))
+			}
+			check(w.Restore(ctx))
+			equal(t, pool.sh(w, "git --no-optional-locks status --porcelain; git clean -nd; "+wholeLook), string(w.at.Tree))
+			if t.Failed() {
+				t.Fatalf("seed %d, after:\n%s", seed, strings.Join(story, "\n"))
+			}
+		}
+	}
+}
