@@ -29,7 +29,7 @@ func (r *Repo) writeCommit(tree gitid.Tree, by authorship, message string, paren
 		text += "parent " + string(parent) + "\n"
 	}
 	text += "author " + by.author + "\ncommitter " + by.committer + "\n\n" + storedMessage(message)
-	id, err := r.writeObject(kindCommit, []byte(text))
+	id, err := write(r, func(w *writer) (string, error) { return w.add(kindCommit, []byte(text)), nil })
 	if err != nil {
 		return gitid.Rev{}, err
 	}

@@ -13,6 +13,10 @@ import (
 // Put returns the tree with paths set, or deleted where the Entry is zero.
 // Folders come and go with their files.
 func (r *Repo) Put(ctx context.Context, tree gitid.Tree, entries map[string]Entry) (gitid.Tree, error) {
+	return write(r, func(w *writer) (gitid.Tree, error) { return w.put(ctx, tree, entries) })
+}
+
+func (w *writer) put(ctx context.Context, tree gitid.Tree, entries map[string]Entry) (gitid.Tree, error) {
 	if len(entries) == 0 && tree != "" {
 		return tree, nil
 	}
@@ -21,11 +25,11 @@ func (r *Repo) Put(ctx context.Context, tree gitid.Tree, entries map[string]Entr
 			return "", fmt.Errorf("%q is not a path that git can store", name)
 		}
 	}
-	edited, err := r.edit(ctx, tree, entries)
+	edited, err := w.edit(ctx, tree, entries)
 	if err != nil {
 		return "", err
 	}
-	return r.writeTree(edited)
+	return w.addTree(edited)
 }
 
 func storable(name string) bool {
@@ -34,8 +38,8 @@ func storable(name string) bool {
 		!strings.Contains("/"+strings.ToLower(name)+"/", "/.git/")
 }
 
-func (r *Repo) edit(ctx context.Context, tree gitid.Tree, entries map[string]Entry) (listing, error) {
-	old, err := r.listing(ctx, tree)
+func (w *writer) edit(ctx context.Context, tree gitid.Tree, entries map[string]Entry) (listing, error) {
+	old, err := w.listing(ctx, tree)
 	if err != nil {
 		return nil, err
 	}
@@ -45,13 +49,13 @@ func (r *Repo) edit(ctx context.Context, tree gitid.Tree, entries map[string]Ent
 		if !replaced {
 			current = old.find(name)
 		}
-		edited, err := r.edit(ctx, current.subtree(), inner)
+		edited, err := w.edit(ctx, current.subtree(), inner)
 		if err != nil {
 			return nil, err
 		}
 		here[name] = current.leaf()
 		if len(edited) > 0 {
-			id, err := r.writeTree(edited)
+			id, err := w.addTree(edited)
 			if err != nil {
 				return nil, err
 			}
@@ -91,40 +95,37 @@ func (l listing) with(entries map[string]Entry) listing {
 	return edited
 }
 
-func (r *Repo) writeTree(l listing) (gitid.Tree, error) {
+func (w *writer) addTree(l listing) (gitid.Tree, error) {
 	data, err := l.encode()
 	if err != nil {
 		return "", err
 	}
-	id, err := r.writeObject(kindTree, data)
-	if err != nil {
-		return "", err
-	}
-	r.trees.put(gitid.Tree(id), l)
-	return gitid.Tree(id), nil
+	id := gitid.Tree(w.add(kindTree, data))
+	w.trees.put(id, l)
+	return id, nil
 }
 
 // WriteFiles returns the tree with files given new content, or deleted where
 // that is nil. An existing file keeps its mode.
 func (r *Repo) WriteFiles(ctx context.Context, tree gitid.Tree, files map[string][]byte) (gitid.Tree, error) {
+	return write(r, func(w *writer) (gitid.Tree, error) { return w.putFiles(ctx, tree, files) })
+}
+
+func (w *writer) putFiles(ctx context.Context, tree gitid.Tree, files map[string][]byte) (gitid.Tree, error) {
 	entries := make(map[string]Entry, len(files))
 	for name, data := range files {
 		if data == nil {
 			entries[name] = Entry{}
 			continue
 		}
-		entry, err := r.Lookup(ctx, tree, name)
+		entry, err := w.Lookup(ctx, tree, name)
 		if err != nil {
 			return "", err
 		}
 		if entry.Mode != ModeExecutable && entry.Mode != ModeSymlink {
 			entry.Mode = ModeFile
 		}
-		id, err := r.writeObject(kindBlob, data)
-		if err != nil {
-			return "", err
-		}
-		entries[name] = Entry{Mode: entry.Mode, ID: gitid.Blob(id)}
+		entries[name] = Entry{Mode: entry.Mode, ID: gitid.Blob(w.add(kindBlob, data))}
 	}
-	return r.Put(ctx, tree, entries)
+	return w.put(ctx, tree, entries)
 }

@@ -36,6 +36,7 @@ type Repo struct {
 	signTimeout time.Duration
 	reader      *batch
 	refWriter   *batch
+	compressor  compressor
 	trees       treeCache
 	gc          gcClaim
 

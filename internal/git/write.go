@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"compress/zlib"
 	"encoding/hex"
 	"errors"
@@ -12,39 +13,63 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
-// A compressor takes far longer to make than a small object takes to compress.
-var compressors = sync.Pool{New: func() any {
-	compressor, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
-	return compressor
-}}
+// compressor is shared, since one takes a megabyte, and far longer to make than to use.
+type compressor struct {
+	mu   sync.Mutex
+	zlib *zlib.Writer
+}
 
-// writeObject stores a loose object durably. Sent through git, every task's
-// objects would queue behind one another's syncs.
-func (r *Repo) writeObject(kind objectKind, data []byte) (string, error) {
-	object := append(fmt.Appendf(nil, "%s %d\x00", kind, len(data)), data...)
-	sum := r.newHash()
-	sum.Write(object)
-	id := hex.EncodeToString(sum.Sum(nil))
-	name := filepath.Join(r.Dir, "objects", id[:2], id[2:])
-	// gc goes by this time to spare an object that no ref names yet.
-	if os.Chtimes(name, time.Time{}, time.Now()) == nil {
-		return id, nil
-	}
-	if err := createObject(name, compress(object)); err != nil {
-		return "", fmt.Errorf("store a %s: %w", kind, err)
+// mostWrites bounds the files that one call has open.
+const mostWrites = 8
+
+// writer stores loose objects durably, several at once. Sent through git, each would wait for the sync of the one before.
+type writer struct {
+	*Repo
+	writes errgroup.Group
+}
+
+// write gives what build returns, once all that it added is stored.
+func write[ID ~string](r *Repo, build func(*writer) (ID, error)) (ID, error) {
+	w := &writer{Repo: r}
+	w.writes.SetLimit(mostWrites)
+	id, err := build(w)
+	if err = cmp.Or(w.writes.Wait(), err); err != nil {
+		return "", err
 	}
 	return id, nil
 }
 
-func compress(data []byte) []byte {
-	compressor := compressors.Get().(*zlib.Writer)
-	defer compressors.Put(compressor)
+// add starts to store an object, and gives its id.
+func (w *writer) add(kind objectKind, data []byte) string {
+	object := append(fmt.Appendf(nil, "%s %d\x00", kind, len(data)), data...)
+	sum := w.newHash()
+	sum.Write(object)
+	id := hex.EncodeToString(sum.Sum(nil))
+	name := filepath.Join(w.Dir, "objects", id[:2], id[2:])
+	w.writes.Go(func() error {
+		// gc goes by this time to spare an object that no ref names yet.
+		if os.Chtimes(name, time.Time{}, time.Now()) == nil {
+			return nil
+		}
+		return createObject(name, w.compressor.compress(object))
+	})
+	return id
+}
+
+func (c *compressor) compress(data []byte) []byte {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.zlib == nil {
+		c.zlib, _ = zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
+	}
 	var packed bytes.Buffer
-	compressor.Reset(&packed)
-	_, _ = compressor.Write(data) // a buffer takes everything
-	_ = compressor.Close()
+	c.zlib.Reset(&packed)
+	_, _ = c.zlib.Write(data) // a buffer takes everything
+	_ = c.zlib.Close()
 	return packed.Bytes()
 }
 
