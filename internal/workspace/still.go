@@ -23,6 +23,20 @@ type stillness struct {
 	noted time.Time
 }
 
+// holds reports whether change times can be held against the stamp, which they cannot once the clock was set back.
+func (s stillness) holds() bool {
+	now := time.Now()
+	return s.stamp != 0 && now.Round(0).Sub(s.noted.Round(0)) >= now.Sub(s.noted)-time.Millisecond
+}
+
+// covers reports whether the named files and folders under top were all last changed before the stamp.
+func (s stillness) covers(top string, names []string) bool {
+	return s.holds() && !slices.ContainsFunc(names, func(name string) bool {
+		var stat unix.Stat_t
+		return unix.Lstat(filepath.Join(top, name), &stat) != nil || stat.Ctim.Nano() >= s.stamp
+	})
+}
+
 // settle notes that the files match the index now.
 func (w *Workspace) settle(current layout) {
 	w.settled = stillness{}
@@ -41,9 +55,7 @@ func (w *Workspace) settle(current layout) {
 // after a check. In the folders that were stirred it goes by change times, which
 // no program can set back. That spares two git processes; in any doubt it says no, and git looks.
 func (w *Workspace) stillSince(ctx context.Context) bool {
-	now, since := time.Now(), w.settled
-	clockWentBack := now.Round(0).Sub(since.noted.Round(0)) < now.Sub(since.noted)-time.Millisecond
-	if !w.pristine || since.stamp == 0 || clockWentBack {
+	if !w.pristine || !w.settled.holds() {
 		return false
 	}
 	current, err := w.layoutOf(ctx, w.tree)

@@ -34,6 +34,7 @@ type Workspace struct {
 	layout               layout
 	adopted              bool // at came from a Snapshot here, and nobody has asked for it yet
 	settled              stillness
+	gitFiles             map[string]string // what .git was last given
 	inodes               map[string]uint64 // of its folders, when they were last armed
 	armed                map[string]bool   // guarded by the pool's alarm
 
