@@ -19,9 +19,8 @@ type link struct {
 
 	startErr, endErr error
 
-	// starting keeps one set of descriptors in flight. macOS refuses them when
-	// the socket is full, and could leak them to a command being forked.
-	starting sync.Mutex
+	// starting has a place for each start that the warden has yet to answer.
+	starting chan struct{}
 
 	mu      sync.Mutex
 	lastID  commandID
@@ -35,7 +34,10 @@ type mailbox struct {
 
 // newLink starts a warden in the background, and has it wind up when ctx ends.
 func newLink(ctx context.Context, lockPath string) *link {
-	l := &link{ready: make(chan struct{}), gone: make(chan struct{}), mailbox: map[commandID]*mailbox{}}
+	l := &link{
+		ready: make(chan struct{}), gone: make(chan struct{}),
+		starting: make(chan struct{}, startsInFlight), mailbox: map[commandID]*mailbox{},
+	}
 	go l.run(ctx, lockPath)
 	return l
 }
@@ -178,8 +180,8 @@ func (l *link) start(ctx context.Context, req request, cmd Command, streams *std
 }
 
 func (l *link) launchCommand(req request, box *mailbox, streams *stdio) error {
-	l.starting.Lock()
-	defer l.starting.Unlock()
+	l.starting <- struct{}{}
+	defer func() { <-l.starting }()
 	err := l.wire.send(req, streams.descriptors()...)
 	if errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, net.ErrClosed) {
 		<-l.gone

@@ -12,6 +12,9 @@ import (
 // has no subreaper, so an orphan's parent no longer shows.
 const censusInterval = 250 * time.Millisecond
 
+// startsInFlight is 1 because macOS refuses descriptors when the socket is full, and could leak them to a command being forked.
+const startsInFlight = 1
+
 const (
 	launchd     = 1
 	zombieState = 5 // SZOMB

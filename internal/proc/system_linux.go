@@ -18,6 +18,9 @@ import (
 // censusInterval is 0 because a subreaper cannot lose track of a descendant.
 const censusInterval time.Duration = 0
 
+// startsInFlight lets the warden go from one start to the next without waiting for pawl.
+const startsInFlight = 4
+
 func tiedToParent(ownGroup bool) *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: ownGroup, Pdeathsig: syscall.SIGTERM}
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"strconv"
 	"syscall"
 	"time"
@@ -31,8 +30,6 @@ func Init() {
 	if len(os.Args) != 1 || os.Args[0] != wardenName {
 		return
 	}
-	// It keeps almost nothing, so collecting often is cheap and keeps it small.
-	debug.SetGCPercent(25)
 	// Confining a command uses up a thread, which must never be the main one.
 	runtime.LockOSThread()
 	go func() {
