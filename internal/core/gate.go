@@ -158,7 +158,7 @@ func appendUnseen(list []string, seen map[string]bool, items []string) []string 
 }
 
 // gateBehind reports whether new builds should wait for the gate to catch up.
-// Each would be stacked on all that waits there, which makes a run quadratic.
+// They would land no sooner, and each would be stacked on, or checked against, all that waits there.
 func (s *State) gateBehind() bool {
-	return s.branch.Flight != nil && len(s.index.gated) > max(maxBatch, 2*s.policy().Jobs)
+	return s.branch.Flight != nil && len(s.index.gated) > 2*max(s.policy().Jobs, s.policy().CheckJobs)
 }
