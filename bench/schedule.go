@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"log"
 	"slices"
@@ -75,10 +74,14 @@ func (b *bench) bound() error {
 	}
 	for i, name := range names {
 		own, peer := heats[2*i], heats[2*i+1]
-		report(name, "%.3f of the bound (%.1f s over %.1f s)", ratio(own.took, own.job.bound()), own.took.Seconds(), own.job.bound().Seconds())
+		reportBound(name, own.took, own.job.bound())
 		reportPeer(name, own, peer)
 	}
 	return nil
+}
+
+func reportBound(name string, took, bound time.Duration) {
+	report(name, "%.3f of the bound (%.1f s over %.1f s)", ratio(took, bound), took.Seconds(), bound.Seconds())
 }
 
 func reportPeer(name string, own, peer *heat) {
@@ -104,32 +107,6 @@ func (b *bench) random() error {
 		}
 		report("20 random graphs, "+onOff(review), "median %.3f of the bound, worst %.3f", median(ratios), slices.Max(ratios))
 	}
-	return nil
-}
-
-// gate shows whether a slow shared check makes the gate the bottleneck.
-func (b *bench) gate() error {
-	j, err := b.real(project, false)
-	if err != nil {
-		return err
-	}
-	j.sharedCheck = b.meanTask / 5
-	h := &heat{tool: b.pawlTool(), job: j}
-	if err := b.measure(b.runs, b.together, h); err != nil {
-		return err
-	}
-	// A check follows each build and needs no job; one more comes at the last gate, and one for the audit.
-	checked := j
-	checked.jobs, checked.Workload = len(j.Durations()), nil
-	for _, unit := range j.Workload {
-		unit.Tasks = slices.Clone(unit.Tasks)
-		for i := range unit.Tasks {
-			unit.Tasks[i].Seconds += int(j.sharedCheck.Seconds() / j.scale)
-		}
-		checked.Workload = append(checked.Workload, unit)
-	}
-	bound := max(checked.bound(), j.bound()) + 2*j.sharedCheck
-	report(fmt.Sprintf("project, one shared check of %s", j.sharedCheck), "%.3f of the bound (%.1f s over %.1f s)", ratio(h.took, bound), h.took.Seconds(), bound.Seconds())
 	return nil
 }
 

@@ -23,17 +23,22 @@ type job struct {
 	scale float64
 	// filler is the number of other files in the repository.
 	filler int
-	// sharedCheck is how long the one check of all tasks sleeps; 0 gives each task a quick check of its own.
-	sharedCheck time.Duration
+	// checkTime is how long a check sleeps. Each task has its own, unless it is shared.
+	checkTime   time.Duration
+	sharedCheck bool
 }
 
 func (j job) scaled(d time.Duration) time.Duration { return time.Duration(float64(d) * j.scale) }
 
 func (j job) check(id plan.TaskID) string {
-	if j.sharedCheck > 0 {
-		return fmt.Sprintf("sleep %.3f", j.sharedCheck.Seconds())
+	own, sleep := "test -f out/"+string(id), fmt.Sprintf("sleep %.3f", j.checkTime.Seconds())
+	switch {
+	case j.sharedCheck:
+		return sleep
+	case j.checkTime > 0:
+		return sleep + " && " + own
 	}
-	return "test -f out/" + string(id)
+	return own
 }
 
 // site is a scratch repository, with a home folder and stand-ins beside it.

@@ -47,7 +47,7 @@ func (b *bench) pawlTool() tool {
 				reviewer = "standin"
 			}
 			settings := fmt.Appendf(nil, "jobs: %d\nagents: {standin: {kind: command, command: [standin]}}\nroles: {builder: standin, reviewer: %s}\n", j.jobs, reviewer)
-			if j.sharedCheck > 0 {
+			if j.checkTime > 0 {
 				settings = fmt.Appendf(settings, "checks: {jobs: %d}\n", j.jobs)
 			}
 			files := unitFiles(j)
