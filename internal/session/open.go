@@ -216,7 +216,7 @@ func (s *Session) equip(run ledger.Run, flags event.Flags) (err error) {
 	}
 	s.Performer, err = step.New(step.Options{
 		Repo: s.Repo, Config: s.Settings, Prompts: prompts, Records: run, Supervisor: s.supervisor,
-		Notify: s.notice, Activity: s.listeners.Activity,
+		CheckSlots: s.checkSlots(), Notify: s.notice, Activity: s.listeners.Activity,
 	})
 	if err == nil {
 		s.closers = append(s.closers, s.Performer.Close)

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"pawl/internal/config"
 	"pawl/internal/git"
 	"pawl/internal/ledger"
@@ -35,6 +37,8 @@ type Project struct {
 	Fleet Fleet
 
 	config func() (*config.Config, plan.Problems)
+	// checkSlots are shared by the runs of a series. Ask for them once the settings have been read.
+	checkSlots func() *semaphore.Weighted
 }
 
 // OpenProject finds the repository that holds dir.
@@ -47,10 +51,13 @@ func OpenProject(ctx context.Context, dir string) (*Project, error) {
 		repo.Close()
 		return nil, Refuse("%s is not in a checkout; run pawl from a folder of your project", dir)
 	}
-	return &Project{
-		Repo: repo, Store: ledger.In(repo.Dir),
-		config: sync.OnceValues(func() (*config.Config, plan.Problems) { return config.Load(repo.Root) }),
-	}, nil
+	p := &Project{Repo: repo, Store: ledger.In(repo.Dir)}
+	p.config = sync.OnceValues(func() (*config.Config, plan.Problems) { return config.Load(repo.Root) })
+	p.checkSlots = sync.OnceValue(func() *semaphore.Weighted {
+		cfg, _ := p.config()
+		return semaphore.NewWeighted(int64(cfg.Checks.Jobs))
+	})
+	return p, nil
 }
 
 // Close ends the project's git processes.

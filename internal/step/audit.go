@@ -2,10 +2,6 @@ package step
 
 import (
 	"context"
-	"sync/atomic"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"pawl/internal/core"
 	"pawl/internal/event"
@@ -13,41 +9,15 @@ import (
 )
 
 // audit runs every check on the tip and traces each failure to its commit.
-// Checks may share ports and build output, so each runner has a workspace of its own.
 func (p *Performer) audit(ctx context.Context, job *Job, result *event.Result) error {
-	if len(job.Audit) == 0 {
-		return nil
+	checks := suite{at: job.At, whole: true}
+	for _, check := range job.Audit {
+		checks.commands = append(checks.commands, check.Command)
 	}
-	runs := make([]event.CheckRun, len(job.Audit))
-	var taken atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	var runner func(number int) error
-	runner = func(number int) error {
-		began := time.Now()
-		acquire := p.Pool.AcquireFresh
-		if job.Kind == event.StepBaseline {
-			acquire = p.Pool.Acquire
-		}
-		ws, err := acquire(ctx, job.At)
-		if err != nil {
-			return err
-		}
-		defer ws.Release()
-		// Another runner joins once the checks have outlasted the making of a workspace.
-		joinAt, joined := time.Now().Add(max(time.Since(began), 20*time.Millisecond)), number == p.Config.Checks.Jobs
-		for i := int(taken.Add(1)) - 1; i < len(runs); i = int(taken.Add(1)) - 1 {
-			if runs[i], err = p.auditOne(ctx, job, ws, job.Audit[i]); err != nil {
-				return err
-			}
-			if !joined && time.Now().After(joinAt) && int(taken.Load()) < len(runs)-1 {
-				joined = true
-				group.Go(func() error { return runner(number + 1) })
-			}
-		}
-		return nil
+	checks.run = func(ctx context.Context, ws *workspace.Workspace, i int) (event.CheckRun, error) {
+		return p.auditOne(ctx, job, ws, job.Audit[i])
 	}
-	group.Go(func() error { return runner(1) })
-	err := group.Wait()
+	runs, _, err := p.runSuite(ctx, job, checks)
 	result.Checks = notable(runs)
 	return err
 }

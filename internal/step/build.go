@@ -88,9 +88,13 @@ func (p *Performer) acquireForRepair(ctx context.Context, job *Job, work event.C
 	return ws, nil
 }
 
-// acquire gives a task a workspace. A repair gets a fresh one, as the audit did.
+// needsFreshWorkspace is true of the audit, and of a repair of what it found there.
+func (j *Job) needsFreshWorkspace() bool {
+	return j.Kind == event.StepAudit || j.Brief != nil && j.Brief.Origin == event.FromRepair
+}
+
 func (p *Performer) acquire(ctx context.Context, job *Job, at gitid.Rev) (*workspace.Workspace, error) {
-	if job.Brief != nil && job.Brief.Origin == event.FromRepair {
+	if job.needsFreshWorkspace() {
 		return p.Pool.AcquireFresh(ctx, at)
 	}
 	return p.Pool.Acquire(ctx, at)

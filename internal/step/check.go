@@ -47,31 +47,20 @@ func (p *Performer) check(ctx context.Context, job *Job, result *event.Result) e
 	return err
 }
 
-// try runs the checks in turn, up to the first that blocks.
-func (p *Performer) try(ctx context.Context, job *Job, t trial, result *event.Result) error {
-	commands := slices.Concat(t.Own, t.Others)
-	if len(commands) == 0 {
-		return nil
-	}
-	ws, err := p.acquire(ctx, job, t.work.Head)
-	if err != nil {
-		return p.blameSetup(ctx, job, t.work.Base, err, result)
-	}
-	defer ws.Release()
-	result.Slot = ws.Slot
-	for i, command := range commands {
-		others := i >= len(t.Own)
+// try runs the checks, and stops once one blocks.
+func (p *Performer) try(ctx context.Context, job *Job, t trial, result *event.Result) (err error) {
+	checks := suite{at: t.work.Head, commands: slices.Concat(t.Own, t.Others)}
+	checks.run = func(ctx context.Context, ws *workspace.Workspace, i int) (event.CheckRun, error) {
+		command, others := checks.commands[i], i >= len(t.Own)
 		run, err := p.runCheck(ctx, ws, command, t.proven || others)
 		if err == nil && run.Blocks() && others && t.alone {
 			run.Inherited, err = p.failsAt(ctx, ws, t.work.Base, command)
 			err = errors.Join(err, ws.Checkout(ctx, t.work.Head))
 		}
-		if err != nil {
-			return err
-		}
-		if result.Checks = append(result.Checks, run); run.Blocks() {
-			break
-		}
+		return run, err
+	}
+	if result.Checks, result.Slot, err = p.runSuite(ctx, job, checks); err != nil {
+		return p.blameSetup(ctx, job, t.work.Base, err, result)
 	}
 	return nil
 }

@@ -102,6 +102,16 @@ func (p *Pool) noteMaking(since time.Time) {
 	p.making = time.Since(since)
 }
 
+// Delay is how long Acquire, or AcquireFresh, would be expected to spend on making a workspace.
+func (p *Pool) Delay(fresh bool) time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if slices.ContainsFunc(p.idle, func(w *Workspace) bool { return w.fresh == fresh }) {
+		return 0
+	}
+	return p.making
+}
+
 // longestWaitForRelease keeps a slow set-up from being waited for twice.
 const longestWaitForRelease = time.Second
 
