@@ -38,13 +38,13 @@ func against(own, choo time.Duration) string {
 	return fmt.Sprintf("%.1f ms, %.2f of choo's %.1f ms", milliseconds(own), ratio(own, choo), milliseconds(choo))
 }
 
-// layered is a plan of this many tasks, in units of 40 that each wait for the one before.
-func layered(tasks int) job { return job{Workload: workload.Layers(tasks/40, 40), jobs: 4} }
+// layered is a plan in units of this many tasks, which each wait for the one before.
+func layered(units, tasks int) job { return job{Workload: workload.Layers(units, tasks), jobs: 4} }
 
-// commands times what can be asked of a plan before it has run.
+// commands times what can be asked of a plan before it has run. The large plan
+// comes in two shapes, because choo's time depends on the number of units.
 func (b *bench) commands() error {
-	for _, tasks := range []int{40, 10_000} {
-		j := layered(tasks)
+	for _, j := range []job{layered(1, 40), layered(1000, 10), layered(250, 40)} {
 		files := b.pawlTool().files(j)
 		maps.Copy(files, b.chooTool().files(j))
 		s, err := b.newSite(j, files)
@@ -64,7 +64,7 @@ func (b *bench) commands() error {
 			if err != nil {
 				return err
 			}
-			report(fmt.Sprintf("%s, %d tasks", strings.Join(c.own, " "), tasks), "%s", against(own, peer))
+			report(fmt.Sprintf("%s, %s of %d", strings.Join(c.own, " "), view.Count(len(j.Workload), "unit"), len(j.Workload[0].Tasks)), "%s", against(own, peer))
 		}
 	}
 	return nil
