@@ -24,6 +24,8 @@ func inlinePlan(tasks int) map[string][]byte {
 // scale runs a plan and one ten times its size, and then times what can be asked of each run.
 func (b *bench) scale() error {
 	commands := [][]string{{"run"}, {"resume"}, {"verify"}, {"status"}, {"why", "c0-0"}, {"diff", "c0-0"}, {"log"}, {"report"}}
+	// These change the run, so each can be timed only once.
+	last := [][]string{{"merge"}, {"clean"}}
 	var times [2][]time.Duration
 	for size, tasks := range []int{1000, 10_000} {
 		s, err := b.newSite(job{}, inlinePlan(tasks))
@@ -46,8 +48,14 @@ func (b *bench) scale() error {
 			}
 			times[size] = append(times[size], took)
 		}
+		for _, args := range last {
+			if result, err = s.run(b.pawl, args...); err != nil {
+				return err
+			}
+			times[size] = append(times[size], result.took)
+		}
 	}
-	for i, args := range commands {
+	for i, args := range append(commands, last...) {
 		reportGrowth(args[0]+", 1,000 and 10,000 tasks", times[0][i], times[1][i])
 	}
 	return nil
