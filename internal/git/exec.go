@@ -112,7 +112,7 @@ func (c Call) command() proc.Command {
 func standingSettings() []string {
 	return []string{
 		"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false",
-		"core.fsync=objects,reference", "core.quotePath=false",
+		"core.fsync=objects,reference", "core.quotePath=false", "core.warnAmbiguousRefs=false",
 		// The user's own gc may hold these locks for a moment.
 		"core.filesRefLockTimeout=1000", "core.packedRefsTimeout=5000",
 	}
