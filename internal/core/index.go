@@ -1,8 +1,6 @@
 package core
 
 import (
-	"maps"
-
 	"pawl/internal/event"
 	"pawl/internal/plan"
 )
@@ -25,8 +23,8 @@ type index struct {
 	gated map[*Task]bool
 	// checking are the tasks whose check is under way or next in line.
 	checking map[*Task]bool
-	// listed are the checks of the tasks that have several.
-	listed map[string]bool
+	// ordered are the checks of the tasks that have several.
+	ordered Ordered
 	// groups counts each group's tasks that are not complete.
 	groups map[string]int
 	// open counts the tasks that are not over: merges those that merge, and plans those that commit a plan.
@@ -64,7 +62,7 @@ func (s *State) rebuild() {
 	s.index = index{
 		graph: graph, nodes: make([]nodeState, len(graph.Deps)),
 		resting: map[*Task]bool{}, claims: map[*Task]bool{}, checking: map[*Task]bool{}, gated: map[*Task]bool{},
-		groups: map[string]int{}, listed: map[string]bool{},
+		groups: map[string]int{}, ordered: Ordered{},
 	}
 	x := &s.index
 	for n, height := range graph.Heights(func(n plan.Node) bool { return !s.Tasks[n].Over() }) {
@@ -75,9 +73,7 @@ func (s *State) rebuild() {
 	for _, t := range s.Tasks {
 		x.groups[t.Group]++
 		x.count(t, 1)
-		if len(t.Checks) > 1 {
-			maps.Copy(x.listed, setOf(t.Checks))
-		}
+		x.ordered.Note(t.Checks)
 		if t.goesFirst() && !t.Over() {
 			// Everything waits for it, so it must not queue behind what waits.
 			x.nodes[t.node].height = int32(len(s.Tasks) + 1)

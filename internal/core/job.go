@@ -25,9 +25,8 @@ type Job struct {
 	// commits, to trace a failure through.
 	Audit   []AuditCheck    `json:"audit,omitempty"`
 	History []event.Landing `json:"history,omitempty"`
-	// Ordered are the step's checks that stand in a list. One may need what the
-	// one before it built, so they run in turn, in one workspace.
-	Ordered map[string]bool `json:"ordered,omitempty"`
+	// Ordered are those of the step's checks that stand in a list.
+	Ordered Ordered `json:"ordered,omitempty"`
 	// Trails say, for the receipt, how the step's tasks were planned.
 	Trails []event.Trail `json:"trails,omitempty"`
 }
@@ -132,33 +131,8 @@ func (s *State) Job(step event.Step, texts func(plan.TaskID) *plan.Task, now tim
 			job.History = append(job.History, event.Landing{Task: t.ID, Rev: gitid.Rev{Commit: t.Commit}})
 		}
 	}
-	job.Ordered = s.orderedAmong(job.checks())
+	job.Ordered = s.orderedIn(&job)
 	return job
-}
-
-// checks lists every check that the job names.
-func (j *Job) checks() (commands []string) {
-	if j.Brief != nil {
-		commands = slices.Concat(j.Brief.Own, j.Brief.Others)
-	}
-	for _, entry := range j.Entries {
-		commands = append(append(commands, entry.Own...), entry.Others...)
-	}
-	for _, check := range j.Audit {
-		commands = append(commands, check.Command)
-	}
-	return commands
-}
-
-func (s *State) orderedAmong(commands []string) map[string]bool {
-	policy, ordered := s.policy(), map[string]bool{}
-	settings := slices.Concat(policy.TaskChecks, policy.FinalChecks, policy.Baseline)
-	for _, command := range commands {
-		if s.index.listed[command] || slices.Contains(settings, command) {
-			ordered[command] = true
-		}
-	}
-	return ordered
 }
 
 // Brief describes a task as it stands.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"pawl/internal/config"
-	"pawl/internal/event"
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
 	"pawl/internal/proc"
@@ -24,7 +24,7 @@ func (p *Project) WithPerformer(cfg *config.Config, use func(*step.Performer) er
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	supervisor := proc.NewSupervisor(filepath.Join(scratch, "warden"))
 	defer func() { err = errors.Join(err, supervisor.Close()) }()
-	performer, err := step.New(step.Options{Repo: p.Repo, Config: cfg, Records: ledger.Run{Dir: scratch}, Supervisor: supervisor})
+	performer, err := step.New(step.Options{Repo: p.Repo, Config: cfg, Records: ledger.Run{Dir: scratch}, Supervisor: supervisor, CheckSlots: p.checkSlots()})
 	if err != nil {
 		return err
 	}
@@ -38,41 +38,28 @@ func (p *Project) TryChecks(ctx context.Context, found *Validation) (warnings pl
 	if err != nil {
 		return nil, err
 	}
-	err = p.WithPerformer(found.Config, func(performer *step.Performer) error {
-		passes := map[string]bool{}
-		for i := range found.Plan.Tasks {
-			t := &found.Plan.Tasks[i]
-			if t.Done || t.Stop {
-				continue
-			}
-			idle, checks := true, t.Checks
-			if len(checks) == 0 {
-				checks = found.Config.Checks.Task
-			}
-			for _, command := range checks {
-				if _, tried := passes[command]; !tried {
-					if passes[command], err = passesAt(ctx, performer, at, command); err != nil {
-						return err
-					}
-				}
-				idle = idle && passes[command]
-			}
-			if idle {
-				warnings = append(warnings, plan.Warnf(t.File, t.Line, "check",
-					"the check of %s (%s) passes before any work, so it cannot prove the task; give it one that fails until the task is done", t.ID, view.List(checks, 2)))
-			}
+	var open []plan.Task
+	for _, t := range found.Plan.Tasks {
+		if len(t.Checks) == 0 {
+			t.Checks = found.Config.Checks.Task
 		}
-		return nil
-	})
-	return warnings, err
-}
-
-func passesAt(ctx context.Context, performer *step.Performer, at head, command string) (bool, error) {
-	ws, err := performer.Pool.Acquire(ctx, at.rev)
-	if err != nil {
-		return false, err
+		if !t.Done && !t.Stop {
+			open = append(open, t)
+		}
 	}
-	defer ws.Release()
-	run, err := performer.RunCheck(ctx, ws, command)
-	return run.Outcome == event.Passed, err
+	var passes map[string]bool
+	err = p.WithPerformer(found.Config, func(performer *step.Performer) (err error) {
+		passes, err = performer.Passing(ctx, at.rev, open)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range open {
+		if !slices.ContainsFunc(t.Checks, func(command string) bool { return !passes[command] }) {
+			warnings = append(warnings, plan.Warnf(t.File, t.Line, "check",
+				"the check of %s (%s) passes before any work, so it cannot prove the task; give it one that fails until the task is done", t.ID, view.List(t.Checks, 2)))
+		}
+	}
+	return warnings, nil
 }

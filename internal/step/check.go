@@ -9,6 +9,7 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
+	"pawl/internal/plan"
 	"pawl/internal/proc"
 	"pawl/internal/scrutiny"
 	"pawl/internal/workspace"
@@ -65,6 +66,26 @@ func (p *Performer) try(ctx context.Context, job *Job, t trial, result *event.Re
 	return nil
 }
 
+// Passing runs the tasks' distinct checks on a commit, and gives those that pass.
+func (p *Performer) Passing(ctx context.Context, at gitid.Rev, tasks []plan.Task) (map[string]bool, error) {
+	var commands []string
+	job := &Job{Job: core.Job{Ordered: core.Ordered{}}}
+	for i := range tasks {
+		commands = append(commands, tasks[i].Checks...)
+		job.Ordered.Note(tasks[i].Checks)
+	}
+	checks := suite{at: at, commands: without(commands, nil), whole: true}
+	checks.run = func(ctx context.Context, ws *workspace.Workspace, i int) (event.CheckRun, error) {
+		return p.runOnce(ctx, ws, checks.commands[i])
+	}
+	runs, _, err := p.runSuite(ctx, job, checks)
+	passing := map[string]bool{}
+	for _, run := range runs {
+		passing[run.Command] = run.Outcome == event.Passed
+	}
+	return passing, err
+}
+
 // blameSetup makes a failed set-up the change's fault if it works on the base.
 func (p *Performer) blameSetup(ctx context.Context, job *Job, base gitid.Rev, failure error, result *event.Result) error {
 	broken, ok := errors.AsType[*workspace.SetupError](failure)
@@ -90,17 +111,17 @@ func (p *Performer) failsAt(ctx context.Context, ws *workspace.Workspace, at git
 
 // runCheck runs one check. With secondChance a failure is run once more, before a builder is paid for it.
 func (p *Performer) runCheck(ctx context.Context, ws *workspace.Workspace, command string, secondChance bool) (event.CheckRun, error) {
-	run, err := p.RunCheck(ctx, ws, command)
+	run, err := p.runOnce(ctx, ws, command)
 	if err == nil && run.Outcome == event.Failed && secondChance {
-		run, err = p.RunCheck(ctx, ws, command)
+		run, err = p.runOnce(ctx, ws, command)
 		run.Flaky = run.Outcome == event.Passed
 	}
 	return run, err
 }
 
-// RunCheck runs a check's command on the workspace's commit. What an earlier
+// runOnce runs a check's command on the workspace's commit. What an earlier
 // check wrote is undone first, or it could mend the very tree under test.
-func (p *Performer) RunCheck(ctx context.Context, ws *workspace.Workspace, command string) (event.CheckRun, error) {
+func (p *Performer) runOnce(ctx context.Context, ws *workspace.Workspace, command string) (event.CheckRun, error) {
 	if err := ws.Restore(ctx); err != nil {
 		return event.CheckRun{}, err
 	}
