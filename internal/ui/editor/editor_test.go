@@ -133,7 +133,7 @@ func TestAnErrorInTheFileCanBeRepaired(t *testing.T) {
 	s := start(t, "jobs: 0\nsetup: \"a\\e[2Jb\"\n")
 	s.moveTo("jobs")
 	s.shows(`! jobs: "0" is not allowed`)
-	s.shows("a [2Jb")
+	s.shows("a\uFFFD[2Jb")
 	s.write("ds")
 	s.fileIs("setup: \"a\\e[2Jb\"\n")
 }

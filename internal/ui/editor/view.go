@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"unicode"
 
 	tea "charm.land/bubbletea/v2"
 	"charm.land/huh/v2"
@@ -13,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pawl/internal/plan"
+	"pawl/internal/safe"
 )
 
 const (
@@ -156,12 +156,7 @@ func (e *editor) keyHelp() string {
 	return ansi.Truncate(strings.Join(append(keys, "s save and quit", leave), " · "), e.width, "…")
 }
 
-// printable keeps the file's text from moving the cursor or changing colours.
+// printable is safe.Line that keeps the spaces that align a row.
 func printable(text string) string {
-	return strings.Map(func(char rune) rune {
-		if unicode.IsControl(char) {
-			return ' '
-		}
-		return char
-	}, text)
+	return strings.NewReplacer("\n", " ", "\t", " ").Replace(safe.Block(text))
 }
