@@ -9,10 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pawl/internal/testkit/harness"
 	model "pawl/internal/testkit/modelserver"
+	"pawl/internal/testkit/must"
 	"pawl/internal/testkit/tools"
 )
 
@@ -76,13 +75,6 @@ func (b *bench) calls() (calls []string) {
 	return calls
 }
 
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
 func has(t *testing.T, text, part string) {
 	t.Helper()
 	if !strings.Contains(text, part) {
@@ -102,12 +94,12 @@ func TestCodexBuildsWhileClaudeReviewsInTheSandbox(t *testing.T) {
 		return works("echo rough > a; touch " + filepath.Join(b.Dir, "escaped") + " 2> denied")(r)
 	}, model.Codex, model.Claude)
 	b.Pawl(0, "run")
-	equal(t, "calls", b.calls(), []string{"build codex medium", "review sonnet medium", "build codex medium", "review sonnet medium"})
-	equal(t, "the work", b.Git("show", branch+":a"), "polished")
+	must.Match(t, "calls", b.calls(), []string{"build codex medium", "review sonnet medium", "build codex medium", "review sonnet medium"})
+	must.Match(t, "the work", b.Git("show", branch+":a"), "polished")
 	has(t, b.Git("show", branch+":denied"), "escaped")
-	equal(t, "the checkout", b.Git("status", "--porcelain"), "")
+	must.Match(t, "the checkout", b.Git("status", "--porcelain"), "")
 	status := b.Status()
-	equal(t, "cost and tokens", status.CostUSD > 0 && status.Tokens > 0, true)
+	must.Match(t, "cost and tokens", status.CostUSD > 0 && status.Tokens > 0, true)
 }
 
 func TestAUnitsProviderBuildsItOnItsOwnLadder(t *testing.T) {
@@ -122,7 +114,7 @@ func TestAUnitsProviderBuildsItOnItsOwnLadder(t *testing.T) {
 	}, model.Codex, model.Claude)
 	has(t, b.Pawl(2, "run", "--budget", "5"), "agent codex: it reports tokens and no cost")
 	b.Pawl(0, "run")
-	equal(t, "calls", b.calls(), []string{"build codex medium", "build codex high", "build codex xhigh", "build sonnet medium"})
+	must.Match(t, "calls", b.calls(), []string{"build codex medium", "build codex high", "build codex xhigh", "build sonnet medium"})
 }
 
 func TestARungHandsTheWorkToAnotherAgent(t *testing.T) {
@@ -134,22 +126,22 @@ func TestARungHandsTheWorkToAnotherAgent(t *testing.T) {
 		return works("echo begun > half")(r)
 	}, model.Codex, model.Claude)
 	b.Pawl(0, "run")
-	equal(t, "calls", b.calls(), []string{"build codex medium", "build opus high", "review codex medium"})
-	equal(t, "the first agent's edits were kept", b.Git("show", branch+":a"), "begun")
+	must.Match(t, "calls", b.calls(), []string{"build codex medium", "build opus high", "review codex medium"})
+	must.Match(t, "the first agent's edits were kept", b.Git("show", branch+":a"), "begun")
 }
 
 func TestTheAgentFlagTakesEveryRoleAndTokensStandInForCost(t *testing.T) {
 	b := newBench(t, "", []string{"a"}, works("touch a"), model.Codex)
 	has(t, b.Pawl(2, "run", "--agent", "codex", "--budget", "5"), "cannot be enforced")
-	equal(t, "calls before the refusal", len(b.calls()), 0)
+	must.Match(t, "calls before the refusal", len(b.calls()), 0)
 
 	tokens := fmt.Sprint(3*(model.InputTokens+model.OutputTokens), " tokens")
 	has(t, b.Pawl(0, "run", "--agent", "codex"), tokens)
-	equal(t, "calls", b.calls(), []string{"build codex medium", "review codex medium"})
+	must.Match(t, "calls", b.calls(), []string{"build codex medium", "review codex medium"})
 	for _, command := range [][]string{{"status"}, {"why", "a/1"}, {"report", "--format", "markdown"}} {
 		shown := b.Pawl(0, command...)
 		has(t, shown, tokens)
-		equal(t, command[0]+" shows dollars", strings.Contains(shown, "$"), false)
+		must.Match(t, command[0]+" shows dollars", strings.Contains(shown, "$"), false)
 	}
 }
 
@@ -161,9 +153,9 @@ func TestAnACPAgentLandsATask(t *testing.T) {
 		t.Run(string(cli), func(t *testing.T) {
 			b := newBench(t, "", []string{"a"}, works("echo made > a"), cli)
 			b.Pawl(0, "run", "--agent", string(cli))
-			equal(t, "the work", b.Git("show", branch+":a"), "made")
-			equal(t, "it was reviewed", slices.ContainsFunc(b.server.Requests(), reviews), true)
-			equal(t, "tokens", b.Status().Tokens > 0, true)
+			must.Match(t, "the work", b.Git("show", branch+":a"), "made")
+			must.Match(t, "it was reviewed", slices.ContainsFunc(b.server.Requests(), reviews), true)
+			must.Match(t, "tokens", b.Status().Tokens > 0, true)
 		})
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"pawl/internal/testkit/must"
 )
 
 var (
@@ -80,8 +82,8 @@ func TestAnAppendThatWasCutShortIsMadeAgain(t *testing.T) {
 			tr := newTrial(t)
 			ended := tr.drive(order{Kind: ledgerAppend, N: n, Blow: killAfter})
 			if count.note(ended); ended.Struck != "" {
-				path := must(storeOf(tr.World).Find("")).Path()
-				tr.check(os.Truncate(path, must(os.Stat(path)).Size()-1-int64(lost*float64(ended.Appended))))
+				path := must.Get(storeOf(tr.World).Find("")).Path()
+				tr.check(os.Truncate(path, must.Get(os.Stat(path)).Size()-1-int64(lost*float64(ended.Appended))))
 			}
 			tr.expect(want, tr.finish(), ended.Struck)
 		})

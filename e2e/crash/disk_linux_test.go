@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 )
 
 const (
@@ -42,7 +43,7 @@ func TestAFullDiskStopsTheRunUntilThereIsRoom(t *testing.T) {
 			count.note(ended)
 			tr.stoppedForRoom(ended)
 			// Resuming too early does no harm, and calls no agent.
-			calls := func() string { return string(must(os.ReadFile(filepath.Join(tr.Out, "calls")))) }
+			calls := func() string { return string(must.Get(os.ReadFile(filepath.Join(tr.Out, "calls")))) }
 			before := calls()
 			if tr.stoppedForRoom(tr.drive(order{})); calls() != before {
 				t.Errorf("called on a full disk:\n%s", calls()[len(before):])
@@ -68,7 +69,7 @@ func (tr *trial) stoppedForRoom(ended report) {
 }
 
 func runInOwnMountNamespace(t *testing.T) {
-	cmd := exec.Command(must(os.Executable()), "-test.v", "-test.run=^"+t.Name()+"$", fmt.Sprint("-matrix=", *wholeMatrix), fmt.Sprint("-seed=", *seed))
+	cmd := exec.Command(must.Get(os.Executable()), "-test.v", "-test.run=^"+t.Name()+"$", fmt.Sprint("-matrix=", *wholeMatrix), fmt.Sprint("-seed=", *seed))
 	cmd.Env = append(os.Environ(), diskVariable+"="+t.TempDir(), "PAWL_TEST_BINARY="+harness.Binary(t))
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags: syscall.CLONE_NEWUSER, Unshareflags: syscall.CLONE_NEWNS, Pdeathsig: syscall.SIGKILL,

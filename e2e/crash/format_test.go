@@ -9,6 +9,7 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 )
 
 var update = flag.Bool("update", false, "record testdata/format-1 afresh; never do so once that format is released")
@@ -22,9 +23,9 @@ func record(t *testing.T) {
 	}
 	w := newProject(t)
 	w.Pawl(0, "run")
-	must(0, os.RemoveAll(formatOne))
-	must(0, os.CopyFS(filepath.Join(formatOne, "runs"), os.DirFS(filepath.Join(storeOf(w).Dir, "runs"))))
-	must(0, os.WriteFile(filepath.Join(formatOne, "repository"), must(w.Command("git", "fast-export", "main", branch).Output()), 0o644))
+	must.Get(0, os.RemoveAll(formatOne))
+	must.Get(0, os.CopyFS(filepath.Join(formatOne, "runs"), os.DirFS(filepath.Join(storeOf(w).Dir, "runs"))))
+	must.Get(0, os.WriteFile(filepath.Join(formatOne, "repository"), must.Get(w.Command("git", "fast-export", "main", branch).Output()), 0o644))
 	for name, text := range filesIn(formatOne) {
 		if strings.Contains(text, filepath.Dir(w.Dir)) {
 			t.Errorf("%s holds a path of this machine", name)
@@ -35,12 +36,12 @@ func record(t *testing.T) {
 func restored(t *testing.T) *harness.World {
 	w := harness.New(t, map[string]string{})
 	load := w.Command("git", "fast-import", "--quiet", "--force")
-	load.Stdin = strings.NewReader(string(must(os.ReadFile(filepath.Join(formatOne, "repository")))))
+	load.Stdin = strings.NewReader(string(must.Get(os.ReadFile(filepath.Join(formatOne, "repository")))))
 	if out, err := load.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	w.Git("reset", "--quiet", "--hard")
-	must(0, os.CopyFS(filepath.Join(storeOf(w).Dir, "runs"), os.DirFS(filepath.Join(formatOne, "runs"))))
+	must.Get(0, os.CopyFS(filepath.Join(storeOf(w).Dir, "runs"), os.DirFS(filepath.Join(formatOne, "runs"))))
 	return w
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 )
 
 const maxMemory = 100 << 20
@@ -35,8 +36,8 @@ func TestAGigabyteOfOutputNeedsLittleMemoryOrDisk(t *testing.T) {
 	})
 	contains(t, runWithin(t, w, 0, "run"), "✓ a")
 	var kept int64
-	for _, path := range must(filepath.Glob(filepath.Join(must(storeOf(w).Find("")).Dir, "*", "*"))) {
-		kept += must(os.Stat(path)).Size()
+	for _, path := range must.Get(filepath.Glob(filepath.Join(must.Get(storeOf(w).Find("")).Dir, "*", "*"))) {
+		kept += must.Get(os.Stat(path)).Size()
 	}
 	if kept > 50<<20 {
 		t.Errorf("%d bytes were kept", kept)
@@ -50,7 +51,7 @@ func TestAGigabyteFileIsRefusedUnread(t *testing.T) {
 	} {
 		w := newProject(t)
 		w.Write(file, "")
-		must(0, os.Truncate(filepath.Join(w.Dir, file), 1<<30))
+		must.Get(0, os.Truncate(filepath.Join(w.Dir, file), 1<<30))
 		contains(t, runWithin(t, w, 2, args...), file, "10 MiB")
 	}
 }

@@ -11,23 +11,17 @@ import (
 
 	"pawl/internal/ledger"
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 )
 
 const branch = "pawl/specs-tasks"
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // filesIn reads every file under dir.
 func filesIn(dir string) map[string]string {
 	files, fsys := map[string]string{}, os.DirFS(dir)
-	return must(files, fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+	return must.Get(files, fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			files[name] = string(must(fs.ReadFile(fsys, name)))
+			files[name] = string(must.Get(fs.ReadFile(fsys, name)))
 		}
 		return err
 	}))

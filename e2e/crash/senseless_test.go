@@ -18,12 +18,13 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
+	"pawl/internal/testkit/must"
 	"pawl/internal/view"
 )
 
 // recordedFacts gives the kept run's records as "TYPE DATA".
 func recordedFacts() (facts []string) {
-	for line := range strings.Lines(string(must(os.ReadFile(must(ledger.Store{Dir: formatOne}.Find("")).Path())))) {
+	for line := range strings.Lines(string(must.Get(os.ReadFile(must.Get(ledger.Store{Dir: formatOne}.Find("")).Path())))) {
 		facts = append(facts, gjson.Get(line, "type").Str+" "+gjson.Get(line, "data").Raw)
 	}
 	return facts
@@ -39,7 +40,7 @@ func forge(run ledger.Run, facts []string) {
 		hash = fmt.Sprintf("%x", sha256.Sum256([]byte(hash+body)))
 		text = fmt.Appendf(text, "%s,\"hash\":\"%s\"}\n", body, hash)
 	}
-	must(0, os.WriteFile(run.Path(), text, 0o600))
+	must.Get(0, os.WriteFile(run.Path(), text, 0o600))
 }
 
 // open does with a ledger what the commands do: it tells its story, shows its
@@ -71,7 +72,7 @@ func open(run ledger.Run) error {
 func TestAResultOfNoStepNamesItsLine(t *testing.T) {
 	t.Parallel()
 	w := restored(t)
-	run, facts := must(storeOf(w).Find("")), recordedFacts()
+	run, facts := must.Get(storeOf(w).Find("")), recordedFacts()
 	forge(run, facts)
 	w.Pawl(0, "verify")
 	forge(run, slices.Insert(facts, 3, `step.finished {"key":"unheard-of"}`))
@@ -107,7 +108,7 @@ func garble(dice *rand.Rand, facts []string) []string {
 		gjson.String: {`""`, `"a/1"`, `"b/1"`, `"c/1"`, `"nobody"`, `"failed"`, `"waiting"`, `"landed"`, `"pending"`, `"build"`, `"gate"`, `"land"`, `"move"`},
 	}[gjson.Get(data, field).Type]
 	values = append(values, "null")
-	facts[i] = name + " " + must(sjson.SetRaw(data, field, values[dice.IntN(len(values))]))
+	facts[i] = name + " " + must.Get(sjson.SetRaw(data, field, values[dice.IntN(len(values))]))
 	return facts
 }
 

@@ -12,6 +12,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"pawl/internal/testkit/must"
 )
 
 // The test binary has two more parts to play, chosen by its first argument.
@@ -166,7 +168,7 @@ func (t *tracer) strike(thread int) {
 	case killAfter:
 		_ = unix.PtraceSyscall(thread, 0)
 	case killLater:
-		root := must(os.FindProcess(t.root)) // a handle, which cannot come to mean another process
+		root := must.Get(os.FindProcess(t.root)) // a handle, which cannot come to mean another process
 		time.AfterFunc(t.Delay, func() { _ = root.Kill() })
 		_ = unix.PtraceCont(thread, 0)
 	case fillDisk:

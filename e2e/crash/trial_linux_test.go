@@ -18,6 +18,7 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/ledger"
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 )
 
 // trial is one run of the project, through any number of blows.
@@ -54,10 +55,10 @@ func (tr *trial) drive(o order) (ended report) {
 		verb = "run"
 	}
 	o.GitDir = filepath.Join(tr.Dir, ".git")
-	cmd := tr.Command(must(os.Executable()), asTracer, string(must(json.Marshal(o))), harness.Binary(tr.t), verb)
+	cmd := tr.Command(must.Get(os.Executable()), asTracer, string(must.Get(json.Marshal(o))), harness.Binary(tr.t), verb)
 	var output bytes.Buffer
 	cmd.Stderr = &output
-	reports := must(cmd.StdoutPipe())
+	reports := must.Get(cmd.StdoutPipe())
 	tr.check(cmd.Start())
 	// The tracer's death takes all that it traces with it.
 	watchdog := time.AfterFunc(3*time.Minute, func() { _ = cmd.Process.Kill() })
@@ -93,7 +94,7 @@ func (tr *trial) story() string {
 // noteFinished requires that what was finished before is as it was, and notes what is finished now.
 func (tr *trial) noteFinished() {
 	tr.t.Helper()
-	calls := string(must(os.ReadFile(filepath.Join(tr.Out, "calls"))))
+	calls := string(must.Get(os.ReadFile(filepath.Join(tr.Out, "calls"))))
 	for key, times := range tr.answered {
 		if now := strings.Count(calls, key); now != times {
 			tr.t.Errorf("the agent was asked again for %s, which it had answered", key)
@@ -105,13 +106,13 @@ func (tr *trial) noteFinished() {
 		}
 	}
 	runs := filepath.Join(storeOf(tr.World).Dir, "runs", "*")
-	for _, path := range must(filepath.Glob(filepath.Join(runs, "steps", "[^.]*"+string(ledger.Answer)))) {
-		if key := strings.TrimSuffix(filepath.Base(path), string(ledger.Answer)); bytes.Contains(must(os.ReadFile(path)), []byte(`"verdict"`)) {
+	for _, path := range must.Get(filepath.Glob(filepath.Join(runs, "steps", "[^.]*"+string(ledger.Answer)))) {
+		if key := strings.TrimSuffix(filepath.Base(path), string(ledger.Answer)); bytes.Contains(must.Get(os.ReadFile(path)), []byte(`"verdict"`)) {
 			tr.answered[key] = strings.Count(calls, key)
 		}
 	}
-	for _, path := range must(filepath.Glob(filepath.Join(runs, "receipts", "[^.]*.json"))) {
-		tr.receipts[path] = string(must(os.ReadFile(path)))
+	for _, path := range must.Get(filepath.Glob(filepath.Join(runs, "receipts", "[^.]*.json"))) {
+		tr.receipts[path] = string(must.Get(os.ReadFile(path)))
 	}
 }
 
@@ -153,12 +154,12 @@ func (tr *trial) result() result {
 		got.Commits[strings.Trim(line, "[]\n")]++
 	}
 	keys := map[string]bool{}
-	for key := range strings.FieldsSeq(string(must(os.ReadFile(filepath.Join(tr.Out, "calls"))))) {
+	for key := range strings.FieldsSeq(string(must.Get(os.ReadFile(filepath.Join(tr.Out, "calls"))))) {
 		keys[key] = true
 	}
 	got.Calls = len(keys)
 	finished := map[event.Key]bool{}
-	must(must(storeOf(tr.World).Find("")).Replay(ledger.Mark{}, func(e event.Event) {
+	must.Get(must.Get(storeOf(tr.World).Find("")).Replay(ledger.Mark{}, func(e event.Event) {
 		switch fact := e.Fact.(type) {
 		case *event.StepStarted:
 			if finished[fact.Key] {

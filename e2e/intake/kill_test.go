@@ -8,14 +8,8 @@ import (
 	"testing"
 
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func read(dir, name string) string {
 	text, _ := os.ReadFile(filepath.Join(dir, name))
@@ -27,19 +21,19 @@ func read(dir, name string) string {
 func killAt(t *testing.T, w *harness.World, file, text, lines string, args ...string) {
 	t.Helper()
 	console, err := os.Create(filepath.Join(w.Out, "console"))
-	must(t, err)
+	must.Succeed(t, err)
 	cmd := w.Command("pawl", args...)
 	cmd.Stdout, cmd.Stderr = console, console
 	stdin, err := cmd.StdinPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	must.Succeed(t, err)
+	must.Succeed(t, cmd.Start())
 	defer func() {
-		must(t, cmd.Process.Kill())
+		must.Succeed(t, cmd.Process.Kill())
 		_, _ = cmd.Wait(), console.Close()
 		t.Log(read(w.Out, "console"))
 	}()
 	_, err = io.WriteString(stdin, lines)
-	must(t, err)
+	must.Succeed(t, err)
 	harness.Eventually(t, text, func() bool { return strings.Contains(read(w.Out, file), text) })
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 	"pawl/internal/testkit/tools"
 )
 
@@ -18,7 +19,7 @@ func TestATerminalIsAskedWhatToDoUntilThereIsNothingMore(t *testing.T) {
 	w := harness.New(t, files)
 	// A socket's path must be short.
 	dir, err := os.MkdirTemp("/tmp", "tmux")
-	must(t, err)
+	must.Succeed(t, err)
 	tmux := func(args ...string) string {
 		output, _ := w.Command("tmux", append([]string{"-u", "-f", os.DevNull, "-S", filepath.Join(dir, "s")}, args...)...).CombinedOutput()
 		return string(output)
@@ -26,7 +27,7 @@ func TestATerminalIsAskedWhatToDoUntilThereIsNothingMore(t *testing.T) {
 	t.Cleanup(func() {
 		t.Log(tmux("capture-pane", "-p"))
 		tmux("kill-server")
-		must(t, os.RemoveAll(dir))
+		must.Succeed(t, os.RemoveAll(dir))
 	})
 	tmux("new-session", "-d", "-x", "80", "-y", "100", "sh", "-c", `pawl --merge; pawl; echo "exit $?"; read -r wait`)
 	answer := func(prompt string, keys ...string) {

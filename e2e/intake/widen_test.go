@@ -9,6 +9,7 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 	"pawl/internal/view"
 )
 
@@ -50,7 +51,7 @@ func TestWideningServesEveryFormatAndPassesNoStop(t *testing.T) {
 			maps.Copy(files, c.files)
 			w := harness.New(t, files)
 			forecast := func() (f view.Forecast) {
-				must(t, json.Unmarshal([]byte(w.Pawl(0, "run", c.plan, "--dry-run", "--json")), &f))
+				must.Succeed(t, json.Unmarshal([]byte(w.Pawl(0, "run", c.plan, "--dry-run", "--json")), &f))
 				return f
 			}
 			before := forecast()
@@ -59,7 +60,7 @@ func TestWideningServesEveryFormatAndPassesNoStop(t *testing.T) {
 				tasks = append(tasks, event.ProposedTask{ID: wave[0].ID})
 			}
 			listed, err := json.Marshal(tasks)
-			must(t, err)
+			must.Succeed(t, err)
 			w.Write("replies/last", `{"status": "proposed_tasks", "derived_tasks": `+string(listed)+"}")
 			w.Commit("Answer")
 

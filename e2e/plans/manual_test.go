@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 )
 
 // manualExamples gives the files shown in each section of the manual.
@@ -22,7 +23,7 @@ func manualExamples(t *testing.T) map[string]files {
 		}
 		examples[section][match[2]] = match[3] + match[4]
 	}
-	equal(t, "formats in the manual", len(examples), 10)
+	must.Match(t, "formats in the manual", len(examples), 10)
 	return examples
 }
 
@@ -34,16 +35,16 @@ func TestManualExamplesRun(t *testing.T) {
 			clean := example.withAgent()
 			w := harness.New(t, clean)
 			want := validate(t, w)
-			equal(t, "problems", len(want.Problems), 0)
+			must.Match(t, "problems", len(want.Problems), 0)
 			finish(t, w, clean)
-			equal(t, "commits", strings.Count(w.Git("log", "--format=%B"), "Pawl-Task:"), len(want.Tasks))
+			must.Match(t, "commits", strings.Count(w.Git("log", "--format=%B"), "Pawl-Task:"), len(want.Tasks))
 
 			saved := files{}
 			for name, text := range clean {
 				saved[name] = "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
 			}
 			w = harness.New(t, saved)
-			equal(t, "saved on Windows", validate(t, w), want)
+			must.Match(t, "saved on Windows", validate(t, w), want)
 			finish(t, w, saved)
 			for name := range saved {
 				if text := read(t, w.Dir, name); strings.Count(text, "\n") != strings.Count(text, "\r\n") {
@@ -64,6 +65,6 @@ func TestLooselyWrittenUnitsRun(t *testing.T) {
 		"specs/tasks/größe/03-3.md":   "---\ntask: 3\nstatus:\nbackpressure: test -f hello.txt\n---\n# Three\n",
 	}.withAgent())
 	w.Pawl(0, "run", "--merge")
-	equal(t, "order", w.Git("log", "-3", "--format=%s"), "feat(größe): Größe\nfeat(größe): Two\nfeat(größe): Three")
-	equal(t, first, read(t, w.Dir, first), "\n---\nTask: 1\nStatus: complete # soon\ndependsOn: [\"2\"]\nowner: me\nbackpressure: test -f hello.txt\n---\n# Größe")
+	must.Match(t, "order", w.Git("log", "-3", "--format=%s"), "feat(größe): Größe\nfeat(größe): Two\nfeat(größe): Three")
+	must.Match(t, first, read(t, w.Dir, first), "\n---\nTask: 1\nStatus: complete # soon\ndependsOn: [\"2\"]\nowner: me\nbackpressure: test -f hello.txt\n---\n# Größe")
 }

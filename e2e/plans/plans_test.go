@@ -12,9 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 	"pawl/internal/view"
 )
 
@@ -54,13 +53,6 @@ func read(t *testing.T, elements ...string) string {
 	return string(content)
 }
 
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
 var marks = regexp.MustCompile(`\[[ xX~-]\]|"status": "[a-z-]+"|"passes": \w+|status: \w+|orch_\w+: .*\n`)
 
 // unmarked gives what must stay of a plan's file when progress is recorded in it.
@@ -89,7 +81,7 @@ func finish(t *testing.T, w *harness.World, before files, planArgs ...string) {
 		w.Pawl(0, "approve", string(tasks[stop].ID))
 	}
 	for name, text := range before {
-		equal(t, name, unmarked(name, read(t, w.Dir, name)), unmarked(name, text))
+		must.Match(t, name, unmarked(name, read(t, w.Dir, name)), unmarked(name, text))
 	}
 	if output := w.Pawl(0, run...); !strings.Contains(output, "Nothing to do") {
 		t.Errorf("the plan is not finished:\n%s", output)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 )
 
 // TestRealPlansRun runs plans from other projects, which are not part of this one.
@@ -39,7 +40,7 @@ func TestRealPlansRun(t *testing.T) {
 				}
 				standInFor(t, w, task.Check)
 			}
-			equal(t, "tasks and done", fmt.Sprint(total, done), cells[1]+" "+cells[2])
+			must.Match(t, "tasks and done", fmt.Sprint(total, done), cells[1]+" "+cells[2])
 			finish(t, w, sample, name)
 		})
 	}

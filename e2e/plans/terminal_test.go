@@ -8,6 +8,7 @@ import (
 	"github.com/creack/pty"
 
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 )
 
 // atTerminal runs pawl in a terminal in which typed is waiting, and gives the exit code and what was shown.
@@ -36,13 +37,13 @@ func TestTerminalPicksAPlanAndOffersToCommitIt(t *testing.T) {
 
 	for _, typed := range []string{"0\n", "1\nn\n", "1\n\n"} {
 		code, shown := atTerminal(t, w, typed, "run", "--plain")
-		equal(t, shown, code, 2)
+		must.Match(t, shown, code, 2)
 	}
-	equal(t, "commits after declining", w.Git("log", "--all", "--format=%s"), "Start")
+	must.Match(t, "commits after declining", w.Git("log", "--all", "--format=%s"), "Start")
 
 	code, shown := atTerminal(t, w, "9\n1\ny\n", "run", "--plain")
-	equal(t, shown, code, 0)
-	equal(t, "times asked", strings.Count(shown, "Which one?"), 2)
-	equal(t, "commits", w.Git("log", "--format=%s", "pawl/prd"), "feat: Second\nUpdate the plan\nStart")
-	equal(t, "uncommitted", w.Git("status", "--short"), "?? draft")
+	must.Match(t, shown, code, 0)
+	must.Match(t, "times asked", strings.Count(shown, "Which one?"), 2)
+	must.Match(t, "commits", w.Git("log", "--format=%s", "pawl/prd"), "feat: Second\nUpdate the plan\nStart")
+	must.Match(t, "uncommitted", w.Git("status", "--short"), "?? draft")
 }

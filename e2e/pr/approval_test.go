@@ -3,6 +3,8 @@ package pr_test
 import (
 	"strings"
 	"testing"
+
+	"pawl/internal/testkit/must"
 )
 
 // approved gives a team whose pull request is open and approved, and which waits little for another approval.
@@ -24,7 +26,7 @@ func TestAnApprovalDoesNotCoverUnpushedCommits(t *testing.T) {
 	w := approved(t)
 	w.commitHere("unseen")
 	has(t, w.Pawl(3, "resume", "--merge"), "[pr_not_approved]")
-	equal(t, "merged", w.hub.Has("main", "unseen"), false)
+	must.Match(t, "merged", w.hub.Has("main", "unseen"), false)
 }
 
 func TestAnApprovalSurvivesABaseThatComesByTheCheckout(t *testing.T) {
@@ -32,7 +34,7 @@ func TestAnApprovalSurvivesABaseThatComesByTheCheckout(t *testing.T) {
 	w.commitHere("pushed")
 	w.Git("push", "--quiet", "origin", "main")
 	w.Pawl(0, "resume", "--merge")
-	equal(t, "merged", w.hub.Has("main", "a-1"), true)
+	must.Match(t, "merged", w.hub.Has("main", "a-1"), true)
 }
 
 func TestAnApprovalDoesNotCoverAPushThatIsMergedIn(t *testing.T) {
@@ -50,10 +52,10 @@ func TestAPullRequestWithAnotherBaseIsNotMergedAndIsToldOnce(t *testing.T) {
 	w.hub.SetBase(1, "release")
 	has(t, w.Pawl(3, "resume", "--merge"), "[pr_other_base]", "goes into release")
 	w.Pawl(3, "resume")
-	equal(t, "notifications", strings.Count(w.out("told"), "pr_other_base"), 1)
+	must.Match(t, "notifications", strings.Count(w.out("told"), "pr_other_base"), 1)
 	w.hub.SetBase(1, "main")
 	w.Pawl(0, "resume")
-	equal(t, "merged", w.hub.Has("main", "a-1"), true)
+	must.Match(t, "merged", w.hub.Has("main", "a-1"), true)
 }
 
 const notifying = "notify: [{command: 'cat >> $OUT/told'}]\npull_requests:"
@@ -65,5 +67,5 @@ func TestUnitsThatWaitForAMergeSaySoOnce(t *testing.T) {
 	told := w.out("told")
 	has(t, told, "Unit a of specs/tasks is complete", `"code":"pr_not_merged"`, `"tasks":{"complete":1,"pending":1}`)
 	w.Pawl(3, "resume")
-	equal(t, "notifications after a resume", w.out("told"), told)
+	must.Match(t, "notifications after a resume", w.out("told"), told)
 }

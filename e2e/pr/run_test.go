@@ -13,6 +13,7 @@ import (
 
 	"pawl/internal/event"
 	hub "pawl/internal/testkit/githubstub"
+	"pawl/internal/testkit/must"
 	"pawl/internal/testkit/tools"
 )
 
@@ -21,8 +22,8 @@ const branch = "pawl/specs-tasks"
 func TestOnePullRequestForTheRun(t *testing.T) {
 	w := newTeam(t, "a", "b:a")
 	w.Pawl(0, "run")
-	equal(t, "branches without --pr", w.hub.Git("branch", "--format=%(refname:short)"), "main")
-	equal(t, "requests without --pr", len(w.hub.Requests()), 0)
+	must.Match(t, "branches without --pr", w.hub.Git("branch", "--format=%(refname:short)"), "main")
+	must.Match(t, "requests without --pr", len(w.hub.Requests()), 0)
 
 	has(t, w.Pawl(0, "run", "--pr"), "Pull request #1", "pawl resume --merge")
 	has(t, w.hub.Pulls()[0].Body, ": complete", "Build a", "Build b")
@@ -36,10 +37,10 @@ func TestOnePullRequestForTheRun(t *testing.T) {
 	has(t, w.Pawl(3, "resume", "--merge"), "[pr_not_approved]")
 	w.approve(1)
 	has(t, w.Pawl(0, "resume"), "is complete", "git pull")
-	equal(t, "merged", w.hub.Has("main", "docs"), true)
+	must.Match(t, "merged", w.hub.Has("main", "docs"), true)
 	w.Pawl(0, "run", "--pr")
-	equal(t, "builds", w.calls("builder"), []string{"a/1", "b/1", "feedback:1"})
-	equal(t, "pull requests", len(w.hub.Pulls()), 1)
+	must.Match(t, "builds", w.calls("builder"), []string{"a/1", "b/1", "feedback:1"})
+	must.Match(t, "pull requests", len(w.hub.Pulls()), 1)
 }
 
 func TestFeedbackIsBounded(t *testing.T) {
@@ -52,7 +53,7 @@ func TestFeedbackIsBounded(t *testing.T) {
 	})
 	w.approveAll()
 	has(t, w.Pawl(3, "run", "--pr", "--merge"), "[pr_feedback_limit]", "pawl retry feedback:3")
-	equal(t, "builds", w.calls("builder"), []string{"a/1", "feedback:1", "feedback:2"})
+	must.Match(t, "builds", w.calls("builder"), []string{"a/1", "feedback:1", "feedback:2"})
 	w.Pawl(0, "skip", "feedback:3")
 	has(t, w.Pawl(3, "resume"), "[ci_failed]", "deploy")
 
@@ -64,7 +65,7 @@ func TestFeedbackIsBounded(t *testing.T) {
 	has(t, w.out("final"), "cure")
 	w.approve(1)
 	w.Pawl(0, "resume")
-	equal(t, "merged head", w.hub.Pulls()[0].MergedAt, cure)
+	must.Match(t, "merged head", w.hub.Pulls()[0].MergedAt, cure)
 }
 
 func TestAConflictWithTheBaseGoesToTheBuilder(t *testing.T) {
@@ -72,8 +73,8 @@ func TestAConflictWithTheBaseGoesToTheBuilder(t *testing.T) {
 	w.Pawl(0, "run", "--pr")
 	w.hub.Commit("main", "a-1", "theirs\n")
 	w.Pawl(0, "resume")
-	equal(t, "reviews", w.calls("reviewer"), []string{"a/1", "merge:1"})
-	equal(t, "resolution", w.hub.Git("show", branch+":a-1"), "both")
+	must.Match(t, "reviews", w.calls("reviewer"), []string{"a/1", "merge:1"})
+	must.Match(t, "resolution", w.hub.Git("show", branch+":a-1"), "both")
 }
 
 func TestAClosedPullRequestMakesTheRunWait(t *testing.T) {
@@ -82,13 +83,13 @@ func TestAClosedPullRequestMakesTheRunWait(t *testing.T) {
 	w.awaitStatus("is in_review")
 	w.hub.SetClosed(1, true)
 	has(t, running.Expect(3), "[pr_closed]", "reopen it")
-	equal(t, "held", w.Status().Held.Code, event.CodePullClosed)
+	must.Match(t, "held", w.Status().Held.Code, event.CodePullClosed)
 	w.Pawl(3, "resume")
 
 	w.hub.SetClosed(1, false)
 	w.approve(1)
 	w.Pawl(0, "resume")
-	equal(t, "pull requests", len(w.hub.Pulls()), 1)
+	must.Match(t, "pull requests", len(w.hub.Pulls()), 1)
 }
 
 func TestARefusedPushMakesTheRunWait(t *testing.T) {
@@ -100,11 +101,11 @@ func TestARefusedPushMakesTheRunWait(t *testing.T) {
 	w.hub.Git("branch", branch, "main")
 	w.hub.Commit(branch, "theirs", "")
 	has(t, w.Pawl(3, "resume"), "[push_refused]")
-	equal(t, "their commit is kept", w.hub.Has(branch, "theirs"), true)
+	must.Match(t, "their commit is kept", w.hub.Has(branch, "theirs"), true)
 
 	w.hub.Git("branch", "-D", branch)
 	w.Pawl(0, "resume")
-	equal(t, "builds", w.calls("builder"), []string{"a/1"})
+	must.Match(t, "builds", w.calls("builder"), []string{"a/1"})
 }
 
 func TestATokenThatIsRevokedMakesTheRunWait(t *testing.T) {
@@ -115,7 +116,7 @@ func TestATokenThatIsRevokedMakesTheRunWait(t *testing.T) {
 		hub.Refuse(answer, http.StatusUnauthorized, "Bad credentials")
 	})
 	has(t, running.Expect(3), "[bad_token]", "Bad credentials")
-	equal(t, "state", w.Status().State, event.RunWaiting)
+	must.Match(t, "state", w.Status().State, event.RunWaiting)
 }
 
 func TestAllIsProvenBeforeAnythingIsSpent(t *testing.T) {
@@ -142,7 +143,7 @@ func TestAllIsProvenBeforeAnythingIsSpent(t *testing.T) {
 	has(t, w.Pawl(2, "run", "--pr=unit", "--task", "a/1"), "--unit")
 	w.Git("remote", "set-url", "--push", "origin", filepath.Join(w.Out, "nowhere"))
 	has(t, w.Pawl(3, "run", "--pr"), "git push")
-	equal(t, "calls", w.out("calls"), "")
+	must.Match(t, "calls", w.out("calls"), "")
 }
 
 func TestATokenFromGhIsNeitherSeenNorStored(t *testing.T) {
@@ -158,7 +159,7 @@ func TestATokenFromGhIsNeitherSeenNorStored(t *testing.T) {
 	lacks(t, w.Pawl(0, "run", "--pr", "--verbose")+w.out("env")+w.out("prompt-builder-feedback-1"), hub.Token)
 	var stored strings.Builder
 	state := os.DirFS(filepath.Join(w.Dir, ".git", "pawl"))
-	equal(t, "error", fs.WalkDir(state, ".", func(path string, _ fs.DirEntry, err error) error {
+	must.Match(t, "error", fs.WalkDir(state, ".", func(path string, _ fs.DirEntry, err error) error {
 		text, _ := fs.ReadFile(state, path)
 		stored.Write(text)
 		return err
@@ -200,7 +201,7 @@ func TestLimitsAndOutagesAreWaitedOut(t *testing.T) {
 	has(t, w.Pawl(3, "run", "--pr", "--merge"), "API rate limit", "secondary rate limit", "EOF", "[merge_refused]", "2 approving reviews")
 	has(t, w.Pawl(0, "resume"), "409 Conflict")
 	has(t, w.out("final"), "late")
-	equal(t, "pull requests", len(w.hub.Pulls()), 1)
+	must.Match(t, "pull requests", len(w.hub.Pulls()), 1)
 }
 
 func TestLargeFilesArePushed(t *testing.T) {
@@ -212,7 +213,7 @@ func TestLargeFilesArePushed(t *testing.T) {
 	w.Commit("Keep a-1 in LFS")
 	w.Pawl(0, "run", "--pr")
 	objects, _ := filepath.Glob(filepath.Join(w.hub.Dir, "lfs", "objects", "*", "*", "*"))
-	equal(t, "objects on the remote", len(objects), 1)
+	must.Match(t, "objects on the remote", len(objects), 1)
 }
 
 func TestAPersonMergesWhileFeedbackIsUnpushed(t *testing.T) {
@@ -228,5 +229,5 @@ func TestAPersonMergesWhileFeedbackIsUnpushed(t *testing.T) {
 	w.Write("specs/tasks/a/02-more.md", "---\ntask: 2\nstatus: pending\nbackpressure: test -f a-2\n---\n# More\n")
 	w.Commit("Plan more")
 	w.Pawl(0, "run")
-	equal(t, "builds", w.calls("builder"), []string{"a/1", "a/2", "feedback:1"})
+	must.Match(t, "builds", w.calls("builder"), []string{"a/1", "a/2", "feedback:1"})
 }

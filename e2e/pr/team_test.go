@@ -11,8 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	hub "pawl/internal/testkit/githubstub"
 	"pawl/internal/testkit/harness"
 )
@@ -154,13 +152,6 @@ func comments(p hub.Pull, author string) (n int) {
 		}
 	}
 	return n
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func has(t *testing.T, text string, parts ...string) {

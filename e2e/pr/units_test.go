@@ -14,6 +14,7 @@ import (
 	"pawl/internal/event"
 	hub "pawl/internal/testkit/githubstub"
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 )
 
 // eventful is three units: a gets a review comment, b fails CI, and the base moves under c once it is approved.
@@ -43,18 +44,18 @@ func eventful(t *testing.T) (*team, hub.Interceptor) {
 
 func (w *team) expectEventfulMerged() {
 	t, pulls := w.t, w.hub.Pulls()
-	equal(t, "pull requests", len(pulls), 3)
+	must.Match(t, "pull requests", len(pulls), 3)
 	for _, p := range pulls {
 		unit := p.Head[len(p.Head)-1:]
-		equal(t, "comments on "+unit, comments(p, hub.Self), map[string]int{"a": 1, "b": 1}[unit])
-		equal(t, "merged head of "+unit, p.MergedAt, w.Git("rev-parse", p.Head))
+		must.Match(t, "comments on "+unit, comments(p, hub.Self), map[string]int{"a": 1, "b": 1}[unit])
+		must.Match(t, "merged head of "+unit, p.MergedAt, w.Git("rev-parse", p.Head))
 		has(t, w.hub.Git("show", "main:"+planFile(unit)), "orch_status: complete", fmt.Sprintf("orch_pr_number: %d\n", p.Number), "orch_branch: "+p.Head)
 		has(t, p.Body, "Build "+unit, p.MergedAt[:7])
 	}
-	equal(t, "files", strings.Fields(w.hub.Git("ls-tree", "--name-only", "main")),
+	must.Match(t, "files", strings.Fields(w.hub.Git("ls-tree", "--name-only", "main")),
 		[]string{"a-1", "agent.sh", "b-1", "c-1", "docs", "lint", "news", "pawl.yaml", "specs"})
-	equal(t, "the moved base was in the checked head", w.hub.Has(pulls[2].MergedAt, "news"), true)
-	equal(t, "state", w.Status().State, event.RunComplete)
+	must.Match(t, "the moved base was in the checked head", w.hub.Has(pulls[2].MergedAt, "news"), true)
+	must.Match(t, "state", w.Status().State, event.RunComplete)
 }
 
 func TestUnitsGoThroughPullRequestsToMerged(t *testing.T) {
@@ -64,14 +65,14 @@ func TestUnitsGoThroughPullRequestsToMerged(t *testing.T) {
 	w.expectEventfulMerged()
 
 	tasks := []string{"a/1", "a/feedback:1", "b/1", "b/feedback:1", "c/1"}
-	equal(t, "builds", w.calls("builder"), tasks)
-	equal(t, "reviews", w.calls("reviewer"), tasks)
+	must.Match(t, "builds", w.calls("builder"), tasks)
+	must.Match(t, "reviews", w.calls("reviewer"), tasks)
 	has(t, w.out("prompt-builder-a-feedback-1"), "a-1:1: please add docs", "written by others", "`test -f a-1`")
 	has(t, w.out("final"), "a-1 agent.sh pawl.yaml", "agent.sh b-1 pawl.yaml", "c-1 docs lint news")
 	stages := regexp.MustCompile(`· Pull request #3 \S+ is (\w+)`).FindAllStringSubmatch(output, -1)
-	equal(t, "stages", fmt.Sprint(len(stages), stages[0][1], stages[1][1], stages[2][1], stages[3][1]), fmt.Sprint(4, "pr_open", "in_review", "merging", "complete"))
-	equal(t, "checkout", w.Git("rev-parse", "HEAD")+w.Git("status", "--porcelain"), head)
-	equal(t, "cost", w.Status().CostUSD, 5)
+	must.Match(t, "stages", fmt.Sprint(len(stages), stages[0][1], stages[1][1], stages[2][1], stages[3][1]), fmt.Sprint(4, "pr_open", "in_review", "merging", "complete"))
+	must.Match(t, "checkout", w.Git("rev-parse", "HEAD")+w.Git("status", "--porcelain"), head)
+	must.Match(t, "cost", w.Status().CostUSD, 5)
 	has(t, w.Pawl(0, "why", "c/1"), "Pull request #3")
 	has(t, w.Pawl(0, "log"), "a/feedback:1", "c/1")
 	has(t, w.Pawl(0, "log", "b/1"), "Build b")
@@ -124,9 +125,9 @@ func TestDeathAtEachStepRepeatsNothing(t *testing.T) {
 		}
 	}
 	t.Logf("%d deaths", deaths)
-	equal(t, "deaths were many", deaths >= 20, true)
+	must.Match(t, "deaths were many", deaths >= 20, true)
 	w.expectEventfulMerged()
-	equal(t, "tasks built", slices.Compact(w.calls("builder")), []string{"a/1", "a/feedback:1", "b/1", "b/feedback:1", "c/1"})
+	must.Match(t, "tasks built", slices.Compact(w.calls("builder")), []string{"a/1", "a/feedback:1", "b/1", "b/feedback:1", "c/1"})
 }
 
 func TestADependentStartsOncePeopleHaveMerged(t *testing.T) {
@@ -140,9 +141,9 @@ func TestADependentStartsOncePeopleHaveMerged(t *testing.T) {
 			base := w.hub.Git("rev-parse", "main")
 
 			has(t, w.Pawl(0, "resume"), "#1 (pawl/specs-tasks-a) is complete", "#2 (pawl/specs-tasks-b) is in_review")
-			equal(t, "b starts from the new base", w.hub.Git("rev-parse", "pawl/specs-tasks-b~2"), base)
-			equal(t, "builds", w.calls("builder"), []string{"a/1", "b/1"})
-			equal(t, "without --merge nothing is merged", w.hub.Pulls()[1].Closed, false)
+			must.Match(t, "b starts from the new base", w.hub.Git("rev-parse", "pawl/specs-tasks-b~2"), base)
+			must.Match(t, "builds", w.calls("builder"), []string{"a/1", "b/1"})
+			must.Match(t, "without --merge nothing is merged", w.hub.Pulls()[1].Closed, false)
 		})
 	}
 }
@@ -155,12 +156,12 @@ func TestUnitsShareTheirJobsAndTheirBudget(t *testing.T) {
 ls $OUT | grep -c busy- >> $OUT/widths; rm $OUT/busy-$name`)
 	}
 	has(t, w.Pawl(3, "run", "--pr=unit", "--jobs", "2", "--budget", "1", "--no-review"), "[run_budget]", "of its $1.00")
-	equal(t, "builds", w.calls("builder"), []string{"a/1", "b/1"})
+	must.Match(t, "builds", w.calls("builder"), []string{"a/1", "b/1"})
 	w.Pawl(3, "resume")
-	equal(t, "builds after a resume", len(w.calls("builder")), 2)
+	must.Match(t, "builds after a resume", len(w.calls("builder")), 2)
 	w.Pawl(0, "resume", "--budget", "3.5")
 	lacks(t, w.out("widths"), "3")
-	equal(t, "pull requests", len(w.hub.Pulls()), 3)
+	must.Match(t, "pull requests", len(w.hub.Pulls()), 3)
 }
 
 func TestSteeringReachesEachUnit(t *testing.T) {
@@ -173,7 +174,7 @@ func TestSteeringReachesEachUnit(t *testing.T) {
 	has(t, w.Pawl(0, "answer", "b/1", "blue"), "The live run has it")
 	w.awaitStatus("#2 (pawl/specs-tasks-b) is in_review")
 	w.Pawl(0, "pause")
-	equal(t, "state", w.Status().State, event.RunPaused)
+	must.Match(t, "state", w.Status().State, event.RunPaused)
 	w.Pawl(0, "resume")
 	w.approve(1)
 	w.awaitStatus("#3 (pawl/specs-tasks-c) is in_review")
@@ -183,7 +184,7 @@ func TestSteeringReachesEachUnit(t *testing.T) {
 	has(t, w.Pawl(2, "run"), "pawl run --pr=unit")
 	w.approveAll()
 	w.Pawl(0, "resume")
-	equal(t, "all merged", slices.ContainsFunc(w.hub.Pulls(), func(p hub.Pull) bool { return p.MergedAt == "" }), false)
+	must.Match(t, "all merged", slices.ContainsFunc(w.hub.Pulls(), func(p hub.Pull) bool { return p.MergedAt == "" }), false)
 }
 
 func TestOnlyTheSelectedUnitsAndTheirDependenciesRun(t *testing.T) {
@@ -191,8 +192,8 @@ func TestOnlyTheSelectedUnitsAndTheirDependenciesRun(t *testing.T) {
 	w.hub.Allow("squash")
 	w.approveAll()
 	w.Pawl(0, "run", "--pr=unit", "--merge", "--unit", "b")
-	equal(t, "builds", w.calls("builder"), []string{"a/1", "b/1"})
-	equal(t, "method", w.hub.Pulls()[1].Method, "squash")
+	must.Match(t, "builds", w.calls("builder"), []string{"a/1", "b/1"})
+	must.Match(t, "method", w.hub.Pulls()[1].Method, "squash")
 
 	// A unit that gains a task goes round again, on the branch that its merged pull request left behind.
 	w.Git("pull", "--quiet", "origin", "main")
@@ -222,7 +223,7 @@ func TestAUnitThatIsGivenUpStartsAfresh(t *testing.T) {
 	w.Git("branch", "-D", "pawl/specs-tasks-a")
 	w.Git("push", "--quiet", "origin", ":pawl/specs-tasks-a")
 	lacks(t, w.Pawl(0, "resume"), "#1", "pr_closed")
-	equal(t, "both runs are paid for", w.Status().CostUSD, 2)
+	must.Match(t, "both runs are paid for", w.Status().CostUSD, 2)
 }
 
 func TestAWatcherSeesEveryUnit(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"pawl/internal/pull"
 	"pawl/internal/session"
 	hub "pawl/internal/testkit/githubstub"
+	"pawl/internal/testkit/must"
 )
 
 // leapingClock lets time pass only by sleeping, and at once.
@@ -75,16 +76,16 @@ func TestWaitingCostsAtMostTwoRequestsAMinute(t *testing.T) {
 		})
 		serve()
 	})
-	equal(t, "outcome", w.resumeOn(clock), event.RunComplete)
+	must.Match(t, "outcome", w.resumeOn(clock), event.RunComplete)
 
-	equal(t, "requests in the half hour", len(waiting), 59)
+	must.Match(t, "requests in the half hour", len(waiting), 59)
 	for i := 2; i < len(waiting); i++ {
 		if waiting[i]-waiting[i-2] < time.Minute {
 			t.Fatalf("three requests within a minute: %v", waiting[i-2:i+1])
 		}
 	}
 	has(t, strings.Join(w.hub.Requests(), "\n"), "stranger6/permission")
-	equal(t, "merged", w.hub.Has("main", "a-1"), true)
+	must.Match(t, "merged", w.hub.Has("main", "a-1"), true)
 }
 
 func TestARateLimitIsLeftAloneUntilItEnds(t *testing.T) {
@@ -101,6 +102,6 @@ func TestARateLimitIsLeftAloneUntilItEnds(t *testing.T) {
 		}
 		serve()
 	})
-	equal(t, "outcome", w.resumeOn(clock), event.RunComplete)
-	equal(t, "requests during the limit", refusals.Load(), 1)
+	must.Match(t, "outcome", w.resumeOn(clock), event.RunComplete)
+	must.Match(t, "requests during the limit", refusals.Load(), 1)
 }

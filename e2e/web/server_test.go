@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"pawl/internal/testkit/must"
 	"pawl/internal/view"
 )
 
@@ -20,23 +21,23 @@ func call(t *testing.T, address *url.URL, path, body string, headers map[string]
 		method = http.MethodPost
 	}
 	request, err := http.NewRequestWithContext(t.Context(), method, "http://"+address.Host+path, strings.NewReader(body))
-	check(t, err)
+	must.Succeed(t, err)
 	for name, value := range headers {
 		request.Header.Set(name, value)
 	}
 	request.Host = headers["Host"]
 	response, err := http.DefaultClient.Do(request)
-	check(t, err)
+	must.Succeed(t, err)
 	defer func() { _ = response.Body.Close() }()
 	text, err := io.ReadAll(response.Body)
-	check(t, err)
+	must.Succeed(t, err)
 	return response.StatusCode, string(text)
 }
 
 func parse(t *testing.T, address string) *url.URL {
 	t.Helper()
 	parsed, err := url.Parse(address)
-	check(t, err)
+	must.Succeed(t, err)
 	return parsed
 }
 
@@ -94,7 +95,7 @@ func TestTheServerRefusesStrangers(t *testing.T) {
 		t.Errorf("done: %d %s", code, text)
 	}
 	w.Pawl(0, "resume")
-	check(t, server.Process.Signal(os.Interrupt))
+	must.Succeed(t, server.Process.Signal(os.Interrupt))
 	server.Expect(0)
 }
 
@@ -117,7 +118,7 @@ func TestTheAddressChangesOnlyWhenItMust(t *testing.T) {
 	}
 
 	taken, err := net.Listen("tcp4", parse(t, kept).Host)
-	check(t, err)
+	must.Succeed(t, err)
 	defer func() { _ = taken.Close() }()
 	if _, moved := served(t, w, "web"); parse(t, moved).RawQuery == parse(t, kept).RawQuery {
 		t.Errorf("%s has the token that an open page offers to the old port", moved)

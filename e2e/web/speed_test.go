@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"pawl/internal/event"
+	"pawl/internal/testkit/must"
 )
 
 const (
@@ -47,7 +48,7 @@ func BenchmarkChangeToPage(b *testing.B) {
 				// Changes come at any point between two of the server's looks.
 				time.Sleep(200*time.Millisecond + rand.N(100*time.Millisecond))
 				began := time.Now()
-				check(b, run.writer.Append(event.Event{Time: began, Fact: &event.Decision{Choice: choice}}))
+				must.Succeed(b, run.writer.Append(event.Event{Time: began, Fact: &event.Decision{Choice: choice}}))
 				page.shows("#state", state)
 				eval[bool](page, painted)
 				times = append(times, time.Since(began))
@@ -105,7 +106,7 @@ func cpuSeconds(b *testing.B, pid int) (seconds float64) {
 	const userTime, systemTime, ticksPerSecond = 13, 14, 100
 	for _, field := range strings.Fields(string(stat))[userTime : systemTime+1] {
 		ticks, err := strconv.ParseFloat(field, 64)
-		check(b, err)
+		must.Succeed(b, err)
 		seconds += ticks / ticksPerSecond
 	}
 	return seconds
@@ -114,7 +115,7 @@ func cpuSeconds(b *testing.B, pid int) (seconds float64) {
 // browserSeconds adds up all of the browser's processes.
 func browserSeconds(page *tab) (seconds float64) {
 	info, err := chromedp.CallBrowser(page.ctx, systeminfo.GetProcessInfo, struct{}{})
-	check(page.t, err)
+	must.Succeed(page.t, err)
 	for _, process := range info.ProcessInfo {
 		seconds += process.CPUTime
 	}

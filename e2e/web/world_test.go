@@ -10,6 +10,7 @@ import (
 
 	"pawl/internal/ledger"
 	"pawl/internal/testkit/harness"
+	"pawl/internal/testkit/must"
 	"pawl/internal/testkit/simrun"
 	"pawl/internal/testkit/workload"
 )
@@ -24,14 +25,7 @@ func served(t testing.TB, w *harness.World, args ...string) (*harness.Started, s
 // release lets an agent that waits for this name go on.
 func release(t testing.TB, w *harness.World, name string) {
 	t.Helper()
-	check(t, os.WriteFile(filepath.Join(w.Out, name), nil, 0o644))
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Succeed(t, os.WriteFile(filepath.Join(w.Out, name), nil, 0o644))
 }
 
 func decode[T any](t testing.TB, data string) (value T) {
@@ -74,12 +68,12 @@ func record(t testing.TB, run simrun.Run, share float64) *recorded {
 	r := &recorded{World: harness.New(t, map[string]string{"README.md": fmt.Sprintln(len(run.Tasks), "tasks")})}
 	store := ledger.In(filepath.Join(r.Dir, ".git"))
 	folder := store.Place(state.Run)
-	check(t, folder.Create())
+	must.Succeed(t, folder.Create())
 	lock, err := store.Lock(state.Run.Branch)
-	check(t, err)
+	must.Succeed(t, err)
 	r.writer, err = folder.Writer(ledger.Mark{})
-	check(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { _, _ = r.writer.Close(), lock.Release() })
-	check(t, r.writer.Append(events[:done]...))
+	must.Succeed(t, r.writer.Append(events[:done]...))
 	return r
 }

@@ -10,6 +10,7 @@ import (
 	"pawl/internal/agent"
 	"pawl/internal/event"
 	"pawl/internal/plan"
+	"pawl/internal/testkit/must"
 )
 
 func TestOverridingPredefinedAgents(t *testing.T) {
@@ -20,28 +21,28 @@ func TestOverridingPredefinedAgents(t *testing.T) {
 		"{command: [npx, oc, acp]}":       {"npx", "oc", "acp"},
 		"{kind: codex}":                   {"codex"},
 	} {
-		equal(t, load(t, "agents: {opencode: "+text+"}").Agents["opencode"].Command, want)
+		must.Equal(t, load(t, "agents: {opencode: "+text+"}").Agents["opencode"].Command, want)
 	}
 }
 
 func TestLadderFor(t *testing.T) {
 	c := load(t, "agents: {own: {ladder: {model: haiku}}, plain: {}}\nladder: [{model: opus}, {agent: codex}]")
-	equal(t, c.LadderFor("claude"), []plan.Rung{{Agent: "claude", Model: "opus"}, {Agent: "codex"}})
-	equal(t, c.LadderFor("own"), []plan.Rung{{Agent: "own", Model: "haiku"}})
-	equal(t, fmt.Sprint(c.LadderFor("plain")), "[sonnet/thinking sonnet/extended opus/extended opus/ultrathink]")
-	equal(t, fmt.Sprint(c.LadderFor("codex")), "[codex/thinking codex/extended codex/ultrathink]")
-	equal(t, c.LadderFor("gemini"), []plan.Rung{{Agent: "gemini"}, {Agent: "gemini"}})
+	must.Equal(t, c.LadderFor("claude"), []plan.Rung{{Agent: "claude", Model: "opus"}, {Agent: "codex"}})
+	must.Equal(t, c.LadderFor("own"), []plan.Rung{{Agent: "own", Model: "haiku"}})
+	must.Equal(t, fmt.Sprint(c.LadderFor("plain")), "[sonnet/thinking sonnet/extended opus/extended opus/ultrathink]")
+	must.Equal(t, fmt.Sprint(c.LadderFor("codex")), "[codex/thinking codex/extended codex/ultrathink]")
+	must.Equal(t, c.LadderFor("gemini"), []plan.Rung{{Agent: "gemini"}, {Agent: "gemini"}})
 }
 
 func TestUseAgent(t *testing.T) {
 	c := load(t, "agents: {twin: {}}\nroles: {reviewer: gemini, planner: none}\nladder: {model: opus}")
-	equal(t, c.UseAgent("twin"), nil)
-	equal(t, c.LadderFor("twin"), []plan.Rung{{Agent: "twin", Model: "opus"}})
-	equal(t, c.UseAgent("codex"), nil)
-	equal(t, c.Roles, Roles{Builder: "codex", Reviewer: "gemini", SpecMaintainer: "codex"})
-	equal(t, c.AgentFor(event.Reviewer), "gemini")
-	equal(t, len(c.LadderFor("codex")), 3)
-	equal(t, fmt.Sprint(c.UseAgent("codx")), `"codx" is not an agent; did you mean "codex"?`)
+	must.Equal(t, c.UseAgent("twin"), nil)
+	must.Equal(t, c.LadderFor("twin"), []plan.Rung{{Agent: "twin", Model: "opus"}})
+	must.Equal(t, c.UseAgent("codex"), nil)
+	must.Equal(t, c.Roles, Roles{Builder: "codex", Reviewer: "gemini", SpecMaintainer: "codex"})
+	must.Equal(t, c.AgentFor(event.Reviewer), "gemini")
+	must.Equal(t, len(c.LadderFor("codex")), 3)
+	must.Equal(t, fmt.Sprint(c.UseAgent("codx")), `"codx" is not an agent; did you mean "codex"?`)
 }
 
 func TestAgentSpec(t *testing.T) {
@@ -50,13 +51,13 @@ func TestAgentSpec(t *testing.T) {
   a: {kind: command, command: [bin/a, ./pawl.yaml, x/y], args: [./b], env: {A_KEY: "${MINE}", B: $MINE}}
   s: {kind: scripted, command: fixture.json}`)
 	c, _ := Load(root)
-	equal(t, c.AgentSpec("a", root), agent.Spec{
+	must.Equal(t, c.AgentSpec("a", root), agent.Spec{
 		Name: "a", Kind: agent.Command, Command: []string{filepath.Join(root, "bin/a"), filepath.Join(root, FileName), "x/y"},
 		Args: []string{"./b"}, Env: []string{"A_KEY=v", "B=$MINE"}, Heartbeat: 10 * time.Second,
 	})
-	equal(t, c.Agents["a"].Command[0], "bin/a")
-	equal(t, c.AgentSpec("s", root).Command, []string{filepath.Join(root, "fixture.json")})
-	equal(t, c.AgentSpec("claude", root).Command, []string{"claude"})
+	must.Equal(t, c.Agents["a"].Command[0], "bin/a")
+	must.Equal(t, c.AgentSpec("s", root).Command, []string{filepath.Join(root, "fixture.json")})
+	must.Equal(t, c.AgentSpec("claude", root).Command, []string{"claude"})
 }
 
 func TestDetectChecks(t *testing.T) {
@@ -81,6 +82,6 @@ func TestDetectChecks(t *testing.T) {
 		for name, text := range test.files {
 			files[name] = &fstest.MapFile{Data: []byte(text)}
 		}
-		equal(t, DetectChecks(files), test.want)
+		must.Equal(t, DetectChecks(files), test.want)
 	}
 }

@@ -10,10 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pawl/internal/agent"
 	"pawl/internal/plan"
+	"pawl/internal/testkit/must"
 )
 
 func write(t testing.TB, text string) string {
@@ -34,28 +33,21 @@ func load(t testing.TB, text string) *Config {
 	return c
 }
 
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
-}
-
 func TestDefaults(t *testing.T) {
 	t.Setenv("HOME", "/home/u")
 	t.Setenv("XDG_STATE_HOME", "")
 	c, problems := Load(t.TempDir())
-	equal(t, problems, nil)
-	equal(t, c.Workspaces, "/home/u/.local/state/pawl/workspaces")
-	equal(t, c.Roles, Roles{"claude", "claude", "claude", "claude"})
-	equal(t, c.Checks.Jobs, runtime.NumCPU())
-	equal(t, c.Agents, predefined())
+	must.Equal(t, problems, nil)
+	must.Equal(t, c.Workspaces, "/home/u/.local/state/pawl/workspaces")
+	must.Equal(t, c.Roles, Roles{"claude", "claude", "claude", "claude"})
+	must.Equal(t, c.Checks.Jobs, runtime.NumCPU())
+	must.Equal(t, c.Agents, predefined())
 	for _, text := range []string{"", "# only a comment\n", "---\n", "jobs:\nchecks:\n", "version: '1.0'\n---\n"} {
-		equal(t, load(t, text), c)
+		must.Equal(t, load(t, text), c)
 	}
-	equal(t, load(t, "workspaces: ~/w").Workspaces, "/home/u/w")
+	must.Equal(t, load(t, "workspaces: ~/w").Workspaces, "/home/u/w")
 	t.Setenv("XDG_STATE_HOME", "/state")
-	equal(t, load(t, "").Workspaces, "/state/pawl/workspaces")
+	must.Equal(t, load(t, "").Workspaces, "/state/pawl/workspaces")
 }
 
 const clean = `jobs: 2
@@ -71,14 +63,14 @@ tasks:
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := load(t, clean)
-	equal(t, want.Tasks, []plan.Task{{ID: "1", Title: "é", Body: "é\nmore\n", DependsOn: []plan.TaskID{"1.10"}, File: FileName, Line: 9}})
-	equal(t, want.Timeouts.Implement, 90*time.Minute)
+	must.Equal(t, want.Tasks, []plan.Task{{ID: "1", Title: "é", Body: "é\nmore\n", DependsOn: []plan.TaskID{"1.10"}, File: FileName, Line: 9}})
+	must.Equal(t, want.Timeouts.Implement, 90*time.Minute)
 	for _, change := range [][2]string{
 		{"\n", "\r\n"}, {"jobs: 2", "\uFEFFjobs: 2"}, {"jobs: 2", `Jobs: "2"`}, {"false", "No"}, {"[make test]", "make test"},
 		{"docs/**", "./docs/"}, {"90m", "1h 30m"}, {"extended", "Extended"}, {"depends_on", "dependsOn"}, {"depends_on", "depends-on"},
 		{`["1.10"]`, "1.10"}, {`id: "1"`, "id: 1"}, {"{implement: 90m}", "{<<: &a {implement: 1m}, implement: 90m}"},
 	} {
-		t.Run(change[1], func(t *testing.T) { equal(t, load(t, strings.ReplaceAll(clean, change[0], change[1])), want) })
+		t.Run(change[1], func(t *testing.T) { must.Equal(t, load(t, strings.ReplaceAll(clean, change[0], change[1])), want) })
 	}
 }
 
@@ -149,7 +141,7 @@ func TestEveryProblemInOnePass(t *testing.T) {
 	for _, p := range problems {
 		got = append(got, fmt.Sprint(p.File, ":", p.Line, " ", p.Field))
 	}
-	equal(t, got, []string{"pawl.yaml:1 roles.reviewer", "pawl.yaml:2 jobs", "pawl.yaml:3 nope", "pawl.yaml:5 timeouts.idle"})
+	must.Equal(t, got, []string{"pawl.yaml:1 roles.reviewer", "pawl.yaml:2 jobs", "pawl.yaml:3 nope", "pawl.yaml:5 timeouts.idle"})
 }
 
 func TestSecretsAreRefusedAndNotRepeated(t *testing.T) {
@@ -192,14 +184,14 @@ func TestWorkspacesBehindASymlink(t *testing.T) {
 func TestConfigTravelsAsJSONWithoutSecrets(t *testing.T) {
 	t.Setenv("MINE", "hunter2")
 	c := load(t, "agents: {a: {kind: ndjson, command: a, env: {A_KEY: '${MINE}'}}}\nnotify: {webhook: '${MINE}'}")
-	equal(t, c.Notify, []Notify{{Webhook: "${MINE}", Format: FormatJSON, On: occasions()}})
+	must.Equal(t, c.Notify, []Notify{{Webhook: "${MINE}", Format: FormatJSON, On: occasions()}})
 	data, err := json.Marshal(c)
 	var back *Config
 	if err != nil || json.Unmarshal(data, &back) != nil || strings.Contains(string(data), "hunter2") {
 		t.Fatal(err, string(data))
 	}
-	equal(t, back, c)
-	equal(t, back.Agents["a"].Kind, agent.NDJSON)
+	must.Equal(t, back, c)
+	must.Equal(t, back.Agents["a"].Kind, agent.NDJSON)
 }
 
 func BenchmarkLoad10000Tasks(b *testing.B) {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"go.yaml.in/yaml/v3"
+
+	"pawl/internal/testkit/must"
 )
 
 func readText(t *testing.T, path string) string {
@@ -58,7 +60,7 @@ func TestSchemaJudgesFiles(t *testing.T) {
 }
 
 func TestManualExampleLoads(t *testing.T) {
-	equal(t, load(t, manualExample(t)).Roles, Roles{Builder: "claude", Reviewer: "mine", Planner: "claude"})
+	must.Equal(t, load(t, manualExample(t)).Roles, Roles{Builder: "claude", Reviewer: "mine", Planner: "claude"})
 }
 
 func leaves(key string, schema *jsonschema.Schema) []string {
@@ -84,8 +86,8 @@ func TestManualHasEveryKeyOnceWithItsDefault(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `([^`]+)` \\|(?: `([^`]+)` \\|)?").FindAllStringSubmatch(tables, -1) {
 		documented = append(documented, row[1])
 		if setting, err := c.Get(row[1]); row[2] != "" && err == nil {
-			equal(t, row[2], setting.Value)
+			must.Equal(t, row[2], setting.Value)
 		}
 	}
-	equal(t, slices.Sorted(slices.Values(documented)), slices.Sorted(slices.Values(leaves("", defaults().keys().schema()))))
+	must.Equal(t, slices.Sorted(slices.Values(documented)), slices.Sorted(slices.Values(leaves("", defaults().keys().schema()))))
 }

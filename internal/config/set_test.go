@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"pawl/internal/testkit/must"
 )
 
 const commented = `# top
@@ -95,8 +97,8 @@ func TestSetInOtherLayouts(t *testing.T) {
 		{"agents:\n  a: &a {env: {A: b}}\n  b: {<<: *a}\n", "agents.b.env.C", "d", "agents:\n  a: &a {env: {A: b}}\n  b: {<<: *a, env: {A: b, C: d}}\n"},
 	} {
 		got, err := open(t, test.text).Set(test.key, test.value)
-		equal(t, err, nil)
-		equal(t, got.Text(), test.want)
+		must.Equal(t, err, nil)
+		must.Equal(t, got.Text(), test.want)
 	}
 }
 
@@ -136,7 +138,7 @@ func TestWhatGetPrintsSetTakes(t *testing.T) {
 	got, _ := doc.Config()
 	got.Tasks, got.Env.Pass = want.Tasks, want.Env.Pass // empty and unset alike
 	got.Checks.ByCores = want.Checks.ByCores            // a default that is set is a choice
-	equal(t, got, want)
+	must.Equal(t, got, want)
 	if _, err := want.Get("agents.nobody.kind"); err == nil {
 		t.Error("Get found an agent that does not exist")
 	}
@@ -150,13 +152,13 @@ func TestSaveKeepsLinkModeAndOtherPeoplesEdits(t *testing.T) {
 	doc, _ := Open(root)
 	first, _ := doc.Set("jobs", "2")
 	second, _ := doc.Set("jobs", "3")
-	equal(t, first.Save(), nil)
+	must.Equal(t, first.Save(), nil)
 	if second.Save() == nil {
 		t.Error("overwrote a change made since Open")
 	}
 	info, _ := os.Stat(actual)
-	equal(t, info.Mode(), 0o600)
-	equal(t, readText(t, actual), "jobs: 2\n")
+	must.Equal(t, info.Mode(), 0o600)
+	must.Equal(t, readText(t, actual), "jobs: 2\n")
 }
 
 func FuzzSet(f *testing.F) {

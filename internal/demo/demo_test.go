@@ -18,6 +18,7 @@ import (
 	"pawl/internal/plan"
 	"pawl/internal/proc"
 	"pawl/internal/spec"
+	"pawl/internal/testkit/must"
 )
 
 // replay is a copy of the demo that a test drives by hand.
@@ -28,16 +29,9 @@ type replay struct {
 	tasks map[plan.TaskID]plan.Task
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newReplay(t *testing.T) *replay {
 	r := &replay{t: t, dir: t.TempDir(), tasks: map[plan.TaskID]plan.Task{}}
-	must(t, os.CopyFS(r.dir, Files()))
+	must.Succeed(t, os.CopyFS(r.dir, Files()))
 	settings, problems := config.Load(r.dir)
 	graph, planProblems := discovery.Graph(Files(), "specs/tasks")
 	if problems = append(problems, planProblems...); len(problems) > 0 {
@@ -47,16 +41,16 @@ func newReplay(t *testing.T) *replay {
 		r.tasks[task.ID] = task
 	}
 	sleepless := regexp.MustCompile(`(?m)^  sleep: .*\n`).ReplaceAll(r.read("demo-agent.yaml"), nil)
-	must(t, os.WriteFile(filepath.Join(r.dir, "demo-agent.yaml"), sleepless, 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(r.dir, "demo-agent.yaml"), sleepless, 0o600))
 	var err error
 	r.agent, err = scripted.New(settings.AgentSpec(settings.Roles.Builder, r.dir))
-	must(t, err)
+	must.Succeed(t, err)
 	return r
 }
 
 func (r *replay) read(name string) []byte {
 	content, err := os.ReadFile(filepath.Join(r.dir, name))
-	must(r.t, err)
+	must.Succeed(r.t, err)
 	return content
 }
 
@@ -132,7 +126,7 @@ func TestTheReviewerFindsARealFault(t *testing.T) {
 	fixed, r := newReplay(t), newReplay(t)
 	fixed.rework("entries/1", "")
 	r.build("entries/1", 1)
-	must(t, os.WriteFile(filepath.Join(r.dir, "tests/entries.sh"), fixed.read("tests/entries.sh"), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(r.dir, "tests/entries.sh"), fixed.read("tests/entries.sh"), 0o600))
 	r.check("entries/1", false)
 }
 

@@ -17,20 +17,10 @@ import (
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
 	"pawl/internal/step"
+	"pawl/internal/testkit/must"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
 
 // bench is a run of one task, whose steps all succeed.
 type bench struct {
@@ -46,18 +36,18 @@ type bench struct {
 func newBench(t *testing.T) *bench {
 	started := event.RunStarted{Format: event.FormatVersion, Run: "r", Branch: "b", Base: gitid.Rev{Commit: "base", Tree: "base"}}
 	b := &bench{t: t, run: ledger.In(t.TempDir()).Place(started)}
-	check(b.run.Create())
-	journal := must(engine.OpenJournal(b.run))
+	must.Do(b.run.Create())
+	journal := must.Get(engine.OpenJournal(b.run))
 	tasks := []event.PlannedTask{{Task: plan.Task{ID: "a", Checks: []string{"true"}}}}
-	check(errors.Join(journal.Commit(&started, &event.PlanLoaded{Tasks: tasks}), journal.Close()))
+	must.Do(errors.Join(journal.Commit(&started, &event.PlanLoaded{Tasks: tasks}), journal.Close()))
 	return b
 }
 
 // open is what each new process does.
 func (b *bench) open() *engine.Engine {
-	journal := must(engine.OpenJournal(b.run))
+	journal := must.Get(engine.OpenJournal(b.run))
 	b.t.Cleanup(func() { _ = journal.Close() })
-	check(journal.Commit(&event.RunOpened{Policy: event.Policy{
+	must.Do(journal.Commit(&event.RunOpened{Policy: event.Policy{
 		Jobs: 2, CheckJobs: 2, Rounds: 1, Builder: "x", Agents: map[plan.AgentName]event.AgentPolicy{"x": {Ladder: []plan.Rung{{Agent: "x"}}}},
 	}}))
 	return engine.New(journal, &plan.Plan{Tasks: []plan.Task{{ID: "a"}}}, b)
@@ -105,7 +95,7 @@ func (s stoppable) Perform(ctx context.Context, job step.Job) event.Result {
 func (b *bench) startBuilding(ctx context.Context) (*engine.Engine, func() event.RunState) {
 	opened, executor := b.open(), stoppable{b, make(chan struct{})}
 	e, ended := engine.New(opened.Journal, opened.Plan, executor), make(chan event.RunState)
-	go func() { ended <- must(e.Loop(ctx)) }()
+	go func() { ended <- must.Get(e.Loop(ctx)) }()
 	<-executor.started
 	return e, func() event.RunState { return <-ended }
 }
@@ -113,7 +103,7 @@ func (b *bench) startBuilding(ctx context.Context) (*engine.Engine, func() event
 func (b *bench) completes(builds int) {
 	b.t.Helper()
 	e := b.open()
-	if state := must(e.Loop(b.t.Context())); state != event.RunComplete || len(b.builds) != builds || e.State.Usage.CostUSD != 1 {
+	if state := must.Get(e.Loop(b.t.Context())); state != event.RunComplete || len(b.builds) != builds || e.State.Usage.CostUSD != 1 {
 		b.t.Errorf("the run is %s after %d builds and $%v", state, len(b.builds), e.State.Usage.CostUSD)
 	}
 }
@@ -140,7 +130,7 @@ func TestAnInterruptedStepIsSentAgainUnderItsKey(t *testing.T) {
 func TestAResultThatTheLedgerMissedIsCollectedFromItsReceipt(t *testing.T) {
 	b := newBench(t)
 	e := b.open()
-	b.building = func(*event.Result) { check(e.Close()) }
+	b.building = func(*event.Result) { must.Do(e.Close()) }
 	if _, err := e.Loop(t.Context()); !errors.Is(err, os.ErrClosed) {
 		t.Fatalf("a ledger that cannot be written gave %v", err)
 	}
@@ -152,7 +142,7 @@ func TestACollectedSetUpFaultIsTriedAgainAndNotBelieved(t *testing.T) {
 	e := b.open()
 	b.building = func(result *event.Result) {
 		*result, b.building = event.Result{Fault: &event.Fault{Class: event.SetupFault, Code: event.CodeDiskFull}}, nil
-		check(e.Close())
+		must.Do(e.Close())
 	}
 	if _, err := e.Loop(t.Context()); !errors.Is(err, os.ErrClosed) {
 		t.Fatalf("a ledger that cannot be written gave %v", err)
@@ -163,7 +153,7 @@ func TestACollectedSetUpFaultIsTriedAgainAndNotBelieved(t *testing.T) {
 func TestAnOrderOverTheSocketOvertakesAStep(t *testing.T) {
 	b := newBench(t)
 	e, end := b.startBuilding(t.Context())
-	control := must(engine.Listen(func(order event.Decision) error {
+	control := must.Get(engine.Listen(func(order event.Decision) error {
 		return e.Do(func() error {
 			decision, err := e.State.Steer(order)
 			if err == nil {
@@ -175,7 +165,7 @@ func TestAnOrderOverTheSocketOvertakesAStep(t *testing.T) {
 	if err := engine.Send(control.Socket, event.Decision{Choice: event.ChooseSkip, Task: "nobody"}); err == nil {
 		t.Error("an order about no task was taken")
 	}
-	check(engine.Send(control.Socket, event.Decision{Choice: event.ChooseSkip, Task: "a"}))
+	must.Do(engine.Send(control.Socket, event.Decision{Choice: event.ChooseSkip, Task: "a"}))
 	if stored, _, err := engine.Replay(b.run); err != nil || stored.Tasks[0].Stage != event.StageSkipped {
 		t.Errorf("the order was answered before it was stored: %v", err)
 	}

@@ -8,21 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pawl/internal/config"
 	"pawl/internal/event"
 	"pawl/internal/forge"
 	"pawl/internal/gitid"
 	hub "pawl/internal/testkit/githubstub"
+	"pawl/internal/testkit/must"
 )
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
 
 func TestLocate(t *testing.T) {
 	const public = "github.com https://api.github.com acme/shop"
@@ -46,7 +38,7 @@ func TestLocate(t *testing.T) {
 		if err != nil {
 			got = err.Error()
 		}
-		equal(t, c.remote, got, c.want)
+		must.Match(t, c.remote, got, c.want)
 	}
 }
 
@@ -78,15 +70,15 @@ func faultOf(err error) string {
 
 func TestRefusals(t *testing.T) {
 	server, host := opened(t)
-	equal(t, "the body fits", len(server.Pulls()[0].Body) <= 65_536, true)
+	must.Match(t, "the body fits", len(server.Pulls()[0].Body) <= 65_536, true)
 	_, err := host.Create(t.Context(), "topic", "main", "Again", "")
-	equal(t, "a second pull request", faultOf(err), "provider/github_unavailable 0s")
+	must.Match(t, "a second pull request", faultOf(err), "provider/github_unavailable 0s")
 	_, err = host.Create(t.Context(), "main", "main", "Empty", "")
-	equal(t, "no commits", faultOf(err), "setup/github_refused 0s")
-	equal(t, "another head", faultOf(host.Merge(t.Context(), 1, "0123", config.MergeSquash)), "provider/github_unavailable 0s")
+	must.Match(t, "no commits", faultOf(err), "setup/github_refused 0s")
+	must.Match(t, "another head", faultOf(host.Merge(t.Context(), 1, "0123", config.MergeSquash)), "provider/github_unavailable 0s")
 	server.Allow("merge")
 	head := gitid.Commit(server.Git("rev-parse", "topic"))
-	equal(t, "a forbidden method", faultOf(host.Merge(t.Context(), 1, head, config.MergeSquash)), "setup/merge_refused 0s")
+	must.Match(t, "a forbidden method", faultOf(host.Merge(t.Context(), 1, head, config.MergeSquash)), "setup/merge_refused 0s")
 
 	for want, answer := range map[string]func(http.ResponseWriter){
 		"provider/github_unavailable 40m0s": func(w http.ResponseWriter) { hub.PrimaryLimit(w, time.Now().Add(40*time.Minute)) },
@@ -96,7 +88,7 @@ func TestRefusals(t *testing.T) {
 	} {
 		server.Intercept(func(w http.ResponseWriter, _ *http.Request, _ func()) { answer(w) })
 		_, err := host.Pull(t.Context(), 1)
-		equal(t, "fault", faultOf(err), want)
+		must.Match(t, "fault", faultOf(err), want)
 	}
 }
 
@@ -110,7 +102,7 @@ func TestMergeabilityIsUnknownAtFirst(t *testing.T) {
 		pull, err := host.Pull(t.Context(), 1)
 		seen = append(seen, fmt.Sprint(pull.Mergeable, pull.Conflicts, err))
 	}
-	equal(t, "mergeable and conflicts", seen, []string{"false false <nil>", "true false <nil>", "false false <nil>", "false true <nil>"})
+	must.Match(t, "mergeable and conflicts", seen, []string{"false false <nil>", "true false <nil>", "false false <nil>", "false true <nil>"})
 }
 
 func TestEveryPageIsReadAndAccessIsAskedOnce(t *testing.T) {
@@ -131,8 +123,8 @@ func TestEveryPageIsReadAndAccessIsAskedOnce(t *testing.T) {
 			byWriters[remark.Author]++
 		}
 	}
-	equal(t, "remarks", fmt.Sprint(len(remarks), byWriters, err), "12 map[self:3 writer:3] <nil>")
-	equal(t, "questions about access", strings.Count(strings.Join(server.Requests(), " "), "/permission"), 4)
+	must.Match(t, "remarks", fmt.Sprint(len(remarks), byWriters, err), "12 map[self:3 writer:3] <nil>")
+	must.Match(t, "questions about access", strings.Count(strings.Join(server.Requests(), " "), "/permission"), 4)
 
 	server.SetCI(func(string) []hub.Check { return checks })
 	found, err := host.Checks(t.Context(), "0123")
@@ -140,8 +132,8 @@ func TestEveryPageIsReadAndAccessIsAskedOnce(t *testing.T) {
 	for _, check := range found {
 		states = append(states, check.State)
 	}
-	equal(t, "error", err, nil)
-	equal(t, "states", states, []forge.CheckState{
+	must.Match(t, "error", err, nil)
+	must.Match(t, "states", states, []forge.CheckState{
 		forge.Passed, forge.Halted, forge.Failed, forge.Pending, forge.Passed, forge.Failed, forge.Failed, forge.Pending,
 	})
 }

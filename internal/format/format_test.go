@@ -9,6 +9,7 @@ import (
 
 	"pawl/internal/discovery"
 	"pawl/internal/plan"
+	"pawl/internal/testkit/must"
 )
 
 func TestLoad(t *testing.T) {
@@ -21,27 +22,27 @@ func TestLoad(t *testing.T) {
 		"r2":             {"r2", "old* a<old look<a b<look"},
 	} {
 		p := everyFormat.load(t, given)
-		equal(t, [2]string{p.Path, outline(p)}, want)
+		must.Equal(t, [2]string{p.Path, outline(p)}, want)
 	}
 	speckit := everyFormat.load(t, "specs/001-x")
-	equal(t, speckit.Tasks[2].Docs, []string{"specs/001-x/spec.md", "specs/001-x/plan.md"})
-	equal(t, speckit.Files, []string{"specs/001-x/tasks.md", "specs/001-x/tasks.pawl-deps.yaml"})
+	must.Equal(t, speckit.Tasks[2].Docs, []string{"specs/001-x/spec.md", "specs/001-x/plan.md"})
+	must.Equal(t, speckit.Files, []string{"specs/001-x/tasks.md", "specs/001-x/tasks.pawl-deps.yaml"})
 	master := everyFormat.load(t, ".taskmaster")
-	equal(t, master.Tasks[0].Docs, []string{".taskmaster/docs/prd.txt"})
+	must.Equal(t, master.Tasks[0].Docs, []string{".taskmaster/docs/prd.txt"})
 	holds(t, master.Tasks[0].Body+master.Tasks[2].Body, "### 10.10 Part", "(cancelled: leave it)", "### Loose", "Try it")
 	holds(t, everyFormat.load(t, "prd.json").Tasks[2].Body, "- it works")
 }
 
 func TestUnitsAtTheRootProtectOnlyThemselves(t *testing.T) {
 	f := files{"main.go": ""}.with(WriteUnit(".", "a", nil, []plan.Task{{Title: "x", Checks: []string{"true"}}}))
-	equal(t, f.load(t, ".").Files, []string{"a/", "pawl-deps.yaml"})
+	must.Equal(t, f.load(t, ".").Files, []string{"a/", "pawl-deps.yaml"})
 }
 
 func TestInline(t *testing.T) {
 	tasks := []plan.Task{{ID: "a"}, {ID: "b", DependsOn: []plan.TaskID{"a"}}, {ID: "c"}}
 	p, _ := Load(files{}.fs(), InlinePath, Options{Inline: tasks})
-	equal(t, outline(p), "a b<a c")
-	equal(t, files{}.record(t, p, finishAll(p)...), files{})
+	must.Equal(t, outline(p), "a b<a c")
+	must.Equal(t, files{}.record(t, p, finishAll(p)...), files{})
 	_, problems := Load(files{}.fs(), InlinePath, Options{Inline: tasks[1:]})
 	holds(t, problems.Error(), "does not exist")
 }
@@ -70,7 +71,7 @@ func TestLoadRefuses(t *testing.T) {
 		`{"todo": [{"stop": "s"}], "tasks": [{"task": "forgotten.md"}]}`: `both "tasks" and "todo"`,
 	} {
 		p, problems := Load(files{"p.json": content}.fs(), "p.json", Options{})
-		equal(t, p, nil)
+		must.Equal(t, p, nil)
 		holds(t, problems.Error(), want)
 	}
 	for path, want := range map[string]string{
@@ -85,7 +86,7 @@ func TestLoadRefuses(t *testing.T) {
 func TestTaskMasterTags(t *testing.T) {
 	f := files{"t.json": tasksJSON}
 	p, _ := Load(f.fs(), "t.json", Options{Tag: "next"})
-	equal(t, f.record(t, p, finishAll(p)...)["t.json"], strings.Replace(tasksJSON, `"Other", "status": "pending"`, `"Other", "status": "done"`, 1))
+	must.Equal(t, f.record(t, p, finishAll(p)...)["t.json"], strings.Replace(tasksJSON, `"Other", "status": "pending"`, `"Other", "status": "done"`, 1))
 	_, problems := Load(f.fs(), "t.json", Options{Tag: "nxet"})
 	holds(t, problems.Error(), `did you mean "next"?`)
 	_, problems = Load(everyFormat.fs(), "prd.json", Options{Tag: "next"})
@@ -95,14 +96,14 @@ func TestTaskMasterTags(t *testing.T) {
 func TestTaskMasterAsOtherToolsWriteIt(t *testing.T) {
 	p, problems := Load(files{"t.json": `{"tasks": [{"id": 1.0, "title": "A\u0000", "priority": "hgih"},
 		{"ID": 2, "Priority": " High ", "dependencies": ["1"]}]}`}.fs(), "t.json", Options{})
-	equal(t, outline(p)+" "+p.Tasks[1].Title, "2<1 1 A")
+	must.Equal(t, outline(p)+" "+p.Tasks[1].Title, "2<1 1 A")
 	holds(t, problems.Error(), `t.json:1: warning: priority: unknown priority "hgih"`)
 }
 
 func TestTaskMasterLeavesOutHeldTasksAloud(t *testing.T) {
 	p, problems := Load(files{"t.json": `{"tasks": [{"id": 1, "status": "cancelled"},
 		{"id": 2, "dependencies": [1]}, {"id": 3, "status": "deferred"}, {"id": 4}, {"id": 5, "status": "done", "dependencies": [1]}]}`}.fs(), "t.json", Options{})
-	equal(t, outline(p), "4 5*<1")
+	must.Equal(t, outline(p), "4 5*<1")
 	holds(t, problems.Error(), "task 1 is left out: its status is cancelled", "t.json:2: warning: status: task 2 is left out: it depends on task 1", "task 3 is left out")
 }
 
@@ -113,14 +114,14 @@ func TestRecordChangesOnlyTheMarks(t *testing.T) {
 		"specs/001-x/tasks.md":         strings.NewReplacer("[ ]", "[x]"),
 	} {
 		p, want := everyFormat.load(t, path), maps.Clone(everyFormat)
-		equal(t, everyFormat.record(t, p, plan.Progress{Task: p.Tasks[2].ID, Failed: true}), want)
+		must.Equal(t, everyFormat.record(t, p, plan.Progress{Task: p.Tasks[2].ID, Failed: true}), want)
 		want[path] = marks.Replace(want[path])
-		equal(t, everyFormat.record(t, p, finishAll(p)...), want)
+		must.Equal(t, everyFormat.record(t, p, finishAll(p)...), want)
 	}
 	p := everyFormat.load(t, "specs/tasks")
 	got := everyFormat.record(t, p, plan.Progress{Task: "ü/2", Finished: minute(9), Group: &plan.GroupProgress{Branch: "pawl/x", Started: minute(1)}})
 	holds(t, got["specs/tasks/ü/02-b.md"], "status: complete\n")
-	equal(t, got["specs/tasks/ü/IMPLEMENTATION_PLAN.md"],
+	must.Equal(t, got["specs/tasks/ü/IMPLEMENTATION_PLAN.md"],
 		"---\nunit: ü\norch_status: complete\norch_branch: pawl/x\norch_started_at: 2030-01-02T03:01:00Z\norch_completed_at: 2030-01-02T03:09:00Z\n---\n")
 	if _, err := Record(everyFormat.fs(), p, []plan.Progress{{Task: "nobody"}}); err == nil {
 		t.Error("progress on an unknown task was accepted")
@@ -135,11 +136,11 @@ func TestFilesSavedOnWindows(t *testing.T) {
 	}
 	for _, path := range everyPlan {
 		p := saved.load(t, path)
-		equal(t, p, everyFormat.load(t, path))
+		must.Equal(t, p, everyFormat.load(t, path))
 		got, want := saved.record(t, p, finishAll(p)...), everyFormat.record(t, p, finishAll(p)...)
 		for name, content := range everyFormat {
 			if _, kept := want[name]; kept && strings.Contains(content, "\n") {
-				equal(t, got[name], save(want[name]))
+				must.Equal(t, got[name], save(want[name]))
 			}
 		}
 	}
@@ -156,8 +157,8 @@ func TestRecordingOneByOneEqualsAllAtOnce(t *testing.T) {
 			for _, one := range progress {
 				f = f.record(t, p, one)
 			}
-			equal(t, f, everyFormat.record(t, p, progress...))
-			equal(t, len(finishAll(f.load(t, path))), len(finishAll(p))-len(progress))
+			must.Equal(t, f, everyFormat.record(t, p, progress...))
+			must.Equal(t, len(finishAll(f.load(t, path))), len(finishAll(p))-len(progress))
 		}
 	}
 }
@@ -167,7 +168,7 @@ func TestFind(t *testing.T) {
 		"docs/plans/prose.md": []byte("Words."), "docs/plans/completed/x.md": []byte("- [ ] a"), "docs/r0.bak/tasks/order.json": []byte("{"),
 		"openspec/changes/archive/tasks.md": []byte("- [ ] a"), "tasks/prd.json": []byte(`{"userStories": [1]}`),
 	})
-	equal(t, Find(f.fs()), []Found{
+	must.Equal(t, Find(f.fs()), []Found{
 		{"specs/tasks", Units, 2, 2, false}, {"r2", Queue, 2, 3, false}, {"docs/r1", Queue, 3, 3, false},
 		{"specs/001-x/tasks.md", f.load(t, "specs/001-x").Format, 2, 3, false},
 		{".taskmaster/tasks/tasks.json", TaskMaster, 2, 3, false}, {"prd.json", Ralph, 2, 3, false}, {"tasks/prd.json", Ralph, 0, 0, true},
@@ -181,12 +182,12 @@ func FuzzLoadAndRecord(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content string) {
 		before := files{"q/p.json": content, "q/a.md": queueTask, "q/b.md": "", "q/done/old.md": ""}
 		p, problems := Load(before.fs(), "q/p.json", Options{})
-		equal(t, p == nil, problems.HasErrors())
+		must.Equal(t, p == nil, problems.HasErrors())
 		if p != nil {
 			after := before.record(t, p, finishAll(p)...).load(t, "q/p.json")
-			equal(t, finishAll(after), nil)
+			must.Equal(t, finishAll(after), nil)
 			if p.Format != TaskMaster { // There, a task that is done can free others.
-				equal(t, len(after.Tasks), len(p.Tasks))
+				must.Equal(t, len(after.Tasks), len(p.Tasks))
 			}
 		}
 	})
@@ -202,9 +203,9 @@ func FuzzWriteUnit(f *testing.F) {
 		}
 		tasks := []plan.Task{{ID: "z", Title: "Last", Checks: []string{"a", "b"}, DependsOn: []plan.TaskID{"T 7"}}, {ID: "T 7", Title: title, Body: body, Checks: []string{check}, Files: []string{check}}}
 		p := files{}.with(WriteUnit("p", "a", nil, tasks[1:])).with(WriteUnit("p", "b", []string{"a"}, tasks)).load(t, "p")
-		equal(t, outline(p), "a/1 b/1 b/2<b/1")
+		must.Equal(t, outline(p), "a/1 b/1 b/2<b/1")
 		got := p.Tasks[1]
-		equal(t, []string{got.Title, got.Checks[0], got.Files[0], string(got.After[0])}, []string{title, check, check, "a"})
+		must.Equal(t, []string{got.Title, got.Checks[0], got.Files[0], string(got.After[0])}, []string{title, check, check, "a"})
 		holds(t, got.Body, strings.TrimRight(strings.ReplaceAll(body, "\r\n", "\n"), "\r"))
 	})
 }

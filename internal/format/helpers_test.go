@@ -8,8 +8,6 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pawl/internal/plan"
 )
 
@@ -82,13 +80,6 @@ func outline(p *plan.Plan) string {
 		parts = append(parts, part)
 	}
 	return strings.Join(parts, " ")
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("-want +got\n%s", diff)
-	}
 }
 
 func holds(t *testing.T, got string, parts ...string) {

@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"pawl/internal/discovery"
+	"pawl/internal/testkit/must"
 )
 
 func TestManualExamplesAreFoundAndRead(t *testing.T) {
 	content, err := os.ReadFile("../../docs/plans.md")
-	equal(t, err, nil)
+	must.Equal(t, err, nil)
 	manual, formats := string(content), map[string]bool{}
 	example := regexp.MustCompile("(?s)<!-- file: (\\S+) -->\n(?:````\\w*\n(.*?)````|```\\w*\n(.*?)```)")
 	for h := range discovery.Headings(manual) {
@@ -26,8 +27,8 @@ func TestManualExamplesAreFoundAndRead(t *testing.T) {
 			t.Fatalf("%s: found %+v", h.Text, found)
 		}
 		_, problems := Load(f.fs(), found[0].Path, Options{})
-		equal(t, problems, nil)
+		must.Equal(t, problems, nil)
 		formats[string(found[0].Format)] = true
 	}
-	equal(t, len(formats), 9)
+	must.Equal(t, len(formats), 9)
 }

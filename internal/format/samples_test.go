@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"pawl/internal/testkit/must"
 )
 
 // TestRealPlans reads plans from other projects, which are not part of this one.
@@ -23,7 +25,7 @@ func TestRealPlans(t *testing.T) {
 		name := cells[0]
 		t.Run(name, func(t *testing.T) {
 			content, err := os.ReadFile(dir + name)
-			equal(t, err, nil)
+			must.Equal(t, err, nil)
 			f := files{name: string(content)}
 			for _, entry := range regexp.MustCompile(`"task": "(.+?)"`).FindAllStringSubmatch(f[name], -1) {
 				f[path.Join(path.Dir(name), entry[1])] = "# Task: supplied\n"
@@ -36,18 +38,18 @@ func TestRealPlans(t *testing.T) {
 				t.Fatal(problems)
 			}
 			open, total := count(p.Tasks)
-			equal(t, fmt.Sprint(total, total-open), cells[1]+" "+cells[2])
+			must.Equal(t, fmt.Sprint(total, total-open), cells[1]+" "+cells[2])
 
 			after := f.record(t, p, finishAll(p)...)
 			finished := after.load(t, name)
-			equal(t, []int{len(finished.Tasks), len(finishAll(finished))}, []int{len(p.Tasks), 0})
+			must.Equal(t, []int{len(finished.Tasks), len(finishAll(finished))}, []int{len(p.Tasks), 0})
 			unmarked := func(text string) []string {
 				if p.Format == Queue { // Entries move, so only the set of words stays.
 					return slices.Sorted(strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \n,[]", r) }))
 				}
 				return marks.Split(text, -1)
 			}
-			equal(t, unmarked(after[name]), unmarked(f[name]))
+			must.Equal(t, unmarked(after[name]), unmarked(f[name]))
 		})
 	}
 }

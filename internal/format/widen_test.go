@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"pawl/internal/plan"
+	"pawl/internal/testkit/must"
 )
 
 // waitsFor lists every task that must finish before id.
@@ -27,8 +28,8 @@ func TestWidenEveryFormat(t *testing.T) {
 		p := everyFormat.load(t, path)
 		last := p.Tasks[len(p.Tasks)-1].ID
 		file, content := Widen(p, map[plan.TaskID][]plan.TaskID{last: nil})
-		equal(t, slices.Contains(p.Files, file), true)
-		equal(t, waitsFor(everyFormat.with(map[string][]byte{file: content}).load(t, path), last), nil)
+		must.Equal(t, slices.Contains(p.Files, file), true)
+		must.Equal(t, waitsFor(everyFormat.with(map[string][]byte{file: content}).load(t, path), last), nil)
 	}
 }
 
@@ -53,7 +54,7 @@ func TestUnlistedTasksKeepTheirWaits(t *testing.T) {
 			if _, listed := deps[task.ID]; !listed {
 				want = slices.Sorted(slices.Values(waitsFor(before, task.ID)))
 			}
-			equal(t, slices.Sorted(slices.Values(waitsFor(after, task.ID))), want)
+			must.Equal(t, slices.Sorted(slices.Values(waitsFor(after, task.ID))), want)
 		}
 	}
 }
@@ -73,7 +74,7 @@ func TestWidenProblems(t *testing.T) {
 		"version: 1\ndepnds_on:\n":        `did you mean "depends_on"?`,
 	} {
 		p, problems := loadWidened(content)
-		equal(t, p, nil)
+		must.Equal(t, p, nil)
 		holds(t, problems.Error(), want)
 	}
 }
@@ -82,8 +83,8 @@ func FuzzWidenFile(f *testing.F) {
 	f.Add("\ufeffversion: 1\r\ndepends_on:\r\n  US-1: [US-3]\r\n  US-2:\r\n")
 	f.Fuzz(func(t *testing.T, content string) {
 		p, problems := loadWidened(content)
-		if equal(t, p == nil, problems.HasErrors()); p != nil {
-			equal(t, plan.Check(p), nil)
+		if must.Equal(t, p == nil, problems.HasErrors()); p != nil {
+			must.Equal(t, plan.Check(p), nil)
 		}
 	})
 }

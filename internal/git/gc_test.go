@@ -8,10 +8,11 @@ import (
 	"testing"
 
 	"pawl/internal/testkit/gitrepo"
+	"pawl/internal/testkit/must"
 )
 
 func TestGCIsKeptOutUntilTheLastHolderLetsGo(t *testing.T) {
-	r := must(Open(t.Context(), gitrepo.New(t).Dir))
+	r := must.Get(Open(t.Context(), gitrepo.New(t).Dir))
 	defer r.Close()
 	gcRuns := func() bool {
 		_, err := r.Run(t.Context(), "gc", "--quiet", "--prune=now")
@@ -20,28 +21,28 @@ func TestGCIsKeptOutUntilTheLastHolderLetsGo(t *testing.T) {
 	first, second := r.HoldOffGC(t.Context()), r.HoldOffGC(t.Context())
 	first()
 	first()
-	equal(t, gcRuns(), false)
+	must.Equal(t, gcRuns(), false)
 	second()
-	equal(t, gcRuns(), true)
+	must.Equal(t, gcRuns(), true)
 }
 
 func TestGCIsWaitedForOnlyWhileItLives(t *testing.T) {
-	r := must(Open(t.Context(), gitrepo.New(t).Dir))
+	r := must.Get(Open(t.Context(), gitrepo.New(t).Dir))
 	defer r.Close()
 	gc := exec.CommandContext(t.Context(), "cat")
-	input := must(gc.StdinPipe())
-	check(gc.Start())
-	path, host := filepath.Join(r.Dir, "gc.pid"), must(os.Hostname())
+	input := must.Get(gc.StdinPipe())
+	must.Do(gc.Start())
+	path, host := filepath.Join(r.Dir, "gc.pid"), must.Get(os.Hostname())
 	theirs := fmt.Sprint(gc.Process.Pid, " ", host)
-	check(os.WriteFile(path, []byte(theirs), 0o644))
-	equal(t, lapsed(path, theirs, host), false)
+	must.Do(os.WriteFile(path, []byte(theirs), 0o644))
+	must.Equal(t, lapsed(path, theirs, host), false)
 
 	held := make(chan func())
 	go func() { held <- r.HoldOffGC(t.Context()) }()
-	check(input.Close())
-	check(gc.Wait())
+	must.Do(input.Close())
+	must.Do(gc.Wait())
 	release := <-held
-	equal(t, claimant(path), fmt.Sprint(os.Getpid(), " ", host, ownClaimSuffix))
+	must.Equal(t, claimant(path), fmt.Sprint(os.Getpid(), " ", host, ownClaimSuffix))
 	release()
-	equal(t, claimant(path), "")
+	must.Equal(t, claimant(path), "")
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"pawl/internal/testkit/must"
 )
 
 func TestOnlyPawlsOwnLockOnPackedRefsIsCleared(t *testing.T) {
@@ -21,17 +23,17 @@ func TestOnlyPawlsOwnLockOnPackedRefsIsCleared(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := &Repo{Dir: t.TempDir()}
 			lock := filepath.Join(r.Dir, "packed-refs.lock")
-			check(os.Mkdir(r.notesDir(), 0o700))
-			check(os.WriteFile(lock, nil, 0o600))
-			check(os.Chtimes(lock, locked, locked))
+			must.Do(os.Mkdir(r.notesDir(), 0o700))
+			must.Do(os.WriteFile(lock, nil, 0o600))
+			must.Do(os.Chtimes(lock, locked, locked))
 			if !c.noted.IsZero() {
 				r.noteDeletion()
-				check(os.Chtimes(filepath.Join(r.notesDir(), must(os.ReadDir(r.notesDir()))[0].Name()), c.noted, c.noted))
+				must.Do(os.Chtimes(filepath.Join(r.notesDir(), must.Get(os.ReadDir(r.notesDir()))[0].Name()), c.noted, c.noted))
 			}
-			check(r.ClearPackedLock())
+			must.Do(r.ClearPackedLock())
 			_, err := os.Stat(lock)
-			equal(t, err != nil, c.cleared)
-			equal(t, len(must(os.ReadDir(r.notesDir()))), 0)
+			must.Equal(t, err != nil, c.cleared)
+			must.Equal(t, len(must.Get(os.ReadDir(r.notesDir()))), 0)
 		})
 	}
 }

@@ -12,11 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
 	"pawl/internal/testkit/gitrepo"
+	"pawl/internal/testkit/must"
 )
 
 type files = map[string]string
@@ -24,24 +23,6 @@ type files = map[string]string
 func TestMain(m *testing.M) {
 	proc.Init()
 	os.Exit(m.Run())
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
 }
 
 func failsWith(t *testing.T, err, want error) {
@@ -52,7 +33,7 @@ func failsWith(t *testing.T, err, want error) {
 }
 
 func open(t testing.TB, dir string) *Repo {
-	repo := must(Open(t.Context(), dir))
+	repo := must.Get(Open(t.Context(), dir))
 	t.Cleanup(repo.Close)
 	return repo
 }
@@ -62,7 +43,7 @@ func TestOpen(t *testing.T) {
 	_, _, err := open(t, user.Dir).Head(t.Context())
 	failsWith(t, err, ErrNoCommits)
 	head := user.Commit(files{"a/b/c": "c"})
-	elsewhere := must(filepath.EvalSymlinks(t.TempDir()))
+	elsewhere := must.Get(filepath.EvalSymlinks(t.TempDir()))
 	user.Git("worktree", "add", "-b", "side", elsewhere+"/linked")
 	user.Git("clone", "--bare", ".", elsewhere+"/bare")
 	t.Setenv("GIT_DIR", elsewhere+"/bare")
@@ -73,27 +54,27 @@ func TestOpen(t *testing.T) {
 		elsewhere + "/bare":   {"", elsewhere + "/bare", "", "main"},
 	} {
 		repo := open(t, dir)
-		equal(t, started(), []string{"rev-parse"})
+		must.Equal(t, started(), []string{"rev-parse"})
 		branch, rev, err := repo.Head(t.Context())
-		check(err)
-		equal(t, []string{repo.Root, repo.Dir, repo.Prefix, string(branch)}, want)
-		equal(t, rev, head)
+		must.Do(err)
+		must.Equal(t, []string{repo.Root, repo.Dir, repo.Prefix, string(branch)}, want)
+		must.Equal(t, rev, head)
 		started()
 	}
 	repo := open(t, user.Dir)
 	for branch, want := range map[gitid.Branch]string{"main": user.Dir, "side": elsewhere + "/linked", "other": ""} {
 		dir, ok := repo.CheckedOutAt(branch)
-		equal(t, dir, want)
-		equal(t, ok, want != "")
+		must.Equal(t, dir, want)
+		must.Equal(t, ok, want != "")
 	}
 	_, err = Open(t.Context(), elsewhere)
 	failsWith(t, err, ErrNotRepository)
 }
 
 func TestVersions(t *testing.T) {
-	must(CheckVersion(t.Context()))
+	must.Get(CheckVersion(t.Context()))
 	for version, ok := range map[string]bool{"2.37.9": false, "2.38.0": true, "2.39.3 (Apple Git-146)": true, "3.0": true, "?": false} {
-		equal(t, supported(version) == nil, ok)
+		must.Equal(t, supported(version) == nil, ok)
 	}
 }
 
@@ -102,23 +83,23 @@ func TestRefs(t *testing.T) {
 	one, two := user.Commit(nil).Commit, user.Commit(nil).Commit
 	user.Write(files{".git/hooks/reference-transaction": "#!/bin/sh\nexit 1"})
 	repo := open(t, user.Dir)
-	check(repo.SwapRef(ctx, "refs/pawl/a", "", one))
+	must.Do(repo.SwapRef(ctx, "refs/pawl/a", "", one))
 	failsWith(t, repo.SwapRef(ctx, "refs/pawl/a", "", two), ErrRefMoved)
 	failsWith(t, repo.SwapRef(ctx, "refs/pawl/a", two, one), ErrRefMoved)
-	check(repo.SwapRef(ctx, "refs/pawl/a", one, two))
+	must.Do(repo.SwapRef(ctx, "refs/pawl/a", one, two))
 	user.Write(files{".git/refs/pawl/b.lock": "", ".git/refs/heads/main.lock": ""})
-	check(repo.ClearLocks("refs/pawl/"))
-	equal(t, repo.ClearLocks("refs/heads/") != nil, true)
-	check(os.Remove(user.Dir + "/.git/refs/heads/main.lock"))
-	check(repo.SetRef(ctx, "refs/pawl/b", one))
+	must.Do(repo.ClearLocks("refs/pawl/"))
+	must.Equal(t, repo.ClearLocks("refs/heads/") != nil, true)
+	must.Do(os.Remove(user.Dir + "/.git/refs/heads/main.lock"))
+	must.Do(repo.SetRef(ctx, "refs/pawl/b", one))
 	user.Git("-c", "core.hooksPath=/dev/null", "gc", "--prune=now")
-	equal(t, must(repo.Refs(ctx, "refs/pawl/")), map[gitid.Ref]gitid.Commit{"refs/pawl/a": two, "refs/pawl/b": one})
-	check(repo.DeleteRefs(ctx, "refs/pawl/a", "refs/pawl/absent"))
+	must.Equal(t, must.Get(repo.Refs(ctx, "refs/pawl/")), map[gitid.Ref]gitid.Commit{"refs/pawl/a": two, "refs/pawl/b": one})
+	must.Do(repo.DeleteRefs(ctx, "refs/pawl/a", "refs/pawl/absent"))
 	_, found, err := repo.Resolve(ctx, "refs/pawl/a")
-	check(err)
-	equal(t, found, false)
-	equal(t, must(repo.IsAncestor(ctx, one, two)), true)
-	equal(t, must(repo.IsAncestor(ctx, two, one)), false)
+	must.Do(err)
+	must.Equal(t, found, false)
+	must.Equal(t, must.Get(repo.IsAncestor(ctx, one, two)), true)
+	must.Equal(t, must.Get(repo.IsAncestor(ctx, two, one)), false)
 	if err := repo.SetRef(ctx, "refs/pawl/a b", one); err == nil || !strings.Contains(err.Error(), "invalid ref format") {
 		t.Errorf("want git's own words, got %v", err)
 	}
@@ -128,15 +109,15 @@ func TestChildrenRestartAndServeConcurrentCalls(t *testing.T) {
 	ctx, user := t.Context(), gitrepo.New(t)
 	head := user.Commit(files{"a": "a"})
 	repo := open(t, user.Dir)
-	equal(t, must(repo.Message(ctx, head.Commit)), "Change files")
+	must.Equal(t, must.Get(repo.Message(ctx, head.Commit)), "Change files")
 	repo.reader.child.process.Stop()
 	<-repo.reader.child.done
 	var calls sync.WaitGroup
 	for _, name := range []string{"1", "2", "3", "4"} {
 		calls.Go(func() {
-			rev := must(repo.Commit(must(repo.WriteFiles(ctx, head.Tree, map[string][]byte{name: []byte(name)})), name, head.Commit))
-			equal(t, must(repo.Message(ctx, rev.Commit)), name)
-			equal(t, must(repo.Parents(ctx, rev.Commit)), []gitid.Commit{head.Commit})
+			rev := must.Get(repo.Commit(must.Get(repo.WriteFiles(ctx, head.Tree, map[string][]byte{name: []byte(name)})), name, head.Commit))
+			must.Equal(t, must.Get(repo.Message(ctx, rev.Commit)), name)
+			must.Equal(t, must.Get(repo.Parents(ctx, rev.Commit)), []gitid.Commit{head.Commit})
 		})
 	}
 	calls.Wait()
@@ -153,21 +134,21 @@ func TestCommitAsUser(t *testing.T) {
 	head := user.Commit(nil)
 	repo := open(t, user.Dir)
 	show := func() string {
-		return user.Git("cat-file", "commit", string(must(repo.CommitAsUser(ctx, head.Tree, "m", head.Commit)).Commit))
+		return user.Git("cat-file", "commit", string(must.Get(repo.CommitAsUser(ctx, head.Tree, "m", head.Commit)).Commit))
 	}
-	equal(t, strings.Contains(show(), "author Test User <user@example.com>"), true)
+	must.Equal(t, strings.Contains(show(), "author Test User <user@example.com>"), true)
 
 	user.Git("config", "commit.gpgsign", "true")
 	user.Git("config", "gpg.program", user.Dir+"/signer")
 	user.Write(files{"signer": "#!/bin/sh\ncat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo signature"})
-	check(repo.ProbeCommit(ctx, head))
-	equal(t, strings.Contains(show(), "gpgsig signature"), true)
+	must.Do(repo.ProbeCommit(ctx, head))
+	must.Equal(t, strings.Contains(show(), "gpgsig signature"), true)
 	repo.signTimeout = 200 * time.Millisecond
 	for _, signer := range []string{"exit 1", "sleep 60"} {
 		user.Write(files{"signer": "#!/bin/sh\n" + signer})
 		failsWith(t, repo.ProbeCommit(ctx, head), ErrSigning)
 	}
-	equal(t, must(repo.Commit(head.Tree, "m")), must(repo.Commit(head.Tree, "m")))
+	must.Equal(t, must.Get(repo.Commit(head.Tree, "m")), must.Get(repo.Commit(head.Tree, "m")))
 
 	repo.signTimeout = defaultSignTimeout
 	user.Git("config", "--unset", "user.email")
@@ -180,18 +161,18 @@ func TestUsersCheckout(t *testing.T) {
 	head := user.Commit(files{"a": "1", "b": "1", ".gitignore": "ignored"})
 	user.Git("config", "merge.autostash", "true")
 	repo := open(t, user.Dir)
-	next := must(repo.Commit(must(repo.WriteFiles(ctx, head.Tree, map[string][]byte{"a": []byte("2"), "ignored": []byte("2")})), "next", head.Commit))
+	next := must.Get(repo.Commit(must.Get(repo.WriteFiles(ctx, head.Tree, map[string][]byte{"a": []byte("2"), "ignored": []byte("2")})), "next", head.Commit))
 	index := user.Read(".git/index")
 	user.Write(files{"a": "mine", "b": "1", "new/é x": ""})
-	equal(t, must(repo.Dirty(ctx)), []string{"a", "new/é x"})
-	equal(t, user.Read(".git/index"), index)
-	equal(t, repo.FastForward(ctx, next.Commit) != nil, true)
+	must.Equal(t, must.Get(repo.Dirty(ctx)), []string{"a", "new/é x"})
+	must.Equal(t, user.Read(".git/index"), index)
+	must.Equal(t, repo.FastForward(ctx, next.Commit) != nil, true)
 	user.Write(files{"a": "1", "ignored": "mine"})
-	equal(t, repo.FastForward(ctx, next.Commit) != nil, true)
-	equal(t, user.Read("ignored"), "mine")
-	check(os.Remove(user.Dir + "/ignored"))
-	check(repo.FastForward(ctx, next.Commit))
-	equal(t, user.Read("a"), "2")
+	must.Equal(t, repo.FastForward(ctx, next.Commit) != nil, true)
+	must.Equal(t, user.Read("ignored"), "mine")
+	must.Do(os.Remove(user.Dir + "/ignored"))
+	must.Do(repo.FastForward(ctx, next.Commit))
+	must.Equal(t, user.Read("a"), "2")
 }
 
 func TestFullDisk(t *testing.T) {
@@ -199,7 +180,7 @@ func TestFullDisk(t *testing.T) {
 	if err != nil {
 		t.Skip("this system has no /dev/full")
 	}
-	check(full.Close())
+	must.Do(full.Close())
 	user := gitrepo.New(t)
 	user.Commit(files{"a": "a"})
 	_, err = open(t, user.Dir).Run(t.Context(), "archive", "--output=/dev/full", "HEAD")
@@ -209,7 +190,7 @@ func TestFullDisk(t *testing.T) {
 func TestRefNames(t *testing.T) {
 	user := gitrepo.New(t)
 	repo := open(t, user.Dir)
-	equal(t, RefPart("unit-1.2"), "unit-1.2")
+	must.Equal(t, RefPart("unit-1.2"), "unit-1.2")
 	var seen []string
 	for _, text := range []string{"", "a", "A", "a/b", "a-b", "a b", "a..b", "a.lock", ".a", "a.", "-a", "@", "a@{1}", "HEAD", "é", "a//b", "a\\b", RefPart("A"), strings.Repeat("x", 300)} {
 		part := RefPart(text)

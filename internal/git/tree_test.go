@@ -12,6 +12,7 @@ import (
 
 	"pawl/internal/gitid"
 	"pawl/internal/testkit/gitrepo"
+	"pawl/internal/testkit/must"
 )
 
 func TestDiffPutAndIndexTreeAgreeWithGit(t *testing.T) {
@@ -29,12 +30,12 @@ func TestDiffPutAndIndexTreeAgreeWithGit(t *testing.T) {
 			}
 			tree := user.Commit(next).Tree
 			entries, names := map[string]Entry{}, ""
-			for _, change := range must(repo.Diff(ctx, previous, tree)) {
+			for _, change := range must.Get(repo.Diff(ctx, previous, tree)) {
 				entries[change.Path], names = change.New, names+change.Path+"\x00"
 			}
-			equal(t, len(names), len(user.Git("diff-tree", "-r", "-z", "--name-only", string(previous), string(tree))))
-			equal(t, must(repo.Put(ctx, previous, entries)), tree)
-			equal(t, must(repo.IndexTree(ctx, user.Dir+"/.git/index", previous)), tree)
+			must.Equal(t, len(names), len(user.Git("diff-tree", "-r", "-z", "--name-only", string(previous), string(tree))))
+			must.Equal(t, must.Get(repo.Put(ctx, previous, entries)), tree)
+			must.Equal(t, must.Get(repo.IndexTree(ctx, user.Dir+"/.git/index", previous)), tree)
 			previous = tree
 		}
 	}
@@ -61,15 +62,15 @@ func TestStoredObjectsAreSoundAndAsOpenAsGitsOwn(t *testing.T) {
 	for _, option := range []string{"--object-format=sha256", "--shared=group", "--shared=0600"} {
 		user := gitrepo.New(t, option)
 		base, repo := user.Commit(nil), open(t, user.Dir)
-		tree := must(repo.WriteFiles(t.Context(), base.Tree, map[string][]byte{"a/b": []byte("b"), "empty": {}}))
-		made := must(repo.Commit(tree, "Made", base.Commit))
-		check(repo.SetRef(t.Context(), "refs/pawl/made", made.Commit))
-		equal(t, user.Git("fsck", "--strict", "--no-progress"), "")
+		tree := must.Get(repo.WriteFiles(t.Context(), base.Tree, map[string][]byte{"a/b": []byte("b"), "empty": {}}))
+		made := must.Get(repo.Commit(tree, "Made", base.Commit))
+		must.Do(repo.SetRef(t.Context(), "refs/pawl/made", made.Commit))
+		must.Equal(t, user.Git("fsck", "--strict", "--no-progress"), "")
 		modes := func(id gitid.Commit) []os.FileMode {
 			folder := user.Dir + "/.git/objects/" + string(id[:2])
-			return []os.FileMode{must(os.Stat(folder)).Mode(), must(os.Stat(folder + "/" + string(id[2:]))).Mode()}
+			return []os.FileMode{must.Get(os.Stat(folder)).Mode(), must.Get(os.Stat(folder + "/" + string(id[2:]))).Mode()}
 		}
-		equal(t, modes(made.Commit), modes(base.Commit))
+		must.Equal(t, modes(made.Commit), modes(base.Commit))
 	}
 }
 
@@ -77,12 +78,12 @@ func TestWriteFiles(t *testing.T) {
 	ctx, user := t.Context(), gitrepo.New(t)
 	base := user.Commit(files{"run": "#!old", "dir/only": "x"}).Tree
 	repo := open(t, user.Dir)
-	tree := must(repo.WriteFiles(ctx, base, map[string][]byte{"run": []byte("#!new"), "dir/only": nil, "new/empty": {}}))
+	tree := must.Get(repo.WriteFiles(ctx, base, map[string][]byte{"run": []byte("#!new"), "dir/only": nil, "new/empty": {}}))
 	user.Git("rm", "dir/only")
-	equal(t, tree, user.Commit(files{"run": "#!new", "new/empty": ""}).Tree)
-	sum, size, err := repo.HashBlob(ctx, must(repo.Lookup(ctx, tree, "run")).ID)
-	check(err)
-	equal(t, fmt.Sprint(sum, size), fmt.Sprintf("%x5", sha256.Sum256([]byte("#!new"))))
+	must.Equal(t, tree, user.Commit(files{"run": "#!new", "new/empty": ""}).Tree)
+	sum, size, err := repo.HashBlob(ctx, must.Get(repo.Lookup(ctx, tree, "run")).ID)
+	must.Do(err)
+	must.Equal(t, fmt.Sprint(sum, size), fmt.Sprintf("%x5", sha256.Sum256([]byte("#!new"))))
 	for _, name := range []string{"../x", "/x", "a//b", ".GIT/config", ""} {
 		if _, err := repo.WriteFiles(ctx, base, map[string][]byte{name: {}}); err == nil {
 			t.Errorf("stored %q", name)
@@ -96,21 +97,21 @@ func TestMerge(t *testing.T) {
 	started := gitrepo.CountProcesses(t)
 	repo := open(t, user.Dir)
 	with := func(tree gitid.Tree, name, text string) gitid.Tree {
-		return must(repo.WriteFiles(ctx, tree, map[string][]byte{name: []byte(text)}))
+		return must.Get(repo.WriteFiles(ctx, tree, map[string][]byte{name: []byte(text)}))
 	}
 	merge := func(ours, theirs gitid.Tree, wantConflicts int) gitid.Tree {
 		tree, conflicts, err := repo.Merge(ctx, base, ours, theirs)
-		check(err)
-		equal(t, len(conflicts), wantConflicts)
+		must.Do(err)
+		must.Equal(t, len(conflicts), wantConflicts)
 		return tree
 	}
 	ours := with(base, "d/a", "one\n2\n3\n4\n5\n")
 	started()
-	equal(t, merge(ours, with(base, "d/b", "B"), 0), with(ours, "d/b", "B"))
-	equal(t, started(), nil)
-	equal(t, merge(ours, with(base, "d/a", "1\n2\n3\n4\nfive\n"), 0), with(base, "d/a", "one\n2\n3\n4\nfive\n"))
+	must.Equal(t, merge(ours, with(base, "d/b", "B"), 0), with(ours, "d/b", "B"))
+	must.Equal(t, started(), nil)
+	must.Equal(t, merge(ours, with(base, "d/a", "1\n2\n3\n4\nfive\n"), 0), with(base, "d/a", "one\n2\n3\n4\nfive\n"))
 	marked := merge(ours, with(base, "d/a", "uno\n2\n3\n4\n5\n"), 1)
-	equal(t, strings.HasPrefix(string(must(fs.ReadFile(repo.FS(ctx, marked), "d/a"))), "<<<<<<<"), true)
+	must.Equal(t, strings.HasPrefix(string(must.Get(fs.ReadFile(repo.FS(ctx, marked), "d/a"))), "<<<<<<<"), true)
 	merge(with(base, "x", "file"), with(base, "x/y", "folder"), 1)
 }
 
@@ -121,10 +122,10 @@ func TestPatch(t *testing.T) {
 	user.Git("config", "diff.odd.textconv", "false")
 	user.Git("config", "diff.external", "false")
 	repo := open(t, user.Dir)
-	whole, cut := must(repo.Patch(ctx, from, to, 0)), must(repo.Patch(ctx, from, to, 200))
-	equal(t, strings.Count(whole, "+line\n"), 100)
+	whole, cut := must.Get(repo.Patch(ctx, from, to, 0)), must.Get(repo.Patch(ctx, from, to, 200))
+	must.Equal(t, strings.Count(whole, "+line\n"), 100)
 	shown, _, noted := strings.Cut(cut, "[diff cut here")
-	equal(t, noted && len(shown) <= 200 && strings.HasPrefix(whole, shown), true)
+	must.Equal(t, noted && len(shown) <= 200 && strings.HasPrefix(whole, shown), true)
 }
 
 func planFiles(folders, each int) files {
@@ -141,13 +142,13 @@ func TestFS(t *testing.T) {
 	tree := user.Commit(plan).Tree
 	repo := open(t, user.Dir)
 	fsys := repo.FS(t.Context(), tree)
-	equal(t, must(fs.Stat(fsys, "plan/0/large.md")).Size(), smallBlob+1)
-	equal(t, fsys.(*treeFS).held, 0)
+	must.Equal(t, must.Get(fs.Stat(fsys, "plan/0/large.md")).Size(), smallBlob+1)
+	must.Equal(t, fsys.(*treeFS).held, 0)
 	for name, text := range plan {
-		equal(t, string(must(fs.ReadFile(repo.FS(t.Context(), tree), name))), text)
-		equal(t, string(must(fs.ReadFile(fsys, name))), text)
+		must.Equal(t, string(must.Get(fs.ReadFile(repo.FS(t.Context(), tree), name))), text)
+		must.Equal(t, string(must.Get(fs.ReadFile(fsys, name))), text)
 	}
-	check(fstest.TestFS(repo.FS(t.Context(), tree), "plan/5/17.md", "empty"))
+	must.Do(fstest.TestFS(repo.FS(t.Context(), tree), "plan/5/17.md", "empty"))
 	_, err := fs.Stat(fsys, "empty/below")
 	failsWith(t, err, fs.ErrNotExist)
 }
@@ -159,7 +160,7 @@ func BenchmarkReadTenThousandFiles(b *testing.B) {
 		for b.Loop() {
 			repo := open(b, user.Dir)
 			fsys := repo.FS(b.Context(), tree)
-			check(fs.WalkDir(fsys, "plan", func(name string, entry fs.DirEntry, err error) error {
+			must.Do(fs.WalkDir(fsys, "plan", func(name string, entry fs.DirEntry, err error) error {
 				if err == nil && !entry.IsDir() {
 					_, err = fs.ReadFile(fsys, name)
 				}

@@ -15,18 +15,8 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/ledger"
+	"pawl/internal/testkit/must"
 )
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
 
 func at(facts ...event.Fact) (events []event.Event) {
 	for i, fact := range facts {
@@ -48,19 +38,19 @@ func story() []event.Event {
 func written(t testing.TB, events []event.Event) (ledger.Store, ledger.Run, []byte) {
 	store := ledger.In(t.TempDir())
 	run := store.Place(event.RunStarted{Run: "r1"})
-	check(run.Create())
+	must.Do(run.Create())
 	appendAt(run, ledger.Mark{}, events...)
-	return store, run, must(os.ReadFile(run.Path()))
+	return store, run, must.Get(os.ReadFile(run.Path()))
 }
 
 func appendAt(run ledger.Run, end ledger.Mark, events ...event.Event) {
-	writer := must(run.Writer(end))
-	check(errors.Join(writer.Append(events...), writer.Close()))
+	writer := must.Get(run.Writer(end))
+	must.Do(errors.Join(writer.Append(events...), writer.Close()))
 }
 
 // read makes data the ledger, and replays it.
 func read(run ledger.Run, data []byte) (events []event.Event, end ledger.Mark, err error) {
-	check(os.WriteFile(run.Path(), data, 0o600))
+	must.Do(os.WriteFile(run.Path(), data, 0o600))
 	end, err = run.Replay(ledger.Mark{}, func(e event.Event) { events = append(events, e) })
 	return events, end, err
 }
@@ -81,7 +71,7 @@ func TestALedgerCutAtAnyByteOpensAndGoesOn(t *testing.T) {
 			t.Fatalf("cut to %d bytes it gave %v, %v", size, events, err)
 		}
 		if kept == len(story())-1 {
-			if appendAt(run, end, story()[kept:]...); !bytes.Equal(must(os.ReadFile(run.Path())), whole) {
+			if appendAt(run, end, story()[kept:]...); !bytes.Equal(must.Get(os.ReadFile(run.Path())), whole) {
 				t.Fatalf("cut to %d bytes, it did not go on where it was whole", size)
 			}
 		}
@@ -148,7 +138,7 @@ func TestWhatANewerPawlWroteIsRefused(t *testing.T) {
 
 func TestARunWithoutAFirstRecordIsNoRun(t *testing.T) {
 	store, run, whole := written(t, story())
-	check(os.WriteFile(run.Path(), whole[:20], 0o600))
+	must.Do(os.WriteFile(run.Path(), whole[:20], 0o600))
 	if _, err := store.Find(""); !errors.Is(err, ledger.ErrNoRun) {
 		t.Errorf("got %v", err)
 	}
@@ -160,17 +150,17 @@ func TestARunWithoutAFirstRecordIsNoRun(t *testing.T) {
 func TestEachSendOfAKeyHasItsOwnPrivateReceipt(t *testing.T) {
 	store, run, _ := written(t, story())
 	first := &ledger.Receipt{Step: event.Step{Key: "k"}, Result: event.Result{Interrupted: true}}
-	sum := must(run.WriteReceipt(first))
+	sum := must.Get(run.WriteReceipt(first))
 	again := event.Step{Key: "k", Send: 1}
 	if receipt, _, err := run.ReadReceipt(&again); receipt != nil || err != nil {
 		t.Errorf("the second send has the receipt %v, %v", receipt, err)
 	}
-	must(run.WriteReceipt(&ledger.Receipt{Step: again}))
+	must.Get(run.WriteReceipt(&ledger.Receipt{Step: again}))
 	if got, gotSum, err := run.ReadReceipt(&first.Step); err != nil || gotSum != sum || !cmp.Equal(got, first) {
 		t.Errorf("got %v, %s, %v", got, gotSum, err)
 	}
-	check(filepath.WalkDir(store.Dir, func(path string, entry fs.DirEntry, err error) error {
-		if mode := must(entry.Info()).Mode(); mode.Perm()&0o077 != 0 {
+	must.Do(filepath.WalkDir(store.Dir, func(path string, entry fs.DirEntry, err error) error {
+		if mode := must.Get(entry.Info()).Mode(); mode.Perm()&0o077 != 0 {
 			t.Errorf("%s has the mode %s", path, mode)
 		}
 		return err
@@ -179,8 +169,8 @@ func TestEachSendOfAKeyHasItsOwnPrivateReceipt(t *testing.T) {
 
 func TestOneHolderAtATime(t *testing.T) {
 	store := ledger.In(t.TempDir())
-	lock := must(store.Lock("a"))
-	check(lock.Announce("socket"))
+	lock := must.Get(store.Lock("a"))
+	must.Do(lock.Announce("socket"))
 	_, err := store.Lock("a")
 	if held, ok := errors.AsType[*ledger.HeldError](err); !ok || held.Holder.PID != os.Getpid() || held.Holder.Socket != "socket" {
 		t.Errorf("a second holder got %v", err)
@@ -188,9 +178,9 @@ func TestOneHolderAtATime(t *testing.T) {
 	if !store.Live("a") || store.Live("b") {
 		t.Error("only a is held")
 	}
-	check(lock.Release())
-	next := must(store.Lock("a"))
-	if check(next.Release()); next.Previous.Socket != "socket" || store.Live("a") {
+	must.Do(lock.Release())
+	next := must.Get(store.Lock("a"))
+	if must.Do(next.Release()); next.Previous.Socket != "socket" || store.Live("a") {
 		t.Errorf("after %+v it is live: %v", next.Previous, store.Live("a"))
 	}
 }

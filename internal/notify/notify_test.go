@@ -19,6 +19,7 @@ import (
 	"pawl/internal/ledger"
 	"pawl/internal/notify"
 	"pawl/internal/plan"
+	"pawl/internal/testkit/must"
 	"pawl/internal/testkit/simrun"
 )
 
@@ -56,14 +57,14 @@ func follow(t *testing.T, events []event.Event, patience time.Duration, targets 
 		}
 	}
 	run := ledger.In(t.TempDir()).Place(event.RunStarted{Run: "run"})
-	check(t, run.Create())
+	must.Succeed(t, run.Create())
 	writer, err := run.Writer(ledger.Mark{})
-	check(t, err)
-	check(t, writer.Append(events[:opened]...))
-	check(t, writer.Close())
+	must.Succeed(t, err)
+	must.Succeed(t, writer.Append(events[:opened]...))
+	must.Succeed(t, writer.Close())
 	var log lines
 	notifier, err := notify.Start(run, notify.Options{Targets: targets, Patience: patience, Log: log.add})
-	check(t, err)
+	must.Succeed(t, err)
 	s := core.New()
 	for i, e := range events {
 		if s.Apply(e); i >= opened {
@@ -72,13 +73,6 @@ func follow(t *testing.T, events []event.Event, patience time.Duration, targets 
 	}
 	notifier.Close(s)
 	return log.all
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // play runs tasks that do as their names say.
@@ -125,7 +119,7 @@ func TestEachCauseIsToldOnce(t *testing.T) {
 		got := follow(t, test.events, time.Minute, config.Notify{Webhook: url, On: always})
 		for _, body := range bodies.all {
 			var m notify.Message
-			check(t, json.Unmarshal([]byte(body), &m))
+			must.Succeed(t, json.Unmarshal([]byte(body), &m))
 			got = append(got, string(m.Event)+" "+string(m.Task)+" "+string(m.Code))
 		}
 		if diff := cmp.Diff(test.want, got); diff != "" {
@@ -140,7 +134,7 @@ func TestSlackGetsEscapedTextOnTheChosenOccasions(t *testing.T) {
 	follow(t, play(plan.Task{ID: "asks"}, plan.Task{ID: "fails"}), time.Minute,
 		config.Notify{Webhook: "${HOOK}/path", Format: config.FormatSlack, On: []config.Occasion{config.OnWaiting}})
 	var got struct{ Text string }
-	check(t, json.Unmarshal([]byte(strings.Join(bodies.all, "")), &got))
+	must.Succeed(t, json.Unmarshal([]byte(strings.Join(bodies.all, "")), &got))
 	if want := "Task asks of specs/tasks waits for you: &lt;!channel&gt; &amp; &lt;https://example.com|this&gt;?\n`pawl answer asks TEXT`"; got.Text != want {
 		t.Errorf("got %q, want %q", got.Text, want)
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"pawl/internal/testkit/must"
 )
 
 func TestStreamsAndStatus(t *testing.T) {
@@ -105,7 +107,7 @@ func TestBoundsInTime(t *testing.T) {
 		equal(t, start(t, host, Command{Args: sleep, Idle: time.Millisecond}).Wait(), Exit{Ending: WentIdle})
 		ctx, cancel := context.WithCancel(t.Context())
 		p, err := host.Start(ctx, Command{Args: sleep})
-		must(t, err)
+		must.Succeed(t, err)
 		cancel()
 		equal(t, p.Wait(), Exit{Ending: Stopped})
 		_, err = host.Start(ctx, Command{Args: sleep})
@@ -169,11 +171,11 @@ func TestOnlyForegroundSharesTheProcessGroup(t *testing.T) {
 func TestLookPathNoticesARemovedProgram(t *testing.T) {
 	tool := filepath.Join(t.TempDir(), "tool")
 	t.Setenv("PATH", filepath.Dir(tool))
-	must(t, os.WriteFile(tool, nil, 0o700))
+	must.Succeed(t, os.WriteFile(tool, nil, 0o700))
 	path, err := LookPath("tool")
-	must(t, err)
+	must.Succeed(t, err)
 	equal(t, path, tool)
-	must(t, os.Remove(tool))
+	must.Succeed(t, os.Remove(tool))
 	_, err = LookPath("tool")
 	equal(t, errors.Is(err, fs.ErrNotExist), true)
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+
+	"pawl/internal/testkit/must"
 )
 
 // TestMain lets the test binary stand in for pawl, and for a daemon.
@@ -59,7 +61,7 @@ func shell(script string) Command {
 
 func supervise(t testing.TB, dir string) *Supervisor {
 	s := NewSupervisor(lockIn(dir))
-	t.Cleanup(func() { must(t, s.Close()) })
+	t.Cleanup(func() { must.Succeed(t, s.Close()) })
 	return s
 }
 
@@ -79,13 +81,6 @@ func onEachHost(t *testing.T, test func(*testing.T, Host)) {
 	})
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func equal[T comparable](t testing.TB, got, want T) {
 	t.Helper()
 	if got != want {
@@ -96,7 +91,7 @@ func equal[T comparable](t testing.TB, got, want T) {
 func start(t testing.TB, host Host, cmd Command) Process {
 	t.Helper()
 	p, err := host.Start(t.Context(), cmd)
-	must(t, err)
+	must.Succeed(t, err)
 	return p
 }
 

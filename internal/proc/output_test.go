@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"pawl/internal/testkit/must"
 )
 
 // inPieces runs a check once for each size of write.
@@ -13,7 +15,7 @@ func inPieces(t *testing.T, text string, check func(feed func(io.Writer))) {
 		check(func(w io.Writer) {
 			for rest := text; rest != ""; rest = rest[min(size, len(rest)):] {
 				n, err := io.WriteString(w, rest[:min(size, len(rest))])
-				must(t, err)
+				must.Succeed(t, err)
 				equal(t, n, min(size, len(rest)))
 			}
 		})
@@ -41,8 +43,8 @@ func TestLines(t *testing.T) {
 		var got []string
 		w := NewLines(4, func(line []byte) { got = append(got, string(line)) }, func() { got = append(got, "!") })
 		feed(w)
-		must(t, w.Close())
-		must(t, w.Close())
+		must.Succeed(t, w.Close())
+		must.Succeed(t, w.Close())
 		equal(t, strings.Join(got, "|"), "one||1234|!|!|last")
 	})
 }

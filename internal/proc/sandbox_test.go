@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"pawl/internal/testkit/must"
 )
 
 func TestSandboxConfinesWrites(t *testing.T) {
@@ -38,9 +40,9 @@ func TestSandboxConfinesWrites(t *testing.T) {
 func TestProbeSandboxLeavesNothing(t *testing.T) {
 	t.Parallel()
 	scratch := t.TempDir()
-	must(t, supervise(t, t.TempDir()).ProbeSandbox(t.Context(), scratch))
+	must.Succeed(t, supervise(t, t.TempDir()).ProbeSandbox(t.Context(), scratch))
 	left, err := os.ReadDir(scratch)
-	must(t, err)
+	must.Succeed(t, err)
 	equal(t, len(left), 0)
 }
 
@@ -48,11 +50,11 @@ func TestSharedWritable(t *testing.T) {
 	root := resolve(t.TempDir())
 	at := func(name string) string { return filepath.Join(root, name) }
 	for _, dir := range []string{"bin", "home", "repo", "temp"} {
-		must(t, os.Mkdir(at(dir), 0o700))
+		must.Succeed(t, os.Mkdir(at(dir), 0o700))
 	}
-	must(t, os.WriteFile(at("bin/go"), nil, 0o700))
-	must(t, os.WriteFile(at("goenv"), []byte("GOMODCACHE="+at("modules")+"\n"), 0o600))
-	must(t, os.Symlink(at("repo"), at("link")))
+	must.Succeed(t, os.WriteFile(at("bin/go"), nil, 0o700))
+	must.Succeed(t, os.WriteFile(at("goenv"), []byte("GOMODCACHE="+at("modules")+"\n"), 0o600))
+	must.Succeed(t, os.Symlink(at("repo"), at("link")))
 	for name, value := range map[string]string{
 		"HOME": at("home"), "PATH": at("bin"), "TMPDIR": at("temp"), "GOENV": at("goenv"),
 		"GOCACHE": at("link/cache"), "GOMODCACHE": "", "GOPATH": "", "CARGO_HOME": "",

@@ -7,11 +7,13 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+
+	"pawl/internal/testkit/must"
 )
 
 func kill(t *testing.T, pid int) {
 	t.Helper()
-	must(t, syscall.Kill(pid, syscall.SIGKILL))
+	must.Succeed(t, syscall.Kill(pid, syscall.SIGKILL))
 	eventually(t, "the process dies", func() bool { return !alive(pid) })
 }
 
@@ -84,13 +86,13 @@ func TestCloseStopsEverything(t *testing.T) {
 	host := s.Host(Place{Dir: dir, Env: os.Environ()})
 	p := start(t, host, shell("daemon child; echo $PPID >warden; exec sleep 60"))
 	pidIn(t, dir, "warden")
-	must(t, AwaitPredecessor(t.Context(), lockIn(dir)))
+	must.Succeed(t, AwaitPredecessor(t.Context(), lockIn(dir)))
 	expectAlive(t, true, dir, "child", "warden")
-	must(t, s.Close())
+	must.Succeed(t, s.Close())
 	expectAlive(t, false, dir, "child", "warden")
 	equal(t, p.Wait(), Exit{Ending: Stopped})
 	stored, err := os.ReadFile(lockIn(dir))
-	must(t, err)
+	must.Succeed(t, err)
 	equal(t, string(stored), "")
 	if _, err := host.Start(t.Context(), shell("true")); err == nil {
 		t.Error("a closed supervisor started a command")
@@ -118,7 +120,7 @@ func TestADeadWardenIsReplaced(t *testing.T) {
 // startPawl runs script under a stand-in for pawl, and returns that one's pid.
 func startPawl(t *testing.T, kind, dir, script string) int {
 	self, err := os.Executable()
-	must(t, err)
+	must.Succeed(t, err)
 	p := start(t, Direct, Command{Args: []string{"sh", "-c", `echo $$ >pawl; exec "$@"`, "sh", self, "as-pawl", kind, dir, script}, Dir: dir})
 	t.Cleanup(func() { p.Wait() })
 	return pidIn(t, dir, "pawl")
@@ -139,7 +141,7 @@ func TestNothingOutlivesAKilledPawl(t *testing.T) {
 	kill(t, pawl)
 	eventually(t, "the warden ends", func() bool { return !alive(pidIn(t, dir, "warden")) })
 	expectAlive(t, false, dir, "root", "child")
-	must(t, AwaitPredecessor(t.Context(), lockIn(dir)))
+	must.Succeed(t, AwaitPredecessor(t.Context(), lockIn(dir)))
 }
 
 func TestSurvivorsOfAKilledWardenAreFoundByMarker(t *testing.T) {
@@ -147,14 +149,14 @@ func TestSurvivorsOfAKilledWardenAreFoundByMarker(t *testing.T) {
 	host, other := supervisedIn(t)
 	start(t, host, shell("echo $$ >stranger; exec sleep 60"))
 	dir := t.TempDir()
-	must(t, AwaitPredecessor(t.Context(), lockIn(dir)))
+	must.Succeed(t, AwaitPredecessor(t.Context(), lockIn(dir)))
 	pawl := startPawl(t, "supervised", dir, stubborn)
 	warden := pidIn(t, dir, "warden")
-	must(t, syscall.Kill(warden, syscall.SIGSTOP))
+	must.Succeed(t, syscall.Kill(warden, syscall.SIGSTOP))
 	kill(t, pawl)
 	kill(t, warden)
 	expectAlive(t, true, dir, "root", "child")
-	must(t, AwaitPredecessor(t.Context(), lockIn(dir)))
+	must.Succeed(t, AwaitPredecessor(t.Context(), lockIn(dir)))
 	expectAlive(t, false, dir, "root", "child")
 	expectAlive(t, true, other, "stranger")
 }

@@ -11,6 +11,7 @@ import (
 
 	"pawl/internal/proc"
 	"pawl/internal/testkit/gitrepo"
+	"pawl/internal/testkit/must"
 )
 
 func TestWhateverAnAgentDoesIsCapturedAndThenUndone(t *testing.T) {
@@ -39,12 +40,12 @@ func TestWhateverAnAgentDoesIsCapturedAndThenUndone(t *testing.T) {
 			w := pool.get(at)
 			pool.sh(w, "touch warm $TMPDIR/left; "+script)
 			if snapshot {
-				equal(t, pool.edits(w), want)
+				must.Equal(t, pool.edits(w), want)
 			}
 			w.Release()
 			w = pool.get(at)
 			pool.isClean(w, at)
-			equal(t, strings.Fields(pool.sh(w, "ls -A . src; ls $TMPDIR; ls .git/hooks; cat a src/b; touch src/b")),
+			must.Equal(t, strings.Fields(pool.sh(w, "ls -A . src; ls $TMPDIR; ls .git/hooks; cat a src/b; touch src/b")),
 				[]string{".:", ".git", ".gitignore", "a", "src", "warm", "src:", "b", "ab"})
 			w.Release()
 			if t.Failed() {
@@ -52,8 +53,8 @@ func TestWhateverAnAgentDoesIsCapturedAndThenUndone(t *testing.T) {
 			}
 		}
 	}
-	equal(t, usersState(), before)
-	equal(t, user.Git("status", "--porcelain", "--ignored"), "")
+	must.Equal(t, usersState(), before)
+	must.Equal(t, user.Git("status", "--porcelain", "--ignored"), "")
 }
 
 func TestProcessesPerCycle(t *testing.T) {
@@ -64,16 +65,16 @@ func TestProcessesPerCycle(t *testing.T) {
 	at = pool.cycle(at, "1", false)
 	started()
 	at = pool.cycle(at, "2", true)
-	equal(t, started(), []string{"add"})
+	must.Equal(t, started(), []string{"add"})
 	w := pool.get(at)
 	// Where file times are coarse, git may have to look although the check changed nothing.
 	if scans := slices.Sorted(slices.Values(started())); len(scans) > 0 {
-		equal(t, scans, []string{"clean", "diff-files"})
+		must.Equal(t, scans, []string{"clean", "diff-files"})
 	}
-	marked := must(pool.repo.Commit(must(pool.repo.WriteFiles(t.Context(), at.Tree, map[string][]byte{"mark": {}})), "mark", at.Commit))
+	marked := must.Get(pool.repo.Commit(must.Get(pool.repo.WriteFiles(t.Context(), at.Tree, map[string][]byte{"mark": {}})), "mark", at.Commit))
 	started()
-	check(w.Adopt(t.Context(), marked))
-	equal(t, started(), []string{"restore"})
+	must.Do(w.Adopt(t.Context(), marked))
+	must.Equal(t, started(), []string{"restore"})
 	pool.isClean(w, marked)
 }
 
@@ -84,7 +85,7 @@ func TestAnEditThatKeepsSizeAndTimeIsUndone(t *testing.T) {
 	w := pool.get(at)
 	pool.sh(w, "cp -p src/a $TMPDIR/a; printf b 1<>src/a; touch -r $TMPDIR/a src/a")
 	w.Release()
-	equal(t, pool.sh(pool.get(at), "cat src/a"), "a")
+	must.Equal(t, pool.sh(pool.get(at), "cat src/a"), "a")
 }
 
 func TestALeftoverBelowAnUntrackedFolderIsRemoved(t *testing.T) {
@@ -96,7 +97,7 @@ func TestALeftoverBelowAnUntrackedFolderIsRemoved(t *testing.T) {
 		pool.sh(w, script)
 		w.Release()
 	}
-	equal(t, strings.Fields(pool.sh(pool.get(at), "ls a/b/c")), []string{"warm.o"})
+	must.Equal(t, strings.Fields(pool.sh(pool.get(at), "ls a/b/c")), []string{"warm.o"})
 }
 
 func TestEveryKindOfWriteIsUndoneInATreeOfManyFolders(t *testing.T) {
@@ -113,9 +114,9 @@ func TestEveryKindOfWriteIsUndoneInATreeOfManyFolders(t *testing.T) {
 		"mkdir -p d2/new/deep; touch d2/new/deep/f", "touch top", "ln -sf /etc d3/sub/f", "git checkout -qb other", "true",
 	} {
 		pool.sh(w, script)
-		check(w.Restore(t.Context()))
+		must.Do(w.Restore(t.Context()))
 		pool.isClean(w, at)
-		if equal(t, pool.sh(w, "cat d1/sub/f d7/sub/f"), "ff"); t.Failed() {
+		if must.Equal(t, pool.sh(w, "cat d1/sub/f d7/sub/f"), "ff"); t.Failed() {
 			t.Fatal("after", script)
 		}
 	}
@@ -126,11 +127,11 @@ func TestAProcessThatOutlivesASnapshotKeepsTheWorkspaceDirty(t *testing.T) {
 	at := user.Commit(files{"a": "a"})
 	pool := newPool(t, user, Options{})
 	w := pool.get(at)
-	process := must(w.Host(nil).Start(t.Context(), proc.Command{Args: []string{"sh", "-c", "until test -e $TMPDIR/go; do sleep 0.01; done; touch late"}}))
-	equal(t, pool.edits(w), files{})
-	check(os.WriteFile(w.Temp+"/go", nil, 0o600))
+	process := must.Get(w.Host(nil).Start(t.Context(), proc.Command{Args: []string{"sh", "-c", "until test -e $TMPDIR/go; do sleep 0.01; done; touch late"}}))
+	must.Equal(t, pool.edits(w), files{})
+	must.Do(os.WriteFile(w.Temp+"/go", nil, 0o600))
 	process.Wait()
-	check(w.Checkout(t.Context(), at))
+	must.Do(w.Checkout(t.Context(), at))
 	pool.isClean(w, at)
 }
 
@@ -143,11 +144,11 @@ func TestConfinement(t *testing.T) {
 	}
 	w, other := pool.get(at), pool.get(at)
 	writes := func(host proc.Host, dir string) bool {
-		return must(proc.Run(t.Context(), host, proc.Command{Args: []string{"mktemp", dir + "/XXXXXX"}})).OK()
+		return must.Get(proc.Run(t.Context(), host, proc.Command{Args: []string{"mktemp", dir + "/XXXXXX"}})).OK()
 	}
 	for dir, want := range map[string]bool{w.Dir: true, w.Temp: true, other.Dir: false, user.Dir: false, w.record(""): false} {
-		equal(t, writes(w.Host(nil), dir), want)
-		equal(t, writes(w.ReadOnlyHost(nil), dir), dir == w.Temp)
+		must.Equal(t, writes(w.Host(nil), dir), want)
+		must.Equal(t, writes(w.ReadOnlyHost(nil), dir), dir == w.Temp)
 	}
 }
 
@@ -158,11 +159,11 @@ func TestGarbageCollectionDoesNoHarm(t *testing.T) {
 	at = pool.cycle(at, "on no branch", false)
 	w := pool.get(at)
 	pool.sh(w, "echo 1 >new")
-	equal(t, pool.edits(w), files{"new": "1"})
+	must.Equal(t, pool.edits(w), files{"new": "1"})
 	user.Git("gc", "--prune=now")
 	user.Git("clean", "-fdx")
-	equal(t, pool.edits(w), files{"new": "1"})
-	check(w.Checkout(t.Context(), at))
+	must.Equal(t, pool.edits(w), files{"new": "1"})
+	must.Do(w.Checkout(t.Context(), at))
 	pool.isClean(w, at)
 	user.Git("fsck", "--strict")
 }
@@ -172,14 +173,14 @@ func TestKindsOfRepository(t *testing.T) {
 	roundTrip := func(t *testing.T, user *gitrepo.Repo, name, want string) (fixture, *Workspace) {
 		pool := newPool(t, user, Options{Confine: true})
 		_, at, err := pool.repo.Head(t.Context())
-		check(err)
+		must.Do(err)
 		config := user.Read(".git/config")
 		w := pool.get(at)
-		equal(t, gitrepo.At(t, w.Dir).Read(name), want)
+		must.Equal(t, gitrepo.At(t, w.Dir).Read(name), want)
 		pool.isClean(w, at)
 		pool.sh(w, "touch "+name+"; echo 1 >new; git add -A; git commit -qm new")
-		equal(t, pool.edits(w), files{"new": "1"})
-		equal(t, user.Read(".git/config"), config)
+		must.Equal(t, pool.edits(w), files{"new": "1"})
+		must.Equal(t, user.Read(".git/config"), config)
 		return pool, w
 	}
 	t.Run("sha256", func(t *testing.T) {
@@ -215,9 +216,9 @@ func TestKindsOfRepository(t *testing.T) {
 		user.Git("submodule", "deinit", "--all", "--force")
 		for _, script := range []string{"echo 1 >vendor/lib/inner/a.txt", "rm -r vendor"} {
 			pool.sh(w, script)
-			equal(t, pool.edits(w)["vendor/lib"], "")
-			check(w.Adopt(t.Context(), at))
-			equal(t, pool.sh(w, "cat vendor/lib/inner/a.txt"), "a")
+			must.Equal(t, pool.edits(w)["vendor/lib"], "")
+			must.Do(w.Adopt(t.Context(), at))
+			must.Equal(t, pool.sh(w, "cat vendor/lib/inner/a.txt"), "a")
 		}
 	})
 	t.Run("lfs", func(t *testing.T) {
@@ -230,7 +231,7 @@ func TestKindsOfRepository(t *testing.T) {
 		user.Commit(content)
 		pool, w := roundTrip(t, user, "a.txt", "a\n")
 		pool.sh(w, "echo large >a.txt; git checkout -q a.txt; test $(cat a.txt) = a; echo large >a.txt")
-		equal(t, strings.HasPrefix(pool.edits(w)["a.txt"], "version https://git-lfs"), true)
-		equal(t, len(must(filepath.Glob(user.Dir+"/.git/lfs/objects/*/*/*"))), 3)
+		must.Equal(t, strings.HasPrefix(pool.edits(w)["a.txt"], "version https://git-lfs"), true)
+		must.Equal(t, len(must.Get(filepath.Glob(user.Dir+"/.git/lfs/objects/*/*/*"))), 3)
 	})
 }

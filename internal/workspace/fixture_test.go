@@ -10,12 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
 	"pawl/internal/testkit/gitrepo"
+	"pawl/internal/testkit/must"
 )
 
 type files = map[string]string
@@ -25,44 +24,26 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func equal[T any](t testing.TB, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
 type fixture struct {
 	*Pool
 	t testing.TB
 }
 
 func newPool(t testing.TB, user *gitrepo.Repo, opts Options) fixture {
-	repo := must(git.Open(t.Context(), user.Dir))
+	repo := must.Get(git.Open(t.Context(), user.Dir))
 	t.Cleanup(repo.Close)
 	if opts.Root == "" {
 		opts.Root = t.TempDir()
 	}
 	opts.Writable = []string{os.DevNull}
 	opts.Env, opts.Supervisor = os.Environ(), proc.NewSupervisor(filepath.Join(t.TempDir(), "lock"))
-	t.Cleanup(func() { check(opts.Supervisor.Close()) })
-	pool := must(NewPool(repo, opts))
+	t.Cleanup(func() { must.Do(opts.Supervisor.Close()) })
+	pool := must.Get(NewPool(repo, opts))
 	t.Cleanup(pool.Close)
 	return fixture{pool, t}
 }
 
-func (f fixture) get(at gitid.Rev) *Workspace { return must(f.Acquire(f.t.Context(), at)) }
+func (f fixture) get(at gitid.Rev) *Workspace { return must.Get(f.Acquire(f.t.Context(), at)) }
 
 func (f fixture) sh(w *Workspace, script string) string {
 	f.t.Helper()
@@ -76,23 +57,23 @@ func (f fixture) sh(w *Workspace, script string) string {
 // changes maps each changed path to its new content, or "deleted".
 func (f fixture) changes(from, to gitid.Tree) files {
 	changed := files{}
-	for _, change := range must(f.repo.Diff(f.t.Context(), from, to)) {
+	for _, change := range must.Get(f.repo.Diff(f.t.Context(), from, to)) {
 		changed[change.Path] = "deleted"
 		if !change.New.IsZero() {
-			changed[change.Path] = strings.TrimSpace(string(must(fs.ReadFile(f.repo.FS(f.t.Context(), to), change.Path))))
+			changed[change.Path] = strings.TrimSpace(string(must.Get(fs.ReadFile(f.repo.FS(f.t.Context(), to), change.Path))))
 		}
 	}
 	return changed
 }
 
 func (f fixture) edits(w *Workspace) files {
-	return f.changes(w.at.Tree, must(w.Snapshot(f.t.Context())))
+	return f.changes(w.at.Tree, must.Get(w.Snapshot(f.t.Context())))
 }
 
 // isClean looks at a workspace as an agent would.
 func (f fixture) isClean(w *Workspace, at gitid.Rev) {
 	f.t.Helper()
-	equal(f.t, f.sh(w, "git status --porcelain --branch; git stash list; git remote; git log --format=%H | sed -n 1p; git config user.name"),
+	must.Equal(f.t, f.sh(w, "git status --porcelain --branch; git stash list; git remote; git log --format=%H | sed -n 1p; git config user.name"),
 		"## work\n"+string(at.Commit)+"\nTest User")
 }
 
@@ -100,9 +81,9 @@ func (f fixture) cycle(at gitid.Rev, edit string, checked bool) gitid.Rev {
 	ctx, w := f.t.Context(), f.get(at)
 	defer w.Release()
 	w.Host(nil)
-	check(os.WriteFile(filepath.Join(w.Dir, "d0/f0"), []byte(edit), 0o644))
-	next := must(f.repo.Commit(must(w.Snapshot(ctx)), edit, at.Commit))
-	check(w.Adopt(ctx, next))
+	must.Do(os.WriteFile(filepath.Join(w.Dir, "d0/f0"), []byte(edit), 0o644))
+	next := must.Get(f.repo.Commit(must.Get(w.Snapshot(ctx)), edit, at.Commit))
+	must.Do(w.Adopt(ctx, next))
 	if checked {
 		w.Host(nil)
 	}
@@ -136,7 +117,7 @@ func BenchmarkCycle(b *testing.B) {
 func cpuTime() (total time.Duration) {
 	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
 		var usage syscall.Rusage
-		check(syscall.Getrusage(who, &usage))
+		must.Do(syscall.Getrusage(who, &usage))
 		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 	}
 	return total

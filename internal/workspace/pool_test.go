@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pawl/internal/testkit/gitrepo"
+	"pawl/internal/testkit/must"
 )
 
 func TestPoolsShareSlotsAndReuseWorkspaces(t *testing.T) {
@@ -17,25 +18,25 @@ func TestPoolsShareSlotsAndReuseWorkspaces(t *testing.T) {
 	one, two := user.Commit(files{".gitignore": "warm"}), user.Commit(files{"a": "a"})
 	first, second := newPool(t, user, opts), newPool(t, user, opts)
 	a, b, c := first.get(one), first.get(two), second.get(one)
-	equal(t, first.sh(a, "touch warm stray; echo $PAWL_SLOT")+first.sh(b, "echo $PAWL_SLOT")+second.sh(c, "echo $PAWL_SLOT"), "123")
+	must.Equal(t, first.sh(a, "touch warm stray; echo $PAWL_SLOT")+first.sh(b, "echo $PAWL_SLOT")+second.sh(c, "echo $PAWL_SLOT"), "123")
 	a.Release()
 	b.Release()
-	equal(t, first.get(one).Slot, a.Slot)
+	must.Equal(t, first.get(one).Slot, a.Slot)
 	first.Close()
 	inherited := second.get(two)
-	equal(t, second.sh(inherited, "ls"), "a\nwarm")
+	must.Equal(t, second.sh(inherited, "ls"), "a\nwarm")
 	inherited.Release()
 
-	fresh := must(second.AcquireFresh(t.Context(), two))
-	equal(t, second.sh(fresh, "ls"), "a")
+	fresh := must.Get(second.AcquireFresh(t.Context(), two))
+	must.Equal(t, second.sh(fresh, "ls"), "a")
 	fresh.Release()
 	second.Close()
-	equal(t, fresh.gone(), true)
+	must.Equal(t, fresh.gone(), true)
 
 	_, err := NewPool(first.repo, Options{Root: user.Dir + "/inside"})
-	equal(t, err != nil, true)
+	must.Equal(t, err != nil, true)
 	_, err = NewPool(first.repo, Options{Root: opts.Root, Copy: []string{"../outside"}})
-	equal(t, err != nil, true)
+	must.Equal(t, err != nil, true)
 }
 
 func TestPrepare(t *testing.T) {
@@ -46,8 +47,8 @@ func TestPrepare(t *testing.T) {
 	pool.isClean(pool.get(at), at)
 	pool.background.Wait()
 	pool.get(at)
-	equal(t, must(pool.AcquireFresh(t.Context(), at)).Slot, 3)
-	equal(t, len(log.Read("log")), 3)
+	must.Equal(t, must.Get(pool.AcquireFresh(t.Context(), at)).Slot, 3)
+	must.Equal(t, len(log.Read("log")), 3)
 }
 
 func TestConcurrentTasks(t *testing.T) {
@@ -59,7 +60,7 @@ func TestConcurrentTasks(t *testing.T) {
 	for _, name := range []string{"a", "b", "c", "d"} {
 		tasks.Go(func() {
 			first := pool.cycle(base, name, true)
-			equal(t, pool.changes(base.Tree, pool.cycle(first, name+name, false).Tree), files{"d0/f0": name + name})
+			must.Equal(t, pool.changes(base.Tree, pool.cycle(first, name+name, false).Tree), files{"d0/f0": name + name})
 		})
 	}
 	tasks.Wait()
@@ -73,12 +74,12 @@ func TestCopyAndSetup(t *testing.T) {
 		Setup: "printf x >>runs; echo changed >uv.lock; mkdir -p deps gen; touch gen/made; cd deps; touch $(seq 200)"})
 	w := pool.get(at)
 	pool.isClean(w, at)
-	equal(t, pool.sh(w, "cat config/.env local* runs uv.lock; echo '!.env' >.gitignore; touch deps/more gen/mine config/mine"), "secretlocalx1")
-	equal(t, pool.edits(w), files{".gitignore": "!.env", "gen/mine": "", "config/mine": ""})
-	check(w.Checkout(t.Context(), user.Commit(files{"other": ""})))
-	equal(t, pool.sh(w, "cat runs config/.env deps/1"), "xsecret")
-	check(w.Checkout(t.Context(), user.Commit(files{"uv.lock": "2"})))
-	equal(t, pool.sh(w, "cat runs"), "xx")
+	must.Equal(t, pool.sh(w, "cat config/.env local* runs uv.lock; echo '!.env' >.gitignore; touch deps/more gen/mine config/mine"), "secretlocalx1")
+	must.Equal(t, pool.edits(w), files{".gitignore": "!.env", "gen/mine": "", "config/mine": ""})
+	must.Do(w.Checkout(t.Context(), user.Commit(files{"other": ""})))
+	must.Equal(t, pool.sh(w, "cat runs config/.env deps/1"), "xsecret")
+	must.Do(w.Checkout(t.Context(), user.Commit(files{"uv.lock": "2"})))
+	must.Equal(t, pool.sh(w, "cat runs"), "xx")
 }
 
 func TestFailingSetup(t *testing.T) {
@@ -105,7 +106,7 @@ func TestDetectSetup(t *testing.T) {
 		for name := range strings.FieldsSeq(names) {
 			fsys[name] = &fstest.MapFile{}
 		}
-		equal(t, DetectSetup(fsys), want)
+		must.Equal(t, DetectSetup(fsys), want)
 	}
 }
 
@@ -117,8 +118,8 @@ func TestDetectedSetupIsAnnouncedOnce(t *testing.T) {
 	var told []string
 	pool := newPool(t, user, Options{Setup: "auto", Notify: func(message string) { told = append(told, message) }})
 	pool.get(at)
-	equal(t, pool.sh(pool.get(at), "cat installed"), "ci")
-	equal(t, told, []string{"setting up workspaces with: npm ci"})
+	must.Equal(t, pool.sh(pool.get(at), "cat installed"), "ci")
+	must.Equal(t, told, []string{"setting up workspaces with: npm ci"})
 }
 
 func TestSalvage(t *testing.T) {
@@ -126,18 +127,18 @@ func TestSalvage(t *testing.T) {
 	at := user.Commit(files{"a": "a"})
 	dying, next := newPool(t, user, opts), newPool(t, user, opts)
 	edited, lost, saved := dying.get(at), dying.get(at), dying.get(at)
-	check(errors.Join(edited.Hold("refs/pawl/edited"), lost.Hold("refs/pawl/lost"), saved.Hold("refs/pawl/saved"), saved.Saved()))
+	must.Do(errors.Join(edited.Hold("refs/pawl/edited"), lost.Hold("refs/pawl/lost"), saved.Hold("refs/pawl/saved"), saved.Saved()))
 	dying.sh(edited, "echo 1 >a")
-	check(errors.Join(os.RemoveAll(lost.state.Home), os.WriteFile(edited.record("index.lock"), nil, 0o600)))
-	equal(t, must(next.Salvage(t.Context())), nil)
+	must.Do(errors.Join(os.RemoveAll(lost.state.Home), os.WriteFile(edited.record("index.lock"), nil, 0o600)))
+	must.Equal(t, must.Get(next.Salvage(t.Context())), nil)
 	dying.Close()
-	equal(t, next.get(at).Slot, saved.Slot)
+	must.Equal(t, next.get(at).Slot, saved.Slot)
 
-	found := must(next.Salvage(t.Context()))
-	equal(t, found, []Salvaged{{Ref: "refs/pawl/edited", Rev: found[0].Rev}, {Ref: "refs/pawl/lost", Lost: true}})
-	equal(t, next.changes(at.Tree, found[0].Rev.Tree), files{"a": "1"})
-	equal(t, user.Git("rev-parse", "refs/pawl/edited^"), string(at.Commit))
-	equal(t, must(next.Salvage(t.Context())), nil)
+	found := must.Get(next.Salvage(t.Context()))
+	must.Equal(t, found, []Salvaged{{Ref: "refs/pawl/edited", Rev: found[0].Rev}, {Ref: "refs/pawl/lost", Lost: true}})
+	must.Equal(t, next.changes(at.Tree, found[0].Rev.Tree), files{"a": "1"})
+	must.Equal(t, user.Git("rev-parse", "refs/pawl/edited^"), string(at.Commit))
+	must.Equal(t, must.Get(next.Salvage(t.Context())), nil)
 	next.isClean(next.get(at), at)
 	next.isClean(next.get(at), at)
 }
@@ -149,29 +150,29 @@ func TestCleanSavesFirst(t *testing.T) {
 	untouched, edited, held, busy := pool.get(at), pool.get(at), pool.get(at), pool.get(at)
 	commit := pool.sh(edited, "git checkout -q --detach; echo 1 >a; git commit -qam mine; echo 2 >new; git rev-parse HEAD")
 	pool.sh(held, "echo 3 >a")
-	check(held.Hold("refs/pawl/held"))
+	must.Do(held.Hold("refs/pawl/held"))
 	for _, w := range []*Workspace{untouched, edited, held} {
 		w.Release()
 	}
 	user.Git("update-ref", "refs/pawl/saved", "HEAD") // in the way of refs/pawl/saved/*
 	removed, _, err := pool.Clean(t.Context())
-	equal(t, err != nil && removed == 0 && !untouched.gone() && !edited.gone(), true)
-	equal(t, user.Git("show", "refs/pawl/held:a"), "3")
+	must.Equal(t, err != nil && removed == 0 && !untouched.gone() && !edited.gone(), true)
+	must.Equal(t, user.Git("show", "refs/pawl/held:a"), "3")
 
 	user.Git("update-ref", "-d", "refs/pawl/saved")
 	removed, saved, err := pool.Clean(t.Context())
-	check(err)
-	equal(t, removed, 3)
-	equal(t, edited.gone() && !busy.gone(), true)
-	equal(t, pool.changes(at.Tree, saved[0].Rev.Tree), files{"a": "1", "new": "2"})
-	equal(t, user.Git("rev-parse", string(saved[0].Ref)+"^2"), commit)
+	must.Do(err)
+	must.Equal(t, removed, 3)
+	must.Equal(t, edited.gone() && !busy.gone(), true)
+	must.Equal(t, pool.changes(at.Tree, saved[0].Rev.Tree), files{"a": "1", "new": "2"})
+	must.Equal(t, user.Git("rev-parse", string(saved[0].Ref)+"^2"), commit)
 	user.Git("fsck", "--strict")
 }
 
 func TestHooks(t *testing.T) {
 	ctx, user := t.Context(), gitrepo.New(t)
 	parent, staged := user.Commit(files{".gitignore": ".husky"}), user.Commit(files{"a": "ugly"})
-	equal(t, must(newPool(t, user, Options{}).HasHooks(ctx)), false)
+	must.Equal(t, must.Get(newPool(t, user, Options{}).HasHooks(ctx)), false)
 	user.Git("config", "core.hooksPath", ".husky/_")
 	user.Write(files{
 		".husky/_/pre-commit":         "#!/bin/sh\ngit diff --cached --name-only >added; git add added; echo pretty >a; touch litter",
@@ -179,15 +180,15 @@ func TestHooks(t *testing.T) {
 		".husky/_/commit-msg":         "#!/bin/sh\ngrep -q ^feat \"$1\" || { echo unconventional; exit 1; }",
 	})
 	pool := newPool(t, user, Options{Confine: true})
-	equal(t, must(pool.HasHooks(ctx)), true)
+	must.Equal(t, must.Get(pool.HasHooks(ctx)), true)
 	w := pool.get(parent)
 	_, _, err := w.RunHooks(ctx, parent, staged.Tree, "stuff", time.Minute)
 	rejection, _ := errors.AsType[*HookError](err)
-	equal(t, rejection, &HookError{Hook: "commit-msg", Output: "unconventional\n"})
+	must.Equal(t, rejection, &HookError{Hook: "commit-msg", Output: "unconventional\n"})
 	tree, message, err := w.RunHooks(ctx, parent, staged.Tree, "feat: a", time.Minute)
-	check(err)
-	equal(t, message, "feat: a\nSource: message")
-	equal(t, pool.changes(staged.Tree, tree), files{"a": "pretty", "added": "a"})
-	check(w.Checkout(ctx, staged))
+	must.Do(err)
+	must.Equal(t, message, "feat: a\nSource: message")
+	must.Equal(t, pool.changes(staged.Tree, tree), files{"a": "pretty", "added": "a"})
+	must.Do(w.Checkout(ctx, staged))
 	pool.isClean(w, staged)
 }

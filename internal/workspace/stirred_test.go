@@ -10,6 +10,7 @@ import (
 
 	"pawl/internal/gitid"
 	"pawl/internal/testkit/gitrepo"
+	"pawl/internal/testkit/must"
 )
 
 // manyFolders is a tree that is large enough to be watched.
@@ -39,8 +40,8 @@ func TestOnlyTheEditedFoldersAreLookedAt(t *testing.T) {
 		{"touch d5/f", []string{"d4", "d5"}},
 	} {
 		pool.sh(w, c.script)
-		equal(t, w.editedFolders(t.Context()), c.want)
-		check(w.Restore(t.Context()))
+		must.Equal(t, w.editedFolders(t.Context()), c.want)
+		must.Do(w.Restore(t.Context()))
 	}
 }
 
@@ -50,7 +51,7 @@ func TestATrackedFileInAnIgnoredFolderIsCaptured(t *testing.T) {
 	pool := newPool(t, user, Options{})
 	w := pool.get(user.Commit(manyFolders()))
 	pool.sh(w, "echo 2 >d0/vendor/lib/f; touch d0/vendor/lib/ignored")
-	equal(t, pool.edits(w), files{"d0/vendor/lib/f": "2"})
+	must.Equal(t, pool.edits(w), files{"d0/vendor/lib/f": "2"})
 }
 
 // In these edits A and B stand for folders and N for a number. One that fails does no harm.
@@ -83,17 +84,17 @@ func TestRandomEditsAreSeenAsGitSeesThem(t *testing.T) {
 			story = append(story, strings.Join(script, "; "))
 			want := pool.sh(w, "(set +e; "+story[len(story)-1]+"; true) 2>"+os.DevNull+"; "+wholeLook)
 			if random.IntN(4) > 0 {
-				tree := must(w.Snapshot(ctx))
-				equal(t, string(tree), want)
-				history, story = append(history, must(pool.repo.Commit(tree, "edit"))), append(story, "(kept)")
-				check(w.Adopt(ctx, history[len(history)-1]))
+				tree := must.Get(w.Snapshot(ctx))
+				must.Equal(t, string(tree), want)
+				history, story = append(history, must.Get(pool.repo.Commit(tree, "edit"))), append(story, "(kept)")
+				must.Do(w.Adopt(ctx, history[len(history)-1]))
 			}
 			if random.IntN(2) > 0 {
 				story = append(story, "(moved)")
-				check(w.Checkout(ctx, history[random.IntN(len(history))]))
+				must.Do(w.Checkout(ctx, history[random.IntN(len(history))]))
 			}
-			check(w.Restore(ctx))
-			equal(t, pool.sh(w, "git --no-optional-locks status --porcelain; git clean -nd; "+wholeLook), string(w.at.Tree))
+			must.Do(w.Restore(ctx))
+			must.Equal(t, pool.sh(w, "git --no-optional-locks status --porcelain; git clean -nd; "+wholeLook), string(w.at.Tree))
 			if t.Failed() {
 				t.Fatalf("seed %d, after:\n%s", seed, strings.Join(story, "\n"))
 			}

@@ -16,6 +16,7 @@ import (
 	"pawl/internal/agent/scripted"
 	"pawl/internal/event"
 	"pawl/internal/proc"
+	"pawl/internal/testkit/must"
 )
 
 func TestMain(m *testing.M) {
@@ -25,21 +26,14 @@ func TestMain(m *testing.M) {
 
 var allRoles = []event.Role{event.Builder, event.Reviewer, event.SpecMaintainer, event.Planner}
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // check gives the results as lines of text.
 func check(t *testing.T, kind func(agent.Spec) (agent.Agent, error), spec agent.Spec, roles ...event.Role) string {
 	dir, temp := t.TempDir(), t.TempDir()
 	supervisor := proc.NewSupervisor(filepath.Join(temp, "lock"))
-	defer func() { must(t, supervisor.Close()) }()
+	defer func() { must.Succeed(t, supervisor.Close()) }()
 	a, err := kind(spec)
-	must(t, err)
-	defer func() { must(t, a.Close()) }()
+	must.Succeed(t, err)
+	defer func() { must.Succeed(t, a.Close()) }()
 	host := supervisor.Host(proc.Place{Dir: dir, Env: []string{"PATH=" + os.Getenv("PATH")}})
 	var text strings.Builder
 	for _, result := range conformance.Check(t.Context(), a, roles, agent.Call{Host: host, Dir: dir, Temp: temp, Tree: "abc", Timeout: time.Minute}) {
@@ -51,7 +45,7 @@ func check(t *testing.T, kind func(agent.Spec) (agent.Agent, error), spec agent.
 
 func example(t *testing.T, name string) string {
 	path, err := filepath.Abs(filepath.Join("../../../examples/agents", name))
-	must(t, err)
+	must.Succeed(t, err)
 	return path
 }
 

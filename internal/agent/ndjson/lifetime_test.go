@@ -9,6 +9,7 @@ import (
 
 	"pawl/internal/agent"
 	"pawl/internal/event"
+	"pawl/internal/testkit/must"
 )
 
 func TestOneProcessForEachRoleAndWorkspace(t *testing.T) {
@@ -31,7 +32,7 @@ func TestOneProcessForEachRoleAndWorkspace(t *testing.T) {
 		t.Errorf("pids: first %d, again %d, other role %d, elsewhere %d", first, again, otherRole, elsewhere)
 	}
 
-	must(t, p.agent.Close())
+	must.Succeed(t, p.agent.Close())
 	p.read("left")
 	if alive(first) || alive(otherRole) || alive(elsewhere) {
 		t.Error("a process outlived Close")
@@ -44,13 +45,13 @@ func TestAProcessIsReplaced(t *testing.T) {
 	p := newPuppet(t, time.Minute)
 	exited := p.builds("built; exit")
 	recreated := p.builds("built")
-	must(t, os.RemoveAll(p.call.Dir))
-	must(t, os.Mkdir(p.call.Dir, 0o700))
+	must.Succeed(t, os.RemoveAll(p.call.Dir))
+	must.Succeed(t, os.Mkdir(p.call.Dir, 0o700))
 	removed := p.builds(": >proof && built")
 	if exited == recreated || recreated == removed || alive(recreated) {
 		t.Errorf("pids %d, %d, %d", exited, recreated, removed)
 	}
-	must(t, os.RemoveAll(p.call.Dir))
+	must.Succeed(t, os.RemoveAll(p.call.Dir))
 	p.moveTo(t.TempDir())
 	if p.builds("built"); alive(removed) {
 		t.Error("a process outlived its workspace")
@@ -133,6 +134,6 @@ func TestHeartbeatsAndLogsAreShown(t *testing.T) {
 func TestAMissingProgramIsASetupFault(t *testing.T) {
 	t.Parallel()
 	missing, err := New(agent.Spec{Name: "puppet", Command: []string{"./no-such-agent"}})
-	must(t, err)
+	must.Succeed(t, err)
 	wantFault(t, missing.Call(t.Context(), newPuppet(t, time.Minute).call), event.SetupFault, event.CodeAgentMissing, "no-such-agent")
 }

@@ -12,6 +12,7 @@ import (
 	"pawl/internal/agent"
 	"pawl/internal/event"
 	"pawl/internal/plan"
+	"pawl/internal/testkit/must"
 )
 
 func TestViolationsEndTheProcessAndKeepTheWork(t *testing.T) {
@@ -157,7 +158,7 @@ func TestTheCommandCarriesTheCall(t *testing.T) {
 	}
 	command := p.command()
 	got, err := command.Call()
-	must(t, err)
+	must.Succeed(t, err)
 	want := agent.Call{Key: "key", Task: "u/1", Role: event.Planner, Action: event.Intake, Rung: p.call.Rung,
 		Attempt: 1, Round: 1, Restart: 2, Prompt: "the prompt", Inputs: p.call.Inputs}
 	if diff := cmp.Diff(want, got) + cmp.Diff([]string{command.MessageID, "m1"}, outcome.MessageIDs); diff != "" {

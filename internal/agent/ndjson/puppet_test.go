@@ -15,6 +15,7 @@ import (
 	"pawl/internal/agent/ndjson/wire"
 	"pawl/internal/event"
 	"pawl/internal/proc"
+	"pawl/internal/testkit/must"
 )
 
 func TestMain(m *testing.M) {
@@ -48,13 +49,13 @@ type puppet struct {
 func newPuppet(t *testing.T, heartbeat time.Duration) *puppet {
 	p := &puppet{t: t, stage: t.TempDir(), stream: proc.NewTail(1 << 16), reported: proc.NewTail(1 << 16)}
 	p.supervisor = proc.NewSupervisor(filepath.Join(p.stage, "lock"))
-	t.Cleanup(func() { must(t, p.supervisor.Close()) })
+	t.Cleanup(func() { must.Succeed(t, p.supervisor.Close()) })
 	var err error
 	p.agent, err = New(agent.Spec{
 		Name: "puppet", Command: []string{"sh", "-c", puppetProgram, "sh"}, Args: []string{"{role}"},
 		Env: []string{"STAGE=" + p.stage}, Heartbeat: heartbeat,
 	})
-	must(t, err)
+	must.Succeed(t, err)
 	p.call = agent.Call{
 		Key: "key", Task: "u/1", Role: event.Builder, Action: event.Implement, Attempt: 1, Round: 1,
 		Tree: "0123456789abcdef", Prompt: "the prompt", Inputs: agent.Inputs{Goal: "the goal"},
@@ -62,7 +63,7 @@ func newPuppet(t *testing.T, heartbeat time.Duration) *puppet {
 		Report: func(a agent.Activity) { _, _ = fmt.Fprintf(p.reported, "%s: %s\n", a.Kind, a.Text) },
 	}
 	p.moveTo(t.TempDir())
-	t.Cleanup(func() { must(t, p.agent.Close()) })
+	t.Cleanup(func() { must.Succeed(t, p.agent.Close()) })
 	return p
 }
 
@@ -71,7 +72,7 @@ func (p *puppet) moveTo(dir string) {
 }
 
 func (p *puppet) prepare(script string) {
-	must(p.t, os.WriteFile(filepath.Join(p.stage, "act"), []byte(script), 0o600))
+	must.Succeed(p.t, os.WriteFile(filepath.Join(p.stage, "act"), []byte(script), 0o600))
 }
 
 func (p *puppet) act(script string) agent.Outcome {
@@ -91,21 +92,21 @@ func (p *puppet) builds(script string) int {
 func (p *puppet) read(name string) string {
 	p.t.Helper()
 	text, err := os.ReadFile(filepath.Join(p.stage, name))
-	must(p.t, err)
+	must.Succeed(p.t, err)
 	return strings.TrimSpace(string(text))
 }
 
 func (p *puppet) pid(name string) int {
 	p.t.Helper()
 	pid, err := strconv.Atoi(p.read(name))
-	must(p.t, err)
+	must.Succeed(p.t, err)
 	return pid
 }
 
 func (p *puppet) command() *wire.Command {
 	p.t.Helper()
 	message, err := wire.Parse([]byte(p.read("command")))
-	must(p.t, err)
+	must.Succeed(p.t, err)
 	return message.(*wire.Command)
 }
 
@@ -113,13 +114,6 @@ func alive(pid int) bool { return syscall.Kill(pid, 0) == nil }
 
 func claim(path, content string) string {
 	return fmt.Sprintf(`"artifacts":[{"path":%q,"sha256":"sha256:%x","size":%d}]`, path, sha256.Sum256([]byte(content)), len(content))
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func wantFault(t *testing.T, outcome agent.Outcome, class event.FaultClass, code event.Code, words string) {

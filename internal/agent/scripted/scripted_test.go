@@ -18,6 +18,7 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/plan"
 	"pawl/internal/proc"
+	"pawl/internal/testkit/must"
 )
 
 const serveEnv = "SCRIPTED_TEST_SERVE"
@@ -34,37 +35,30 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func save(t *testing.T, fixture string) string {
 	file := filepath.Join(t.TempDir(), "agent.yaml")
-	must(t, os.WriteFile(file, []byte(fixture), 0o600))
+	must.Succeed(t, os.WriteFile(file, []byte(fixture), 0o600))
 	return file
 }
 
 func inProcess(t *testing.T, fixture string) agent.Agent {
 	a, err := New(agent.Spec{Command: []string{save(t, fixture)}})
-	must(t, err)
+	must.Succeed(t, err)
 	return a
 }
 
 func served(t *testing.T, fixture string) agent.Agent {
 	self, err := os.Executable()
-	must(t, err)
+	must.Succeed(t, err)
 	a, err := ndjson.New(agent.Spec{Command: []string{self}, Env: []string{serveEnv + "=" + save(t, fixture)}})
-	must(t, err)
-	t.Cleanup(func() { must(t, a.Close()) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, a.Close()) })
 	return a
 }
 
 func newCall(t *testing.T) agent.Call {
 	dir, supervisor := t.TempDir(), proc.NewSupervisor(filepath.Join(t.TempDir(), "lock"))
-	t.Cleanup(func() { must(t, supervisor.Close()) })
+	t.Cleanup(func() { must.Succeed(t, supervisor.Close()) })
 	return agent.Call{
 		Key: "key", Task: "unit/1", Role: event.Builder, Action: event.Implement, Attempt: 1, Round: 1,
 		Host: supervisor.Host(proc.Place{Dir: dir, Env: []string{"PATH=" + os.Getenv("PATH")}}), Dir: dir, Temp: t.TempDir(),
@@ -198,7 +192,7 @@ func TestSleepKeepsToTheCallsLimits(t *testing.T) {
 
 func TestWritesStayInTheWorkspace(t *testing.T) {
 	call, outside := newCall(t), t.TempDir()
-	must(t, os.Symlink(outside, filepath.Join(call.Dir, "link")))
+	must.Succeed(t, os.Symlink(outside, filepath.Join(call.Dir, "link")))
 	fault := inProcess(t, "- write: {link/file: x}").Call(t.Context(), call).Fault
 	if written, _ := os.ReadDir(outside); fault == nil || len(written) > 0 {
 		t.Errorf("fault %+v, wrote %v", fault, written)

@@ -13,20 +13,14 @@ import (
 	"testing"
 
 	"pawl/internal/agent"
+	"pawl/internal/testkit/must"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func repository(t testing.TB, files map[string]string) (root string, tracked []string) {
 	root = t.TempDir()
 	for name, content := range files {
-		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
-		must(t, os.WriteFile(filepath.Join(root, name), []byte(content), 0o644))
+		must.Succeed(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
+		must.Succeed(t, os.WriteFile(filepath.Join(root, name), []byte(content), 0o644))
 	}
 	return root, slices.Collect(maps.Keys(files))
 }
@@ -51,7 +45,7 @@ func TestOrder(t *testing.T) {
 	files["docs/invoices.rst"] = "====\nOne\n====\n\nTwo\n~~~\n"
 	root, tracked := repository(t, files)
 	found, err := Documents(root, tracked, `Implement billing with an invoice, as in "./vendor/x/my notes.txt".`)
-	must(t, err)
+	must.Succeed(t, err)
 	if !slices.Equal(paths(found), want) {
 		t.Fatalf("got %q", paths(found))
 	}
@@ -66,12 +60,12 @@ func TestOrder(t *testing.T) {
 func TestOnlyRegularFilesInsideTheRootAreRead(t *testing.T) {
 	parent, _ := repository(t, map[string]string{"outside.md": "# Outside", "repo/a.md": strings.Repeat("\n", maxReadBytes) + "# Late"})
 	root := filepath.Join(parent, "repo")
-	must(t, os.Symlink("../outside.md", filepath.Join(root, "link.md")))
-	must(t, os.Symlink("..", filepath.Join(root, "up")))
-	must(t, os.Mkdir(filepath.Join(root, "folder.md"), 0o755))
-	must(t, syscall.Mkfifo(filepath.Join(root, "pipe.md"), 0o644))
+	must.Succeed(t, os.Symlink("../outside.md", filepath.Join(root, "link.md")))
+	must.Succeed(t, os.Symlink("..", filepath.Join(root, "up")))
+	must.Succeed(t, os.Mkdir(filepath.Join(root, "folder.md"), 0o755))
+	must.Succeed(t, syscall.Mkfifo(filepath.Join(root, "pipe.md"), 0o644))
 	found, err := Documents(root, []string{"a.md", "a.md", "link.md", "up/outside.md", "../outside.md", "folder.md", "pipe.md", "gone.md"}, "")
-	must(t, err)
+	must.Succeed(t, err)
 	if !slices.Equal(paths(found), []string{"a.md"}) || len(found.Candidates[0].Headings) > 0 {
 		t.Errorf("got %+v", found.Candidates)
 	}
@@ -99,10 +93,10 @@ func largeRepository(t testing.TB, size int, content string) (root string, track
 func TestOrderOfTheListDoesNotMatter(t *testing.T) {
 	root, tracked := largeRepository(t, 1000, "# Plan\n")
 	want, err := Documents(root, tracked, "billing")
-	must(t, err)
+	must.Succeed(t, err)
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(tracked), reflect.Swapper(tracked))
 	got, err := Documents(root, tracked, "billing")
-	must(t, err)
+	must.Succeed(t, err)
 	if len(got.Candidates) != maxCandidates || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, want %q", paths(got), paths(want))
 	}
@@ -111,7 +105,7 @@ func TestOrderOfTheListDoesNotMatter(t *testing.T) {
 func BenchmarkDocuments(b *testing.B) {
 	root, tracked := largeRepository(b, 100_000, strings.Repeat("## Goals\n\n"+strings.Repeat("- A line of text that says what is wanted.\n", 20), 50))
 	want, err := Documents(root, tracked, "Implement billing")
-	must(b, err)
+	must.Succeed(b, err)
 	for b.Loop() {
 		if got, _ := Documents(root, tracked, "Implement billing"); !reflect.DeepEqual(got, want) {
 			b.Fatal("the order changed")

@@ -16,6 +16,7 @@ import (
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
 	"pawl/internal/session"
+	"pawl/internal/testkit/must"
 	"pawl/internal/view"
 )
 
@@ -31,17 +32,6 @@ type stage struct {
 	quit      bool
 }
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
 // numbered gives the independent tasks t1 to tN.
 func numbered(n int) (tasks []plan.Task) {
 	for i := 1; i <= n; i++ {
@@ -53,14 +43,14 @@ func numbered(n int) (tasks []plan.Task) {
 func newStage(t testing.TB, tasks []plan.Task) *stage {
 	project := &session.Project{Store: ledger.In(t.TempDir())}
 	run := project.Store.Place(event.RunStarted{Format: event.FormatVersion, Run: "r1", Branch: "pawl/plan"})
-	check(run.Create())
-	s := &stage{t: t, lock: must(project.Store.Lock("pawl/plan")), journal: must(engine.OpenJournal(run))}
-	control := must(engine.Listen(s.obey))
-	check(s.lock.Announce(control.Socket))
+	must.Do(run.Create())
+	s := &stage{t: t, lock: must.Get(project.Store.Lock("pawl/plan")), journal: must.Get(engine.OpenJournal(run))}
+	control := must.Get(engine.Listen(s.obey))
+	must.Do(s.lock.Announce(control.Socket))
 	t.Cleanup(func() {
 		control.Close()
-		check(s.journal.Close())
-		check(s.lock.Release())
+		must.Do(s.journal.Close())
+		must.Do(s.lock.Release())
 	})
 	loaded := &event.PlanLoaded{}
 	for _, task := range tasks {
@@ -102,12 +92,14 @@ func (s *stage) record(facts ...event.Fact) {
 			s.journal.Record(state.Judge(step.Key, state.Success(step), now))
 		}
 	}
-	check(s.journal.Commit())
+	must.Do(s.journal.Commit())
 	s.mu.Unlock()
 	s.tick()
 }
 
-func (s *stage) step(id plan.TaskID) event.Step { return must(s.journal.State.Find(id)).Flight.Step }
+func (s *stage) step(id plan.TaskID) event.Step {
+	return must.Get(s.journal.State.Find(id)).Flight.Step
+}
 
 // finish ends a task's step with success, as changed by edits.
 func (s *stage) finish(id plan.TaskID, edits ...func(*event.Result)) {
@@ -130,7 +122,7 @@ func failing(r *event.Result) {
 func (s *stage) say(id plan.TaskID, kind, text string) {
 	log := s.Run.Log(s.step(id).Key, ledger.Transcript)
 	defer log.Close()
-	check(json.NewEncoder(log).Encode(view.Activity{Time: time.Now(), Kind: kind, Text: text}))
+	must.Do(json.NewEncoder(log).Encode(view.Activity{Time: time.Now(), Kind: kind, Text: text}))
 	s.tick()
 }
 

@@ -15,6 +15,7 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/plan"
+	"pawl/internal/testkit/must"
 )
 
 func (s *stage) expectDecisions(want ...event.Decision) {
@@ -191,7 +192,7 @@ func TestAVisitEndsWhenTheRunsProcessDies(t *testing.T) {
 	if s.finish("t1"); s.quit {
 		t.Fatal("it ended while the run was going")
 	}
-	check(s.lock.Release())
+	must.Do(s.lock.Release())
 	if s.tick(); !s.quit || s.ending != Over {
 		t.Errorf("quit is %v, with ending %v", s.quit, s.ending)
 	}
