@@ -113,6 +113,9 @@ func standingSettings() []string {
 	return []string{
 		"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false",
 		"core.fsync=objects,reference", "core.quotePath=false", "core.warnAmbiguousRefs=false",
+		// Hooks that are set in config ignore core.hooksPath. These are the events that pawl's commands fire.
+		"hook.post-index-change.enabled=false", "hook.reference-transaction.enabled=false",
+		"hook.post-merge.enabled=false", "hook.pre-push.enabled=false",
 		// The user's own gc may hold these locks for a moment.
 		"core.filesRefLockTimeout=1000", "core.packedRefsTimeout=5000",
 	}

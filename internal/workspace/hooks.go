@@ -28,6 +28,8 @@ func (e *HookError) Error() string {
 type hook struct {
 	name string
 	args []string
+	// configured are git's arguments for the hooks that the user's config, not a file, sets for this event.
+	configured []string
 }
 
 func (p *Pool) findHooks() ([]hook, error) {
@@ -35,11 +37,23 @@ func (p *Pool) findHooks() ([]hook, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := []hook{{"pre-commit", nil}, {"prepare-commit-msg", []string{messageFile, "message"}}, {"commit-msg", []string{messageFile}}}
-	return slices.DeleteFunc(all, func(h hook) bool {
+	var found []hook
+	for _, h := range []hook{
+		{name: "pre-commit"}, {name: "prepare-commit-msg", args: []string{messageFile, "message"}}, {name: "commit-msg", args: []string{messageFile}},
+	} {
+		settings, err := p.repo.ConfiguredHooks(p.ctx, h.name)
+		if err != nil {
+			return nil, err
+		}
+		for _, setting := range settings {
+			h.configured = append(h.configured, "-c", setting)
+		}
 		info, err := os.Stat(filepath.Join(in.hooksDir, h.name))
-		return err != nil || info.IsDir() || info.Mode()&0o111 == 0
-	}), nil
+		if len(settings) > 0 || err == nil && !info.IsDir() && info.Mode()&0o111 != 0 {
+			found = append(found, h)
+		}
+	}
+	return found, nil
 }
 
 // HasHooks reports whether `git commit` in the user's checkout would run a hook
@@ -92,7 +106,7 @@ func (w *Workspace) runHook(ctx context.Context, h hook, timeout time.Duration) 
 		return err
 	}
 	output, ok, err := w.run(ctx, proc.Command{
-		Args:    append([]string{"git", "-c", "core.hooksPath=" + in.hooksDir, "hook", "run", h.name, "--"}, h.args...),
+		Args:    slices.Concat([]string{"git", "-c", "core.hooksPath=" + in.hooksDir}, h.configured, []string{"hook", "run", h.name, "--"}, h.args),
 		Env:     []string{"GIT_EDITOR=:", "GIT_INDEX_FILE=.git/index"},
 		Timeout: timeout,
 	})

@@ -3,6 +3,7 @@ package workspace
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -191,4 +192,31 @@ func TestHooks(t *testing.T) {
 	must.Equal(t, pool.changes(staged.Tree, tree), files{"a": "pretty", "added": "a"})
 	must.Do(w.Checkout(ctx, staged))
 	pool.isClean(w, staged)
+}
+
+func TestHooksThatAreSetInConfig(t *testing.T) {
+	user := gitrepo.New(t)
+	first, second := user.Commit(files{"a": "1"}), user.Commit(files{"a": "2"})
+	user.Write(files{".git/config": user.Read(".git/config") + `
+[hook "format"]
+	event = pre-commit
+	event = pre-push
+	command = echo formatted >>a
+[hook "off"]
+	event = pre-commit
+	command = false
+	enabled = false
+[hook "unconfined"]
+	event = post-index-change
+	event = reference-transaction
+	command = touch ` + user.Dir + `/ran
+`})
+	pool := newPool(t, user, Options{Confine: true})
+	if _, err := pool.repo.Run(t.Context(), "hook", "list", "pre-commit"); err != nil {
+		t.Skip("this git has no hooks in config")
+	}
+	tree, _, err := pool.get(first).RunHooks(t.Context(), first, second.Tree, "Message", time.Minute)
+	must.Do(err)
+	must.Equal(t, pool.changes(second.Tree, tree), files{"a": "2formatted"})
+	must.Equal(t, must.Get(filepath.Glob(user.Dir+"/ran*")), nil)
 }

@@ -1,0 +1,26 @@
+package git
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// ConfiguredHooks gives the settings that make another repository run the hooks
+// that this one's config has for an event. An older git has no such hooks.
+func (r *Repo) ConfiguredHooks(ctx context.Context, event string) (settings []string, err error) {
+	config, err := r.Config(ctx)
+	isHook := func(key string) bool { return strings.HasPrefix(key, "hook.") }
+	if err != nil || !slices.ContainsFunc(slices.Collect(maps.Keys(config)), isHook) {
+		return nil, err
+	}
+	// It fails where there is none to list, and puts a word before the name of one that is disabled.
+	listed, _ := r.Exec(ctx, Call{Args: []string{"hook", "list", "-z", event}})
+	for _, name := range listed.Fields() {
+		if command := config["hook."+name+".command"]; command != "" {
+			settings = append(settings, "hook."+name+".event="+event, "hook."+name+".command="+command)
+		}
+	}
+	return settings, ctx.Err()
+}
