@@ -1,5 +1,5 @@
-// Package git reads and writes a repository through the git command. Frequent
-// operations go to long-lived children, so most calls start no process. No call
+// Package git reads and writes a repository. It stores objects itself and sends
+// frequent operations to long-lived children, so most calls start no process. No call
 // runs the user's hooks, and only FastForward touches their checkout.
 package git
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"compress/zlib"
+	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -22,6 +23,8 @@ type compressor struct {
 	mu   sync.Mutex
 	zlib *zlib.Writer
 }
+
+const readable fs.FileMode = 0o444
 
 // mostWrites bounds the files that one call has open.
 const mostWrites = 8
@@ -73,26 +76,32 @@ func (c *compressor) compress(data []byte) []byte {
 	return packed.Bytes()
 }
 
-// createObject gives what it makes the access of the object folder, which core.sharedRepository has set.
+// createObject makes nothing more open than the object folder is. The umask applies
+// too, unless that folder is setgid, which is how git marks one that a group shares.
 func createObject(name string, content []byte) error {
 	folder := filepath.Dir(name)
 	objects, err := os.Stat(filepath.Dir(folder))
 	if err != nil {
 		return err
 	}
-	// git's gc clears away files of this name that a crash has left.
-	const temporary = "tmp_obj_"
-	file, err := os.CreateTemp(folder, temporary)
+	mode, shared := objects.Mode(), objects.Mode()&fs.ModeSetgid != 0
+	create := func() (*os.File, error) {
+		// git's gc clears away files of this name that a crash has left.
+		return os.OpenFile(filepath.Join(folder, "tmp_obj_"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode&readable)
+	}
+	file, err := create()
 	if errors.Is(err, fs.ErrNotExist) {
-		if os.Mkdir(folder, objects.Mode().Perm()) == nil {
-			_ = os.Chmod(folder, objects.Mode()) // some file systems keep no modes
+		if os.Mkdir(folder, mode.Perm()) == nil && shared {
+			_ = os.Chmod(folder, mode) // some file systems keep no modes
 		}
-		file, err = os.CreateTemp(folder, temporary)
+		file, err = create()
 	}
 	if err != nil {
 		return err
 	}
-	_ = file.Chmod(objects.Mode() & 0o444)
+	if shared {
+		_ = file.Chmod(mode & readable)
+	}
 	_, err = file.Write(content)
 	// File.Sync would also flush the drive on macOS, which the ledger does once for all.
 	if err = errors.Join(err, syscall.Fsync(int(file.Fd())), file.Close()); err == nil {
