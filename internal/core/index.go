@@ -23,7 +23,7 @@ type index struct {
 	gated map[*Task]bool
 	// checking are the tasks whose check is under way or next in line.
 	checking map[*Task]bool
-	// ordered are the checks of the tasks that have several.
+	// ordered is shared with the jobs, so it is replaced and never changed.
 	ordered Ordered
 	// groups counts each group's tasks that are not complete.
 	groups map[string]int
@@ -62,7 +62,7 @@ func (s *State) rebuild() {
 	s.index = index{
 		graph: graph, nodes: make([]nodeState, len(graph.Deps)),
 		resting: map[*Task]bool{}, claims: map[*Task]bool{}, checking: map[*Task]bool{}, gated: map[*Task]bool{},
-		groups: map[string]int{}, ordered: Ordered{},
+		groups: map[string]int{}, ordered: s.orderedChecks(),
 	}
 	x := &s.index
 	for n, height := range graph.Heights(func(n plan.Node) bool { return !s.Tasks[n].Over() }) {
@@ -73,7 +73,6 @@ func (s *State) rebuild() {
 	for _, t := range s.Tasks {
 		x.groups[t.Group]++
 		x.count(t, 1)
-		x.ordered.Note(t.Checks)
 		if t.goesFirst() && !t.Over() {
 			// Everything waits for it, so it must not queue behind what waits.
 			x.nodes[t.node].height = int32(len(s.Tasks) + 1)

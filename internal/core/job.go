@@ -25,8 +25,8 @@ type Job struct {
 	// commits, to trace a failure through.
 	Audit   []AuditCheck    `json:"audit,omitempty"`
 	History []event.Landing `json:"history,omitempty"`
-	// Ordered are those of the step's checks that stand in a list.
-	Ordered Ordered `json:"ordered,omitempty"`
+	// Ordered are the run's checks that stand in a list. A worker runs all of its checks in turn, and is not told.
+	Ordered Ordered `json:"-"`
 	// Trails say, for the receipt, how the step's tasks were planned.
 	Trails []event.Trail `json:"trails,omitempty"`
 }
@@ -109,7 +109,7 @@ const maxRivals = 5
 // Job completes a step. texts gives the words of the plan's tasks, which the ledger does not keep.
 func (s *State) Job(step event.Step, texts func(plan.TaskID) *plan.Task, now time.Time) Job {
 	s.indexed()
-	job := Job{Step: step, Run: s.Run, Spec: s.policy().Spec, Trails: s.trailsOf(&step)}
+	job := Job{Step: step, Run: s.Run, Spec: s.policy().Spec, Ordered: s.index.ordered, Trails: s.trailsOf(&step)}
 	if t, ok := s.byID[step.Task]; ok {
 		job.Brief = s.Brief(t, texts)
 	}
@@ -131,7 +131,6 @@ func (s *State) Job(step event.Step, texts func(plan.TaskID) *plan.Task, now tim
 			job.History = append(job.History, event.Landing{Task: t.ID, Rev: gitid.Rev{Commit: t.Commit}})
 		}
 	}
-	job.Ordered = s.orderedIn(&job)
 	return job
 }
 

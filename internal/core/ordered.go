@@ -15,28 +15,12 @@ func (o Ordered) Note(checks []string) {
 	}
 }
 
-// orderedIn picks the job's checks that a task lists beside others, or that the settings list.
-func (s *State) orderedIn(job *Job) Ordered {
-	policy, ordered := s.policy(), Ordered{}
-	settings := slices.Concat(policy.TaskChecks, policy.FinalChecks, policy.Baseline)
-	for _, command := range job.checks() {
-		if s.index.ordered[command] || slices.Contains(settings, command) {
-			ordered[command] = true
-		}
+// orderedChecks gives those that a task lists beside others, or that the settings list.
+func (s *State) orderedChecks() Ordered {
+	policy := s.policy()
+	ordered := Ordered(setOf(slices.Concat(policy.TaskChecks, policy.FinalChecks, policy.Baseline)))
+	for _, t := range s.Tasks {
+		ordered.Note(t.Checks)
 	}
 	return ordered
-}
-
-// checks lists every check that the job names.
-func (j *Job) checks() (commands []string) {
-	if j.Brief != nil {
-		commands = slices.Concat(j.Brief.Own, j.Brief.Others)
-	}
-	for _, entry := range j.Entries {
-		commands = append(append(commands, entry.Own...), entry.Others...)
-	}
-	for _, check := range j.Audit {
-		commands = append(commands, check.Command)
-	}
-	return commands
 }

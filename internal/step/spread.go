@@ -76,9 +76,10 @@ func (s *spreading) lead(ctx context.Context) (slot int, err error) {
 	}
 	defer ws.Release()
 	i, more := s.takeFirst()
-	if over := make(chan struct{}); slots != nil && len(s.commands) > 1 {
-		defer close(over)
-		s.runners.Go(func() error { s.recruit(ctx, over); return nil })
+	if slots != nil && len(s.commands) > 1 {
+		wanted, enough := context.WithCancel(ctx)
+		defer enough()
+		s.runners.Go(func() error { s.recruit(ctx, wanted); return nil })
 	}
 	for ; more && err == nil; i, more = s.takeFirst() {
 		err = s.perform(ctx, ws, i)
@@ -86,57 +87,76 @@ func (s *spreading) lead(ctx context.Context) (slot int, err error) {
 	return ws.Slot, err
 }
 
-// recruit starts helpers for as long as they would save time.
-func (s *spreading) recruit(ctx context.Context, over <-chan struct{}) {
+// recruit starts helpers until none is wanted any more, which also calls off those that have no workspace yet.
+func (s *spreading) recruit(ctx, wanted context.Context) {
 	for began := time.Now(); ; {
 		select {
-		case <-over:
+		case <-wanted.Done():
 			return
 		case <-time.After(max(cheapestHelper, time.Since(began)/8)):
 		}
-		for s.worthHelping(time.Since(began)) {
-			i, ok := s.takeLast()
-			if !ok {
-				break
-			}
-			s.countHelpers(1)
-			s.runners.Go(func() error { return s.help(ctx, i) })
+		for range s.enlist(time.Since(began)) {
+			s.runners.Go(func() error { return s.help(ctx, wanted) })
 		}
 	}
 }
 
-// worthHelping holds the time that the loose checks would wait, at the first runner's pace, against a helper's start.
-func (s *spreading) worthHelping(elapsed time.Duration) bool {
-	start := max(cheapestHelper, s.performer.Pool.Delay(s.job.needsFreshWorkspace()))
+// enlist counts in the further helpers that would each save twice what their start costs, at the first runner's pace.
+func (s *spreading) enlist(elapsed time.Duration) (more int) {
+	ready, making := s.performer.Pool.Supply(s.job.needsFreshWorkspace())
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	rounds := (len(s.loose) + s.helpers) / (s.helpers + 1)
-	return elapsed/time.Duration(s.next)*time.Duration(rounds) > 2*start
-}
-
-// help starts with a check that it has taken, and the slot for it.
-func (s *spreading) help(ctx context.Context, i int) error {
-	defer s.countHelpers(-1)
-	slots := s.performer.CheckSlots
-	ws, err := s.performer.acquire(ctx, s.job, s.at)
-	if err != nil {
-		slots.Release(1)
-		return err
-	}
-	defer ws.Release()
-	for more := true; more; i, more = s.takeLast() {
-		err := s.perform(ctx, ws, i)
-		if slots.Release(1); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *spreading) countHelpers(more int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	work := elapsed / time.Duration(s.next) * time.Duration(len(s.loose))
+	worth := func(start time.Duration) int { return int(work / (2 * max(start, cheapestHelper))) }
+	useful := max(min(worth(0), s.helpers+ready), worth(making))
+	more = max(min(useful, len(s.loose), s.performer.Config.Checks.Jobs-1)-s.helpers, 0)
 	s.helpers += more
+	return more
+}
+
+// help takes checks for as long as there is a slot for it. Without a workspace it leaves them to the others.
+func (s *spreading) help(ctx, wanted context.Context) error {
+	var ws *workspace.Workspace
+	var err error
+	if !s.inSpareSlot(func() { ws, err = s.performer.acquire(wanted, s.job, s.at) }) {
+		s.dismiss()
+		return nil
+	} else if err != nil {
+		return nil //nolint:nilerr // It stays counted, so that no other repeats the failure.
+	}
+	defer s.dismiss()
+	defer ws.Release()
+	more := true
+	takeOne := func() {
+		var i int
+		if i, more = s.takeLast(); more {
+			err = s.perform(ctx, ws, i)
+		}
+	}
+	for more && err == nil && s.inSpareSlot(takeOne) {
+	}
+	return err
+}
+
+func (s *spreading) dismiss() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.helpers--
+}
+
+// inSpareSlot does something if a slot is free. It leaves one for a task that has just been built, which others may wait for.
+func (s *spreading) inSpareSlot(do func()) bool {
+	slots, reserve := s.performer.CheckSlots, int64(1)
+	if s.whole {
+		reserve = 0
+	}
+	if !slots.TryAcquire(1 + reserve) {
+		return false
+	}
+	slots.Release(reserve)
+	defer slots.Release(1)
+	do()
+	return true
 }
 
 func (s *spreading) takeFirst() (i int, ok bool) {
@@ -151,19 +171,12 @@ func (s *spreading) takeFirst() (i int, ok bool) {
 	return i, ok
 }
 
-// takeLast also takes a slot. It leaves one free for a task that has just been built, which others may be waiting for.
 func (s *spreading) takeLast() (i int, ok bool) {
-	spare := int64(1)
-	if s.whole {
-		spare = 0
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	slots := s.performer.CheckSlots
-	if len(s.loose) == 0 || !slots.TryAcquire(1+spare) {
+	if len(s.loose) == 0 {
 		return 0, false
 	}
-	slots.Release(spare)
 	i, s.loose = s.loose[len(s.loose)-1], s.loose[:len(s.loose)-1]
 	s.taken[i] = true
 	return i, true

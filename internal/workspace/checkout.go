@@ -21,7 +21,7 @@ import (
 // ignored files, and sets it up if it is new or the lock files changed.
 func (w *Workspace) Checkout(ctx context.Context, at gitid.Rev) error {
 	if w.adopted = false; w.unbuilt {
-		defer w.pool.noteMaking(time.Now())
+		defer w.pool.noteMaking(ctx, time.Now())
 	}
 	if err := w.switchTo(ctx, at); err != nil {
 		return err
@@ -56,11 +56,12 @@ func (w *Workspace) switchTo(ctx context.Context, at gitid.Rev) error {
 	if at.IsZero() || at.Tree == "" {
 		return errors.New("no commit to check out")
 	}
-	touched := w.observe()
+	used := w.observe()
+	touched := used && !w.stillSince(ctx)
 	if w.pristine && !touched && w.at == at && isFolder(w.Dir) {
-		return nil
-	}
-	if touched = touched && !w.stillSince(ctx); w.pristine && !touched && w.at == at && isFolder(w.Dir) {
+		if !used {
+			return nil
+		}
 		return w.repairGitDir(at.Commit)
 	}
 	var pinning errgroup.Group
@@ -134,22 +135,8 @@ func (w *Workspace) move(ctx context.Context, tree gitid.Tree) bool {
 	if err != nil || slices.ContainsFunc(changes, mayStrandFiles) {
 		return false
 	}
-	_, err = w.view().git(ctx, moveCommand(w.tree, tree, changes)...)
+	_, err = w.view().git(ctx, "read-tree", "-m", "-u", string(w.tree), string(tree))
 	return err == nil
-}
-
-// moveCommand names the changed files if they are few, which spares git a walk of both trees.
-func moveCommand(from, to gitid.Tree, changes []git.Change) []string {
-	// Only read-tree applies new attributes to the files that come with them.
-	newAttributes := slices.ContainsFunc(changes, func(c git.Change) bool { return path.Base(c.Path) == ".gitattributes" })
-	if len(changes) == 0 || len(changes) > mostPathspecs || newAttributes {
-		return []string{"read-tree", "-m", "-u", string(from), string(to)}
-	}
-	args := []string{"restore", "--source", string(to), "--staged", "--worktree", "--"}
-	for _, change := range changes {
-		args = append(args, literal(change.Path))
-	}
-	return args
 }
 
 // mayStrandFiles reports whether a change can leave files that are neither tracked nor ignored.

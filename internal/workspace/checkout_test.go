@@ -74,7 +74,7 @@ func TestProcessesPerCycle(t *testing.T) {
 	marked := must.Get(pool.repo.Commit(must.Get(pool.repo.WriteFiles(t.Context(), at.Tree, map[string][]byte{"mark": {}})), "mark", at.Commit))
 	started()
 	must.Do(w.Adopt(t.Context(), marked))
-	must.Equal(t, started(), []string{"restore"})
+	must.Equal(t, started(), []string{"read-tree"})
 	pool.isClean(w, marked)
 }
 

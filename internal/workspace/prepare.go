@@ -96,20 +96,24 @@ func (p *Pool) kept() (n int) {
 	return n
 }
 
-func (p *Pool) noteMaking(since time.Time) {
+func (p *Pool) noteMaking(ctx context.Context, since time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.making = time.Since(since)
+	if ctx.Err() == nil {
+		p.making = time.Since(since)
+	}
 }
 
-// Delay is how long Acquire, or AcquireFresh, would be expected to spend on making a workspace.
-func (p *Pool) Delay(fresh bool) time.Duration {
+// Supply says how many workspaces wait for Acquire, or for AcquireFresh, and how long a new one last took to make.
+func (p *Pool) Supply(fresh bool) (ready int, making time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if slices.ContainsFunc(p.idle, func(w *Workspace) bool { return w.fresh == fresh }) {
-		return 0
+	for _, w := range p.idle {
+		if w.fresh == fresh && w.pristine {
+			ready++
+		}
 	}
-	return p.making
+	return ready, p.making
 }
 
 // longestWaitForRelease keeps a slow set-up from being waited for twice.

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,16 +18,16 @@ var errNestedRepository = errors.New("a repository inside the workspace hides it
 // copy or set-up placed, keeps submodule pointers, and takes a nested repository as plain files.
 func (w *Workspace) Snapshot(ctx context.Context) (gitid.Tree, error) {
 	w.observe()
-	known, scope := w.tree != "", w.editedFolders(ctx)
+	known := w.tree != ""
 	w.tree, w.pristine = "", false
 	var tree gitid.Tree
 	var err error
 	if known {
-		tree, err = w.capture(ctx, scope)
+		tree, err = w.capture(ctx)
 	}
 	if !known || err != nil && ctx.Err() == nil {
 		if err = w.rebuildIndex(ctx); err == nil {
-			tree, err = w.capture(ctx, nil)
+			tree, err = w.capture(ctx)
 		}
 	}
 	if err == nil {
@@ -41,29 +40,19 @@ func (w *Workspace) Snapshot(ctx context.Context) (gitid.Tree, error) {
 	return tree, nil
 }
 
-// editedFolders gives a few folders that hold every edit since the checkout, or nil if there are no such.
-func (w *Workspace) editedFolders(ctx context.Context) []string {
-	if !w.pristine || w.settled.stamp == 0 || w.running.Load() > 0 {
-		return nil
-	}
-	current, err := w.layoutOf(ctx, w.tree)
-	if err != nil {
-		return nil
-	}
-	folders := outermost(w.stirred(current))
-	if len(folders) > mostPathspecs || slices.Contains(folders, ".") {
-		return nil
-	}
-	return folders
-}
-
-func (w *Workspace) capture(ctx context.Context, folders []string) (gitid.Tree, error) {
+func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
 	v := w.view()
 	if err := w.followStaging(ctx); err != nil {
 		return "", err
 	}
-	if err := v.add(ctx, folders); err != nil {
+	// git looks everywhere, whatever the alarm says: it hears nothing of a file that changes through a hard link.
+	added, err := v.git(ctx, "add", "--all", "--no-ignore-errors")
+	if err != nil {
 		return "", err
+	}
+	// git only warns of a folder that it cannot read, and would lose its files.
+	if strings.Contains(added.Stderr, "could not open directory") || strings.Contains(added.Stderr, "Permission denied") {
+		return "", errors.New(strings.TrimSpace(added.Stderr))
 	}
 	tree, err := v.repo.IndexTree(ctx, v.index, w.at.Tree)
 	if err != nil {
@@ -81,23 +70,6 @@ func (w *Workspace) capture(ctx context.Context, folders []string) (gitid.Tree, 
 		return "", err
 	}
 	return v.repo.IndexTree(ctx, v.index, w.at.Tree)
-}
-
-// add stages all that is in some folders, or anywhere if none is named.
-func (v view) add(ctx context.Context, folders []string) error {
-	args := []string{"add", "--all", "--no-ignore-errors", "--"}
-	for _, folder := range folders {
-		args = append(args, literal(folder))
-	}
-	added, err := v.git(ctx, args...)
-	switch {
-	case err != nil && len(folders) > 0:
-		return v.add(ctx, nil) // git refuses to be given an ignored folder, even one with tracked files
-	case strings.Contains(added.Stderr, "could not open directory"), strings.Contains(added.Stderr, "Permission denied"):
-		// git only warns of a folder that it cannot read, and would lose its files.
-		return cmp.Or(err, errors.New(strings.TrimSpace(added.Stderr)))
-	}
-	return err
 }
 
 // unwanted returns the old entries of the changes that must not be kept.

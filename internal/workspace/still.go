@@ -52,8 +52,8 @@ func (w *Workspace) settle(current layout) {
 }
 
 // stillSince reports whether nothing has changed since settle, as is usual
-// after a check. In the folders that were stirred it goes by change times, which
-// no program can set back. That spares two git processes; in any doubt it says no, and git looks.
+// after a check. It goes by the alarm, or by change times, which no program can
+// set back, and spares two git processes. In any doubt it says no, and git looks.
 func (w *Workspace) stillSince(ctx context.Context) bool {
 	if !w.pristine || !w.settled.holds() {
 		return false
@@ -62,10 +62,14 @@ func (w *Workspace) stillSince(ctx context.Context) bool {
 	if err != nil || len(current.submodules) > 0 {
 		return false
 	}
+	if len(w.stirred(current)) == 0 {
+		return true
+	}
+	// A write in one folder may have changed a file in another, through a hard link.
 	var scan errgroup.Group
 	var moved atomic.Bool
 	scan.SetLimit(runtime.GOMAXPROCS(0))
-	for some := range slices.Chunk(w.stirred(current), foldersPerScanner) {
+	for some := range slices.Chunk(current.folders, foldersPerScanner) {
 		scan.Go(func() error {
 			for _, folder := range some {
 				if moved.Load() || w.changedIn(current, folder) {

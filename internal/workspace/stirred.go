@@ -13,8 +13,7 @@ import (
 const fewestWatched = 8
 
 // stirred lists the folders of a layout, parents first, that may no longer be
-// as a checkout left them. The others hold its files and folders, and besides
-// them only what is ignored, so nobody needs to look there.
+// as a checkout left them. The others hold the same names as then, and no stray.
 func (w *Workspace) stirred(current layout) []string {
 	quiet := w.pool.alarm.quiet(w)
 	if len(quiet) == 0 {
@@ -78,19 +77,4 @@ func (w *Workspace) holdsStray(current layout, folder string) bool {
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 		return entry.IsDir() && w.isStray(current, path.Join(folder, entry.Name()))
 	})
-}
-
-// outermost leaves out the folders that lie in another of the list, in which parents come first.
-func outermost(folders []string) (tops []string) {
-	covered := map[string]bool{}
-	for _, folder := range folders {
-		above := folder
-		for above != "." && !covered[above] {
-			above = path.Dir(above)
-		}
-		if !covered[above] {
-			tops, covered[folder] = append(tops, folder), true
-		}
-	}
-	return tops
 }

@@ -15,14 +15,14 @@ import (
 
 // manyFolders is a tree that is large enough to be watched.
 func manyFolders() files {
-	tree := files{".gitignore": "*.o\nvendor/\n"}
+	tree := files{".gitignore": "*.o\n"}
 	for i := range fewestWatched {
 		tree[fmt.Sprintf("d%d/f", i)], tree[fmt.Sprintf("d%d/sub/f", i)], tree[fmt.Sprintf("d%d/sub/deep/f", i)] = "1", "2", "3"
 	}
 	return tree
 }
 
-func TestOnlyTheEditedFoldersAreLookedAt(t *testing.T) {
+func TestOnlyTheFoldersThatWereWrittenInAreStirred(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux reports writes")
 	}
@@ -33,25 +33,28 @@ func TestOnlyTheEditedFoldersAreLookedAt(t *testing.T) {
 		script string
 		want   []string
 	}{
-		{"echo 4 >d1/sub/f; echo 4 >d1/sub/deep/f; mkdir d2/new; touch d2/new/f; git add -A; git commit -qm x", []string{"d1/sub", "d2"}},
-		{"echo 4 >d3/f", []string{"d3"}},
-		{"touch top d3/f", nil},
+		{"echo 4 >d1/sub/f; mkdir d2/new; touch d2/new/f; git add -A; git commit -qm x", []string{"d1/sub", "d2"}},
+		{"git status", nil},
+		{"touch top d3/f", []string{".", "d3"}},
+		{"mv d6/sub $TMPDIR/sub; cp -r $TMPDIR/sub d6", []string{"d6", "d6/sub", "d6/sub/deep"}},
 		{"mkdir d4/cache; touch d4/cache/a.o", []string{"d4"}},
 		{"touch d5/f", []string{"d4", "d5"}},
 	} {
 		pool.sh(w, c.script)
-		must.Equal(t, w.editedFolders(t.Context()), c.want)
+		must.Equal(t, w.stirred(w.layout), c.want)
 		must.Do(w.Restore(t.Context()))
 	}
 }
 
-func TestATrackedFileInAnIgnoredFolderIsCaptured(t *testing.T) {
+func TestAWriteThroughAHardLinkIsCapturedAndUndone(t *testing.T) {
 	user := gitrepo.New(t)
-	user.Commit(files{"d0/vendor/lib/f": "1"})
 	pool := newPool(t, user, Options{})
 	w := pool.get(user.Commit(manyFolders()))
-	pool.sh(w, "echo 2 >d0/vendor/lib/f; touch d0/vendor/lib/ignored")
-	must.Equal(t, pool.edits(w), files{"d0/vendor/lib/f": "2"})
+	pool.sh(w, "ln d1/f d2/link; echo newer >d2/link; rm d2/link")
+	must.Do(w.Restore(t.Context()))
+	must.Equal(t, pool.sh(w, "cat d1/f"), "1")
+	pool.sh(w, "ln d1/f $TMPDIR/link; echo newer >$TMPDIR/link")
+	must.Equal(t, pool.edits(w), files{"d1/f": "newer"})
 }
 
 // In these edits A and B stand for folders and N for a number. One that fails does no harm.
@@ -63,7 +66,7 @@ var edits = []string{
 	"echo '!*.o' >A/.gitignore", "echo cache >A/.gitignore", "rm A/.gitignore", "echo N >'A/[*] N'", "true",
 }
 
-// Snapshots and checkouts look only where the alarm sends them, so they are held against a git that looks everywhere.
+// Checkouts go by the alarm and snapshots by a kept index, so both are held against a git that has neither.
 func TestRandomEditsAreSeenAsGitSeesThem(t *testing.T) {
 	for seed := range uint64(8) {
 		ctx, user, random := t.Context(), gitrepo.New(t), rand.New(rand.NewPCG(seed, 1))

@@ -8,12 +8,6 @@ import (
 	"pawl/internal/git"
 )
 
-// mostPathspecs is where naming paths stops paying: git holds each against every file of the index.
-const mostPathspecs = 24
-
-// literal makes a pathspec of a path.
-func literal(name string) string { return ":(literal)" + name }
-
 // view is a folder seen through a git directory and an index that lie elsewhere.
 type view struct {
 	repo                      *git.Repo
