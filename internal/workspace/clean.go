@@ -106,7 +106,7 @@ func (w *Workspace) remove() error {
 		if emptyFolder(w.Temp) == nil {
 			_ = os.Rename(w.Dir, doomed)
 		}
-		if err := removeAll(w.state.Home); err != nil {
+		if err := removeCheckout(w.state.Home); err != nil {
 			return err
 		}
 	}

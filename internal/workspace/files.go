@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // realPath resolves the links in as much of an absolute path as exists.
@@ -55,6 +57,30 @@ func removeAll(name string) error {
 	}
 	openUp(name)
 	return os.RemoveAll(name)
+}
+
+// removersAtOnce overlaps the waits for the disk, which are most of what removing a checkout takes.
+const removersAtOnce = 8
+
+// removeCheckout is removeAll for a folder of very many files.
+func removeCheckout(top string) error {
+	var removers errgroup.Group
+	removers.SetLimit(removersAtOnce)
+	var removeFiles func(dir string)
+	removeFiles = func(dir string) {
+		entries, _ := os.ReadDir(dir) // what is left here, removeAll reports
+		for _, entry := range entries {
+			if name := filepath.Join(dir, entry.Name()); !entry.IsDir() {
+				_ = os.Remove(name)
+			} else if !removers.TryGo(func() error { removeFiles(name); return nil }) {
+				removeFiles(name)
+			}
+		}
+	}
+	if isFolder(top) {
+		removeFiles(top)
+	}
+	return errors.Join(removers.Wait(), removeAll(top))
 }
 
 // ensureFolder makes name a real, writable folder, replacing whatever else is there.
