@@ -2,17 +2,24 @@ package git
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"strings"
 )
+
+// HasHooks reports whether the settings name hooks, which git runs whatever core.hooksPath says.
+func (c Config) HasHooks() bool {
+	for key := range c {
+		if strings.HasPrefix(key, "hook.") {
+			return true
+		}
+	}
+	return false
+}
 
 // ConfiguredHooks gives the settings that make another repository run the hooks
 // that this one's config has for an event. An older git has no such hooks.
 func (r *Repo) ConfiguredHooks(ctx context.Context, event string) (settings []string, err error) {
 	config, err := r.Config(ctx)
-	isHook := func(key string) bool { return strings.HasPrefix(key, "hook.") }
-	if err != nil || !slices.ContainsFunc(slices.Collect(maps.Keys(config)), isHook) {
+	if err != nil || !config.HasHooks() {
 		return nil, err
 	}
 	// It fails where there is none to list, and puts a word before the name of one that is disabled.

@@ -74,8 +74,20 @@ func TestProcessesPerCycle(t *testing.T) {
 	marked := must.Get(pool.repo.Commit(must.Get(pool.repo.WriteFiles(t.Context(), at.Tree, map[string][]byte{"mark": {}})), "mark", at.Commit))
 	started()
 	must.Do(w.Adopt(t.Context(), marked))
-	must.Equal(t, started(), []string{"read-tree"})
+	must.Equal(t, started(), []string{"restore"})
 	pool.isClean(w, marked)
+	must.Do(w.Checkout(t.Context(), at))
+	must.Equal(t, slices.Contains(started(), "read-tree"), true) // it deletes a file
+	pool.isClean(w, at)
+}
+
+func TestNewAttributesApplyToTheFilesThatComeWithThem(t *testing.T) {
+	user := gitrepo.New(t)
+	before := user.Commit(files{"sub/.gitattributes": "", "sub/!first.txt": "1\n"})
+	after := user.Commit(files{"sub/.gitattributes": "*.txt eol=crlf\n", "sub/!first.txt": "2\n"})
+	w := newPool(t, user, Options{}).get(before)
+	must.Do(w.Checkout(t.Context(), after))
+	must.Equal(t, gitrepo.At(t, w.Dir).Read("sub/!first.txt"), "2\r\n")
 }
 
 func TestAnEditThatKeepsSizeAndTimeIsUndone(t *testing.T) {

@@ -209,6 +209,7 @@ func TestHooksThatAreSetInConfig(t *testing.T) {
 [hook "unconfined"]
 	event = post-index-change
 	event = reference-transaction
+	event = post-checkout
 	command = touch ` + user.Dir + `/ran
 `})
 	pool := newPool(t, user, Options{Confine: true})
