@@ -64,7 +64,7 @@ func (b *bench) scale() error {
 // growingRepository is scale for a plan with a file for each task, whose tasks each add another.
 func (b *bench) growingRepository() error {
 	small, large := &heat{tool: b.pawlTool(), job: layered(5, 40)}, &heat{tool: b.pawlTool(), job: layered(50, 40)}
-	err := b.measure(1, 1, small, large)
+	err := b.measure(b.runs, 1, small, large)
 	reportGrowth("run, 200 and 2,000 task files", small.took, large.took)
 	return err
 }
