@@ -125,45 +125,6 @@ func (w *Workspace) matchesIndex(ctx context.Context) bool {
 	return changed.Wait() == nil && err == nil && untracked == git.Output{}
 }
 
-// move goes from one tree to another without looking at the files they share.
-// It reports false if a full reset is needed.
-func (w *Workspace) move(ctx context.Context, tree gitid.Tree) bool {
-	if w.tree == tree {
-		return true
-	}
-	changes, err := w.pool.repo.Diff(ctx, w.tree, tree)
-	if err != nil || slices.ContainsFunc(changes, mayStrandFiles) {
-		return false
-	}
-	args := []string{"read-tree", "-m", "-u", string(w.tree), string(tree)}
-	if w.mayRestore(ctx, changes) {
-		args = []string{"restore", "--source", string(tree), "--staged", "--worktree", "--"}
-		for _, change := range changes {
-			args = append(args, ":(literal)"+change.Path)
-		}
-	}
-	_, err = w.view().git(ctx, args...)
-	return err == nil
-}
-
-// mostRestored is where naming paths stops paying: git holds each against every file of the index.
-const mostRestored = 24
-
-// mayRestore reports whether git can be given just the changed paths, which
-// spares it a walk of both trees. That is unsafe in three cases: it fires
-// post-checkout, it goes by the old attributes, and it deletes last, which
-// where case is ignored takes a renamed file with it.
-func (w *Workspace) mayRestore(ctx context.Context, changes []git.Change) bool {
-	config, err := w.pool.repo.Config(ctx)
-	return err == nil && !config.HasHooks() && len(changes) > 0 && len(changes) <= mostRestored &&
-		!slices.ContainsFunc(changes, func(c git.Change) bool { return c.New.IsZero() || path.Base(c.Path) == ".gitattributes" })
-}
-
-// mayStrandFiles reports whether a change can leave files that are neither tracked nor ignored.
-func mayStrandFiles(change git.Change) bool {
-	return path.Base(change.Path) == ".gitignore" || change.Old.Mode == git.ModeSubmodule
-}
-
 // reset assumes nothing about the files or the index.
 func (w *Workspace) reset(ctx context.Context, tree gitid.Tree) error {
 	if err := errors.Join(w.writeExcludes(), w.tidy(ctx, tree)); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"pawl/internal/gitid"
 	"pawl/internal/proc"
 	"pawl/internal/testkit/gitrepo"
 	"pawl/internal/testkit/must"
@@ -76,9 +77,24 @@ func TestProcessesPerCycle(t *testing.T) {
 	must.Do(w.Adopt(t.Context(), marked))
 	must.Equal(t, started(), []string{"restore"})
 	pool.isClean(w, marked)
-	must.Do(w.Checkout(t.Context(), at))
-	must.Equal(t, slices.Contains(started(), "read-tree"), true) // it deletes a file
-	pool.isClean(w, at)
+}
+
+func TestARespelledNameIsDeletedBeforeItIsWritten(t *testing.T) {
+	user := gitrepo.New(t)
+	empty, started := user.Commit(nil), gitrepo.CountProcesses(t)
+	pool := newPool(t, user, Options{})
+	w := pool.get(empty)
+	holding := func(name string) gitid.Rev {
+		return must.Get(pool.repo.Commit(must.Get(pool.repo.WriteFiles(t.Context(), empty.Tree, map[string][]byte{name: {}})), name))
+	}
+	for _, c := range []struct{ from, to, want string }{
+		{"button.tsx", "Button.tsx", "read-tree"}, {"caf\u00e9", "cafe\u0301", "read-tree"}, {"Dir/a", "dir/b", "read-tree"}, {"dir/a", "dir/b", "restore"},
+	} {
+		must.Do(w.Checkout(t.Context(), holding(c.from)))
+		started()
+		must.Do(w.Checkout(t.Context(), holding(c.to)))
+		must.Equal(t, started(), []string{c.want})
+	}
 }
 
 func TestNewAttributesApplyToTheFilesThatComeWithThem(t *testing.T) {
