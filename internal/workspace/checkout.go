@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -40,7 +39,7 @@ func (w *Workspace) Adopt(ctx context.Context, at gitid.Rev) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(w.stirred(target), func(folder string) bool { return w.holdsStray(target, folder) }) {
+	if !w.straysAreIgnored(ctx, target) {
 		if _, err := w.view().git(ctx, "clean", "-ffd"); err != nil {
 			w.tree = ""
 		}

@@ -115,7 +115,7 @@ func (p *Pool) lockSlot(slot int, suits func(*Workspace) bool) (*Workspace, erro
 	if p.owned[slot] != nil {
 		return nil, nil
 	}
-	w := &Workspace{Slot: slot, pool: p, inodes: map[string]uint64{}, armed: map[string]bool{}}
+	w := &Workspace{Slot: slot, pool: p, watched: map[string]watchedFolder{}, armed: map[string]bool{}}
 	if err := os.MkdirAll(w.record(""), 0o700); err != nil {
 		return nil, err
 	}

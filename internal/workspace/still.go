@@ -21,6 +21,8 @@ type stillness struct {
 	// stamp is that moment by the file system's clock, in nanoseconds; 0 is unknown.
 	stamp int64
 	noted time.Time
+	// straysIgnored, once it is known, stays true for as long as nothing changes.
+	straysIgnored bool
 }
 
 // holds reports whether change times can be held against the stamp, which they cannot once the clock was set back.
@@ -62,10 +64,15 @@ func (w *Workspace) stillSince(ctx context.Context) bool {
 	if err != nil || len(current.submodules) > 0 {
 		return false
 	}
-	if len(w.stirred(current)) == 0 {
-		return true
-	}
 	// A write in one folder may have changed a file in another, through a hard link.
+	if len(w.stirred(current)) > 0 && w.anyChanged(current) {
+		return false
+	}
+	w.settled.straysIgnored = w.settled.straysIgnored || w.straysAreIgnored(ctx, current)
+	return w.settled.straysIgnored
+}
+
+func (w *Workspace) anyChanged(current layout) bool {
 	var scan errgroup.Group
 	var moved atomic.Bool
 	scan.SetLimit(runtime.GOMAXPROCS(0))
@@ -80,10 +87,10 @@ func (w *Workspace) stillSince(ctx context.Context) bool {
 			return nil
 		})
 	}
-	return scan.Wait() == nil && !moved.Load()
+	return scan.Wait() != nil || moved.Load()
 }
 
-// changedIn looks at a folder and its entries. A stray counts as changed.
+// changedIn looks at a folder and its entries, strays aside.
 func (w *Workspace) changedIn(current layout, name string) bool {
 	folder, err := os.Open(filepath.Join(w.Dir, name))
 	if err != nil {
@@ -94,9 +101,10 @@ func (w *Workspace) changedIn(current layout, name string) bool {
 	fd := int(folder.Fd())
 	return err != nil || slices.ContainsFunc(append(entries, "."), func(entry string) bool {
 		var stat unix.Stat_t
-		if unix.Fstatat(fd, entry, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil || stat.Ctim.Nano() >= w.settled.stamp {
+		if unix.Fstatat(fd, entry, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil {
 			return true
 		}
-		return stat.Mode&unix.S_IFMT == unix.S_IFDIR && w.isStray(current, path.Join(name, entry))
+		isStray := stat.Mode&unix.S_IFMT == unix.S_IFDIR && w.isStray(current, path.Join(name, entry))
+		return !isStray && stat.Ctim.Nano() >= w.settled.stamp
 	})
 }

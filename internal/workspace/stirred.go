@@ -1,10 +1,8 @@
 package workspace
 
 import (
-	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,14 +10,20 @@ import (
 // Fewer folders are scanned sooner than the kernel lets go of their watches.
 const fewestWatched = 8
 
+// watchedFolder is a folder as it was when it was last armed.
+type watchedFolder struct {
+	inode  uint64
+	strays []string
+}
+
 // stirred lists the folders of a layout, parents first, that may no longer be
-// as a checkout left them. The others hold the same names as then, and no stray.
+// as a checkout left them. The others hold the same names as then.
 func (w *Workspace) stirred(current layout) []string {
 	quiet := w.pool.alarm.quiet(w)
 	if len(quiet) == 0 {
 		return current.folders
 	}
-	for folder := range w.inodes {
+	for folder := range w.watched {
 		if !current.has(folder) {
 			// What is left of it is a stray.
 			delete(quiet, path.Dir(folder))
@@ -29,7 +33,7 @@ func (w *Workspace) stirred(current layout) []string {
 	// A watch goes with its folder, so those under one that was replaced are watching elsewhere.
 	replaced := map[string]bool{}
 	for _, folder := range current.folders {
-		if len(replaced) > 0 && replaced[path.Dir(folder)] || !quiet[folder] && w.inodes[folder] != w.inodeOf(folder) {
+		if len(replaced) > 0 && replaced[path.Dir(folder)] || !quiet[folder] && w.watched[folder].inode != w.inodeOf(folder) {
 			replaced[folder] = true
 		}
 		if replaced[folder] || !quiet[folder] {
@@ -47,34 +51,22 @@ func (w *Workspace) inodeOf(folder string) uint64 {
 }
 
 // watch arms the folders that were stirred, once they match the index again.
-// One that holds a stray stays stirred, as nothing is heard from in there.
 func (w *Workspace) watch(current layout) {
-	if len(current.folders) < fewestWatched && len(w.inodes) == 0 {
+	if len(current.folders) < fewestWatched && len(w.watched) == 0 {
 		return
 	}
 	alarm, stirred := &w.pool.alarm, w.stirred(current)
-	for folder := range w.inodes {
+	for folder := range w.watched {
 		if !current.has(folder) {
-			delete(w.inodes, folder)
+			delete(w.watched, folder)
 			alarm.disarm(w, folder)
 		}
 	}
 	for _, folder := range stirred {
-		w.inodes[folder] = w.inodeOf(folder)
-		if alarm.arm(w, folder) && w.holdsStray(current, folder) {
-			alarm.disarm(w, folder)
+		found := watchedFolder{inode: w.inodeOf(folder)}
+		if alarm.arm(w, folder) {
+			found.strays = w.straysIn(current, folder)
 		}
+		w.watched[folder] = found
 	}
-}
-
-// isStray reports whether a folder is neither the tree's nor pawl's. Only git knows what in it is ignored.
-func (w *Workspace) isStray(current layout, folder string) bool {
-	return folder != ".git" && !current.has(folder) && !w.isPlaced(folder)
-}
-
-func (w *Workspace) holdsStray(current layout, folder string) bool {
-	entries, _ := os.ReadDir(filepath.Join(w.Dir, folder)) // one that is missing holds nothing
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return entry.IsDir() && w.isStray(current, path.Join(folder, entry.Name()))
-	})
 }

@@ -15,7 +15,7 @@ import (
 
 // manyFolders is a tree that is large enough to be watched.
 func manyFolders() files {
-	tree := files{".gitignore": "*.o\n"}
+	tree := files{".gitignore": "*.o\nout/\n"}
 	for i := range fewestWatched {
 		tree[fmt.Sprintf("d%d/f", i)], tree[fmt.Sprintf("d%d/sub/f", i)], tree[fmt.Sprintf("d%d/sub/deep/f", i)] = "1", "2", "3"
 	}
@@ -38,12 +38,34 @@ func TestOnlyTheFoldersThatWereWrittenInAreStirred(t *testing.T) {
 		{"touch top d3/f", []string{".", "d3"}},
 		{"mv d6/sub $TMPDIR/sub; cp -r $TMPDIR/sub d6", []string{"d6", "d6/sub", "d6/sub/deep"}},
 		{"mkdir d4/cache; touch d4/cache/a.o", []string{"d4"}},
-		{"touch d5/f", []string{"d4", "d5"}},
+		{"touch d5/f d4/cache/b.o", []string{"d5"}},
 	} {
 		pool.sh(w, c.script)
 		must.Equal(t, w.stirred(w.layout), c.want)
 		must.Do(w.Restore(t.Context()))
 	}
+}
+
+func TestIgnoredBuildOutputIsNotSearched(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux reports writes")
+	}
+	user := gitrepo.New(t)
+	at, started := user.Commit(manyFolders()), gitrepo.CountProcesses(t)
+	pool := newPool(t, user, Options{})
+	w := pool.get(at)
+	afterCheck := func(script string) []string {
+		pool.sh(w, script)
+		started()
+		must.Do(w.Restore(t.Context()))
+		return started()
+	}
+	afterCheck("mkdir out d1/out")
+	must.Equal(t, afterCheck("touch out/a d1/out/a"), []string{"check-ignore"})
+	must.Equal(t, len(afterCheck("touch out/b")), 0)
+	afterCheck("mkdir d2/cache; touch d2/cache/a.o")
+	afterCheck("touch d2/cache/left")
+	must.Equal(t, strings.Fields(pool.sh(w, "ls out d2/cache")), []string{"d2/cache:", "a.o", "out:", "a", "b"})
 }
 
 func TestAWriteThroughAHardLinkIsCapturedAndUndone(t *testing.T) {
@@ -64,6 +86,7 @@ var edits = []string{
 	"rm -r A; echo N >A", "rm -r A; ln -s N A", "rm A/f; mkdir A/f; echo N >A/f/f", "mkdir -p A/empty",
 	"mkdir -p A/cache; touch A/cache/N.o", "for d in */cache */*/cache; do echo N >$d/kept; done", "rm A/f; touch A/N.o",
 	"echo '!*.o' >A/.gitignore", "echo cache >A/.gitignore", "rm A/.gitignore", "echo N >'A/[*] N'", "true",
+	"mkdir -p A/out; echo N >A/out/N", "for d in */out */*/out; do echo N >$d/f; done", "echo '!out' >A/.gitignore",
 }
 
 // Checkouts go by the alarm and snapshots by a kept index, so both are held against a git that has neither.

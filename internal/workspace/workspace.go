@@ -35,8 +35,8 @@ type Workspace struct {
 	adopted              bool // at came from a Snapshot here, and nobody has asked for it yet
 	settled              stillness
 	gitFiles             map[string]string // what .git was last given
-	inodes               map[string]uint64 // of its folders, when they were last armed
-	armed                map[string]bool   // guarded by the pool's alarm
+	watched              map[string]watchedFolder
+	armed                map[string]bool // guarded by the pool's alarm
 
 	acquired atomic.Bool
 	touched  atomic.Bool // the files may differ from the private index
