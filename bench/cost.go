@@ -11,7 +11,7 @@ import (
 )
 
 // overhead is what a task costs when its agent takes no time.
-func (b *bench) overhead(filler int) error {
+func (b *bench) overhead(j job) error {
 	// Ten units that do not wait for each other, each a chain of ten tasks.
 	w := workload.Layers(10, 10)
 	for u := range w {
@@ -20,13 +20,13 @@ func (b *bench) overhead(filler int) error {
 			w[u].Tasks[i].DependsOn = []int{i}
 		}
 	}
-	for _, jobs := range []int{1, 4} {
-		j := job{Workload: w, jobs: jobs, filler: filler}
+	j.Workload = w
+	for _, j.jobs = range []int{1, 4} {
 		own, peer := &heat{tool: b.pawlTool(), job: j}, &heat{tool: b.chooTool(), job: j}
 		if err := b.measure(b.runs, 1, own, peer); err != nil {
 			return err
 		}
-		report(fmt.Sprintf("a task, %d other files, %s", filler, view.Count(jobs, "job")), "%s", against(own.took/100, peer.took/100))
+		report(fmt.Sprintf("a task, %d other files, %s", j.filler, view.Count(j.jobs, "job")), "%s", against(own.took/100, peer.took/100))
 	}
 	return nil
 }

@@ -69,7 +69,9 @@ func (b *bench) run(only string) error {
 		run  func() error
 	}{
 		{"bound", b.bound}, {"random", b.random}, {"gate", b.gate}, {"serial-peer", b.serialPeer},
-		{"overhead-tiny", func() error { return b.overhead(0) }}, {"overhead-large", func() error { return b.overhead(20_000) }},
+		{"overhead-tiny", func() error { return b.overhead(job{}) }},
+		{"overhead-large", func() error { return b.overhead(job{filler: 20_000}) }},
+		{"overhead-build-output", func() error { return b.overhead(job{filler: 20_000, builds: true}) }},
 		{"memory", b.memory}, {"commands", b.commands}, {"scale", b.scale}, {"growing-repository", b.growingRepository},
 	} {
 		if !wanted.MatchString(suite.name) {

@@ -23,6 +23,8 @@ type job struct {
 	scale float64
 	// filler is the number of other files in the repository.
 	filler int
+	// builds makes each check write to an ignored folder, as a compiler does.
+	builds bool
 	// checkTime is how long a check sleeps. Each task has its own, unless it is shared.
 	checkTime   time.Duration
 	sharedCheck bool
@@ -35,6 +37,8 @@ func (j job) check(id plan.TaskID) string {
 	switch {
 	case j.sharedCheck:
 		return sleep
+	case j.builds:
+		return "mkdir -p target && touch target/built && " + own
 	case j.checkTime > 0:
 		return sleep + " && " + own
 	}
@@ -57,6 +61,9 @@ func (b *bench) newSite(j job, files map[string][]byte) (*site, error) {
 	s.env = []string{"PATH=" + top + "/bin:" + os.Getenv("PATH"), "HOME=" + top + "/home", "BENCH=" + top, "GIT_CONFIG_NOSYSTEM=1"}
 	files = maps.Clone(files)
 	files["home/.gitconfig"] = []byte("[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n")
+	if j.builds {
+		files["repo/.gitignore"] = append([]byte("target/\n"), files["repo/.gitignore"]...)
+	}
 	for i := range j.filler {
 		files[fmt.Sprintf("repo/src/p%03d/f%03d.txt", i/100, i%100)] = bytes.Repeat(fmt.Appendf(nil, "line of file %d\n", i), 20)
 	}
