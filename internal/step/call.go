@@ -92,6 +92,15 @@ func (p *Performer) Ask(ctx context.Context, ws *workspace.Workspace, request Re
 	return outcome.Denied, nil
 }
 
+// storedUsage is the cost of an answer that an earlier process got for this send.
+// The next send will take that answer as paid for, so this one must report it.
+func (p *Performer) storedUsage(step *event.Step) event.Usage {
+	if got, _ := ledger.LoadTrace[answer](p.Records, step.Key, ledger.Answer); got != nil && got.Send == step.Send {
+		return got.Outcome.Usage
+	}
+	return event.Usage{}
+}
+
 func (p *Performer) call(ctx context.Context, ws *workspace.Workspace, request Request) (agent.Outcome, error) {
 	// An answer that cannot be stored would be paid for twice.
 	if err := cmp.Or(diskFull(p.Repo.Dir), diskFull(ws.Dir)); err != nil {

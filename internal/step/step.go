@@ -54,6 +54,9 @@ func (p *Performer) Perform(ctx context.Context, job Job) event.Result {
 	}
 	// What an agent was paid for counts, whatever went wrong after it.
 	failed := event.Result{Usage: result.Usage, Model: result.Model, Slot: result.Slot}
+	if job.Call != nil && failed.Usage == (event.Usage{}) {
+		failed.Usage = p.storedUsage(&job.Step)
+	}
 	if failed.Interrupted = ctx.Err() != nil; !failed.Interrupted {
 		failed.Fault = p.redactFault(Classify(BlameDisk(err, p.Repo.Dir, p.Config.Workspaces)))
 	}
