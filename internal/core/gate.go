@@ -34,14 +34,6 @@ func (s *State) nextOfBranch(now time.Time, mayCheck bool) (event.Step, bool) {
 	return event.Step{Kind: event.StepGate, At: s.Tip, Batch: batch}, true
 }
 
-func (s *State) needsBaseline() bool {
-	if s.branch.baselineOK || len(s.policy().Baseline) == 0 || s.index.open == 0 || s.Opened.ExtrasOnly {
-		return false
-	}
-	// A merge goes first: it may bring the mend, and its gate runs the same checks.
-	return !s.landedWork() || s.branch.newChecks && s.index.merges == 0
-}
-
 // batch picks the tasks to check together: the first half of those that failed
 // together, or else all that wait, each after its dependencies.
 func (s *State) batch() []plan.TaskID {

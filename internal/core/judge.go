@@ -218,16 +218,6 @@ func missed(t *Task, who, detail string) event.Move {
 	return event.Move{To: position, Why: why}
 }
 
-func judgeBaseline(done *event.StepFinished) {
-	if failed := event.Blocking(done.Result.Checks); len(failed) > 0 {
-		done.Hold = &event.Reason{
-			Code:    event.CodeBaselineFailed,
-			Message: strings.TrimSpace(checkFailure(failed[0]).Message + " on the branch as it stands, so every task would fail it\n" + failed[0].Output),
-			Fix:     "mend it, commit and run `pawl resume`; or run `pawl resume --yes` if the plan itself mends it",
-		}
-	}
-}
-
 // judgeGate sends back the batch's first task when the fault is known to be
 // its own. A batch that failed together is halved by the next gate step.
 func (s *State) judgeGate(step *event.Step, done *event.StepFinished) {

@@ -2,8 +2,6 @@ package workspace
 
 import (
 	"context"
-	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -41,30 +39,6 @@ type Workspace struct {
 	acquired atomic.Bool
 	touched  atomic.Bool // the files may differ from the private index
 	running  atomic.Int32
-}
-
-// Host runs commands in Dir. Confined, they can write only there, to Temp, to
-// the pool's shared paths and to writable.
-func (w *Workspace) Host(env []string, writable ...string) proc.Host {
-	w.touched.Store(true)
-	return trackedHost{w.host(env, append([]string{w.Dir}, writable...)), w}
-}
-
-// ReadOnlyHost is Host without the right to write to Dir.
-func (w *Workspace) ReadOnlyHost(env []string, writable ...string) proc.Host {
-	if !w.pool.opts.Confine {
-		return w.Host(env)
-	}
-	return w.host(env, writable)
-}
-
-func (w *Workspace) host(env, writable []string) proc.Host {
-	opts := w.pool.opts
-	place := proc.Place{Dir: w.Dir, Env: slices.Concat(opts.Env, env, []string{"TMPDIR=" + w.Temp, "PAWL_SLOT=" + strconv.Itoa(w.Slot)})}
-	if opts.Confine {
-		place.Sandbox = &proc.Sandbox{Writable: slices.Concat(writable, []string{w.Temp}, opts.Writable)}
-	}
-	return opts.Supervisor.Host(place)
 }
 
 // trackedHost lets the workspace know when its files may be changing.
