@@ -61,7 +61,7 @@ func runCommand(ctx context.Context, command, dir string, m *Message) error {
 		return err
 	}
 	exit, err := proc.Run(ctx, proc.Direct, proc.Command{
-		Args: []string{"sh", "-c", command}, Dir: dir, Env: m.environment(), Stdin: bytes.NewReader(append(data, '\n')),
+		Args: proc.Shell(command), Dir: dir, Env: m.environment(), Stdin: bytes.NewReader(append(data, '\n')),
 	})
 	switch {
 	case err != nil || exit.OK():

@@ -128,8 +128,7 @@ func (p *Performer) runOnce(ctx context.Context, ws *workspace.Workspace, comman
 	tail := proc.NewTail(failedOutputBytes)
 	output := p.Redactor.Writer(tail)
 	timeout := p.Config.Timeouts.Check
-	// The leading space keeps a command that starts with a dash from being read as an option.
-	exit, err := proc.Run(ctx, ws.Host(nil), proc.Command{Args: []string{"sh", "-c", " " + command}, Stdout: output, Stderr: output, Timeout: timeout})
+	exit, err := proc.Run(ctx, ws.Host(nil), proc.Command{Args: proc.Shell(command), Stdout: output, Stderr: output, Timeout: timeout})
 	if err = errors.Join(err, output.Close()); err != nil {
 		return event.CheckRun{}, err
 	}

@@ -127,7 +127,7 @@ func (w *Workspace) runSetup(ctx context.Context, command string) error {
 	if w.pool.opts.Setup == "auto" {
 		w.pool.notify("setting up workspaces with: " + command)
 	}
-	output, ok, err := w.run(ctx, proc.Command{Args: []string{"sh", "-c", command}, Timeout: w.pool.opts.SetupTimeout})
+	output, ok, err := w.run(ctx, proc.Command{Args: proc.Shell(command), Timeout: w.pool.opts.SetupTimeout})
 	if err == nil && !ok {
 		return &SetupError{Command: command, Output: output}
 	}
