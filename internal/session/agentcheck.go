@@ -96,6 +96,6 @@ func emptyWorkspace(ctx context.Context, performer *step.Performer) (*workspace.
 	if err != nil {
 		return nil, "", err
 	}
-	ws, err := performer.Pool.AcquireFresh(ctx, at)
+	ws, err := performer.Pool.Acquire(ctx, at)
 	return ws, tree, err
 }

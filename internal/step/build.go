@@ -69,33 +69,31 @@ func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) e
 
 // acquireForRepair gives the builder its work even when that work is what broke the set-up.
 func (p *Performer) acquireForRepair(ctx context.Context, job *Job, work event.Change) (*workspace.Workspace, error) {
-	ws, err := p.acquire(ctx, job, work.Head)
+	ws, err := p.acquireForBuilder(ctx, job, work.Head)
 	if _, broken := errors.AsType[*workspace.SetupError](err); !broken || work.Head.Tree == work.Base.Tree {
 		return ws, err
 	}
-	if ws, err = p.acquire(ctx, job, work.Base); err != nil {
+	if ws, err = p.acquireForBuilder(ctx, job, work.Base); err != nil {
 		return nil, err
 	}
-	if _, err = ws.Snapshot(ctx); err == nil {
-		err = ws.Adopt(ctx, work.Head)
-	}
-	if err != nil {
+	if err := ws.Adopt(ctx, work.Head); err != nil {
 		ws.Release()
 		return nil, err
 	}
 	return ws, nil
 }
 
-// needsFreshWorkspace is true of the audit, and of a repair of what it found there.
-func (j *Job) needsFreshWorkspace() bool {
-	return j.Kind == event.StepAudit || j.Brief != nil && j.Brief.Origin == event.FromRepair
-}
-
-func (p *Performer) acquire(ctx context.Context, job *Job, at gitid.Rev) (*workspace.Workspace, error) {
-	if job.needsFreshWorkspace() {
-		return p.Pool.AcquireFresh(ctx, at)
+// acquireForBuilder gives a repair what the audit had when it found the failure: no leftovers at all.
+func (p *Performer) acquireForBuilder(ctx context.Context, job *Job, at gitid.Rev) (*workspace.Workspace, error) {
+	ws, err := p.Pool.AcquireForTask(ctx, string(job.refs().Work(job.Task)), at)
+	if err != nil || job.Brief.Origin != event.FromRepair {
+		return ws, err
 	}
-	return p.Pool.Acquire(ctx, at)
+	if err := ws.Reset(ctx, workspace.KeepNothing); err != nil {
+		ws.Release()
+		return nil, err
+	}
+	return ws, nil
 }
 
 // keep puts the work on its ref and frees the workspace of it. Edits that

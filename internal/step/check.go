@@ -92,7 +92,7 @@ func (p *Performer) blameSetup(ctx context.Context, job *Job, base gitid.Rev, fa
 	if !ok {
 		return failure
 	}
-	ws, err := p.acquire(ctx, job, base)
+	ws, err := p.Pool.AcquireForChecks(ctx, base)
 	if err != nil {
 		return err
 	}

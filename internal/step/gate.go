@@ -134,7 +134,7 @@ func (p *Performer) commit(ctx context.Context, job *Job, entry *core.Entry, tip
 	if hooked, err := p.Pool.HasHooks(ctx); err != nil {
 		return gitid.Rev{}, err
 	} else if hooked {
-		ws, err := p.Pool.Acquire(ctx, tip)
+		ws, err := p.Pool.AcquireForChecks(ctx, tip)
 		if err != nil {
 			return gitid.Rev{}, err
 		}

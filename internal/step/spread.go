@@ -14,7 +14,7 @@ import (
 )
 
 // cheapestHelper is about what a workspace that is ready costs to move to a commit.
-const cheapestHelper = 10 * time.Millisecond
+const cheapestHelper = 100 * time.Millisecond
 
 // suite is the checks that a step runs on one commit.
 type suite struct {
@@ -70,7 +70,7 @@ func (s *spreading) lead(ctx context.Context) (slot int, err error) {
 		}
 		defer slots.Release(1)
 	}
-	ws, err := s.performer.acquire(ctx, s.job, s.at)
+	ws, err := s.acquire(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -85,6 +85,18 @@ func (s *spreading) lead(ctx context.Context) (slot int, err error) {
 		err = s.perform(ctx, ws, i)
 	}
 	return ws.Slot, err
+}
+
+func (s *spreading) acquire(ctx context.Context) (*workspace.Workspace, error) {
+	ws, err := s.performer.Pool.AcquireForChecks(ctx, s.at)
+	if err != nil || s.job.Kind != event.StepAudit {
+		return ws, err
+	}
+	if err := ws.Reset(ctx, workspace.KeepNothing); err != nil {
+		ws.Release()
+		return nil, err
+	}
+	return ws, nil
 }
 
 // recruit starts helpers until none is wanted any more, which also calls off those that have no workspace yet.
@@ -103,12 +115,10 @@ func (s *spreading) recruit(ctx, wanted context.Context) {
 
 // enlist counts in the further helpers that would each save twice what their start costs, at the first runner's pace.
 func (s *spreading) enlist(elapsed time.Duration) (more int) {
-	ready, making := s.performer.Pool.Supply(s.job.needsFreshWorkspace())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	work := elapsed / time.Duration(s.next) * time.Duration(len(s.loose))
-	worth := func(start time.Duration) int { return int(work / (2 * max(start, cheapestHelper))) }
-	useful := max(min(worth(0), s.helpers+ready), worth(making))
+	useful := int(work / (2 * cheapestHelper))
 	more = max(min(useful, len(s.loose), s.performer.Config.Checks.Jobs-1)-s.helpers, 0)
 	s.helpers += more
 	return more
@@ -118,7 +128,7 @@ func (s *spreading) enlist(elapsed time.Duration) (more int) {
 func (s *spreading) help(ctx, wanted context.Context) error {
 	var ws *workspace.Workspace
 	var err error
-	if !s.inSpareSlot(func() { ws, err = s.performer.acquire(wanted, s.job, s.at) }) {
+	if !s.inSpareSlot(func() { ws, err = s.acquire(wanted) }) {
 		s.dismiss()
 		return nil
 	} else if err != nil {

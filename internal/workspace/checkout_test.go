@@ -5,11 +5,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
-	"pawl/internal/gitid"
 	"pawl/internal/proc"
 	"pawl/internal/testkit/gitrepo"
 	"pawl/internal/testkit/must"
@@ -38,13 +36,13 @@ func TestWhateverAnAgentDoesIsCapturedAndThenUndone(t *testing.T) {
 		"rm -r src; ln -s " + user.Dir + " src; echo 'exit 1' >.git/hooks/pre-commit; chmod +x .git/hooks/*": {"src": user.Dir, "src/b": "deleted"},
 	} {
 		for _, snapshot := range []bool{true, false} {
-			w := pool.get(at)
+			w := pool.forTask("one", at)
 			pool.sh(w, "touch warm $TMPDIR/left; "+script)
 			if snapshot {
 				must.Equal(t, pool.edits(w), want)
 			}
 			w.Release()
-			w = pool.get(at)
+			w = pool.forTask("one", at)
 			pool.isClean(w, at)
 			must.Equal(t, strings.Fields(pool.sh(w, "ls -A . src; ls $TMPDIR; ls .git/hooks; cat a src/b; touch src/b")),
 				[]string{".:", ".git", ".gitignore", "a", "src", "warm", "src:", "b", "ab"})
@@ -56,45 +54,6 @@ func TestWhateverAnAgentDoesIsCapturedAndThenUndone(t *testing.T) {
 	}
 	must.Equal(t, usersState(), before)
 	must.Equal(t, user.Git("status", "--porcelain", "--ignored"), "")
-}
-
-func TestProcessesPerCycle(t *testing.T) {
-	user := gitrepo.New(t)
-	at := user.Commit(files{"d0/f0": ""})
-	started := gitrepo.CountProcesses(t)
-	pool := newPool(t, user, Options{Setup: "auto"})
-	at = pool.cycle(at, "1", false)
-	started()
-	at = pool.cycle(at, "2", true)
-	must.Equal(t, started(), []string{"add"})
-	w := pool.get(at)
-	// Where file times are coarse, git may have to look although the check changed nothing.
-	if scans := slices.Sorted(slices.Values(started())); len(scans) > 0 {
-		must.Equal(t, scans, []string{"clean", "diff-files"})
-	}
-	marked := must.Get(pool.repo.Commit(must.Get(pool.repo.WriteFiles(t.Context(), at.Tree, map[string][]byte{"mark": {}})), "mark", at.Commit))
-	started()
-	must.Do(w.Adopt(t.Context(), marked))
-	must.Equal(t, started(), []string{"restore"})
-	pool.isClean(w, marked)
-}
-
-func TestARespelledNameIsDeletedBeforeItIsWritten(t *testing.T) {
-	user := gitrepo.New(t)
-	empty, started := user.Commit(nil), gitrepo.CountProcesses(t)
-	pool := newPool(t, user, Options{})
-	w := pool.get(empty)
-	holding := func(name string) gitid.Rev {
-		return must.Get(pool.repo.Commit(must.Get(pool.repo.WriteFiles(t.Context(), empty.Tree, map[string][]byte{name: {}})), name))
-	}
-	for _, c := range []struct{ from, to, want string }{
-		{"button.tsx", "Button.tsx", "read-tree"}, {"caf\u00e9", "cafe\u0301", "read-tree"}, {"Dir/a", "dir/b", "read-tree"}, {"dir/a", "dir/b", "restore"},
-	} {
-		must.Do(w.Checkout(t.Context(), holding(c.from)))
-		started()
-		must.Do(w.Checkout(t.Context(), holding(c.to)))
-		must.Equal(t, started(), []string{c.want})
-	}
 }
 
 func TestNewAttributesApplyToTheFilesThatComeWithThem(t *testing.T) {
@@ -121,17 +80,17 @@ func TestALeftoverBelowAnUntrackedFolderIsRemoved(t *testing.T) {
 	at := user.Commit(files{".gitignore": "*.o\n"})
 	pool := newPool(t, user, Options{})
 	for _, script := range []string{"mkdir -p a/b/c; touch a/b/c/warm.o", "touch a/b/c/stray"} {
-		w := pool.get(at)
+		w := pool.forTask("one", at)
 		pool.sh(w, script)
 		w.Release()
 	}
-	must.Equal(t, strings.Fields(pool.sh(pool.get(at), "ls a/b/c")), []string{"warm.o"})
+	must.Equal(t, strings.Fields(pool.sh(pool.forTask("one", at), "ls a/b/c")), []string{"warm.o"})
 }
 
 func TestEveryKindOfWriteIsUndoneInATreeOfManyFolders(t *testing.T) {
 	user := gitrepo.New(t)
 	tree := files{}
-	for i := range 4 * fewestWatched {
+	for i := range 10 {
 		tree[fmt.Sprintf("d%d/sub/f", i)] = "f"
 	}
 	at := user.Commit(tree)
@@ -184,7 +143,7 @@ func TestGarbageCollectionDoesNoHarm(t *testing.T) {
 	user := gitrepo.New(t)
 	at := user.Commit(files{"d0/f0": ""})
 	pool := newPool(t, user, Options{})
-	at = pool.cycle(at, "on no branch", false)
+	at = pool.cycle(at, "on no branch")
 	w := pool.get(at)
 	pool.sh(w, "echo 1 >new")
 	must.Equal(t, pool.edits(w), files{"new": "1"})

@@ -112,6 +112,6 @@ func (w *Workspace) remove() error {
 	}
 	return errors.Join(
 		w.pool.repo.DeleteRefs(context.Background(), w.pin()),
-		w.dropIndexes(), os.RemoveAll(w.record(excludeFile)), os.RemoveAll(w.record(stateFile)),
+		w.dropRecords(), os.RemoveAll(w.record(excludeFile)), os.RemoveAll(w.record(stateFile)),
 	)
 }

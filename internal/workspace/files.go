@@ -141,3 +141,17 @@ func syncFolder(name string) error {
 	}
 	return errors.Join(dir.Sync(), dir.Close())
 }
+
+// exists does not follow a link.
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
+// locate gives the full name of a path of the workspace. One that lies behind a link,
+// and so perhaps outside the workspace, is not found.
+func (w *Workspace) locate(name string) (full string, found bool) {
+	full = filepath.Join(w.Dir, name)
+	parent := filepath.Dir(full)
+	return full, exists(full) && realPath(parent) == parent
+}

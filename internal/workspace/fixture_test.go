@@ -1,14 +1,11 @@
 package workspace
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"pawl/internal/git"
 	"pawl/internal/gitid"
@@ -45,6 +42,14 @@ func newPool(t testing.TB, user *gitrepo.Repo, opts Options) fixture {
 
 func (f fixture) get(at gitid.Rev) *Workspace { return must.Get(f.Acquire(f.t.Context(), at)) }
 
+func (f fixture) forTask(task string, at gitid.Rev) *Workspace {
+	return must.Get(f.AcquireForTask(f.t.Context(), task, at))
+}
+
+func (f fixture) forChecks(at gitid.Rev) *Workspace {
+	return must.Get(f.AcquireForChecks(f.t.Context(), at))
+}
+
 func (f fixture) sh(w *Workspace, script string) string {
 	f.t.Helper()
 	output, ok, err := w.run(f.t.Context(), proc.Command{Args: []string{"sh", "-ec", script}})
@@ -77,48 +82,11 @@ func (f fixture) isClean(w *Workspace, at gitid.Rev) {
 		"## work\n"+string(at.Commit)+"\nTest User")
 }
 
-func (f fixture) cycle(at gitid.Rev, edit string, checked bool) gitid.Rev {
+func (f fixture) cycle(at gitid.Rev, edit string) gitid.Rev {
 	ctx, w := f.t.Context(), f.get(at)
 	defer w.Release()
-	w.Host(nil)
 	must.Do(os.WriteFile(filepath.Join(w.Dir, "d0/f0"), []byte(edit), 0o644))
 	next := must.Get(f.repo.Commit(must.Get(w.Snapshot(ctx)), edit, at.Commit))
 	must.Do(w.Adopt(ctx, next))
-	if checked {
-		w.Host(nil)
-	}
 	return next
-}
-
-func BenchmarkCycle(b *testing.B) {
-	for _, size := range []int{3, 20_000} {
-		user, content := gitrepo.New(b), files{}
-		for i := range size {
-			content[fmt.Sprintf("d%d/f%d", i/100, i)] = fmt.Sprint(i)
-		}
-		at := user.Commit(content)
-		pool := newPool(b, user, Options{Setup: "auto"})
-		at = pool.cycle(at, "new", false)
-		time.Sleep(time.Second) // git rereads the files written in the same second as its index
-		at = pool.cycle(at, "warm", false)
-		for _, checked := range []bool{false, true} {
-			b.Run(fmt.Sprintf("files=%d/checked=%t", size, checked), func(b *testing.B) {
-				before := cpuTime()
-				for b.Loop() {
-					at = pool.cycle(at, string(at.Commit), checked)
-				}
-				b.ReportMetric((cpuTime()-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
-			})
-		}
-	}
-}
-
-// cpuTime counts this process and its ended children.
-func cpuTime() (total time.Duration) {
-	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
-		var usage syscall.Rusage
-		must.Do(syscall.Getrusage(who, &usage))
-		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-	}
-	return total
 }

@@ -3,10 +3,8 @@ package workspace
 import (
 	"errors"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -31,25 +29,16 @@ func (w *Workspace) repairGitDir(head gitid.Commit) error {
 	}
 	top := filepath.Join(w.Dir, ".git")
 	folders := []string{"", "hooks", "info", "objects", "objects/info", "refs", "refs/heads"}
-	known := w.gitFiles
-	w.gitFiles = nil
-	if len(known) != len(files) || !w.settled.covers(top, slices.AppendSeq(folders, maps.Keys(files))) {
-		known = nil
-		for _, folder := range folders {
-			if err := prune(top, folder, files); err != nil {
-				return err
-			}
+	for _, folder := range folders {
+		if err := prune(top, folder, files); err != nil {
+			return err
 		}
 	}
 	for name, content := range files {
-		if known[name] == content {
-			continue
-		}
 		if err := ensureFile(filepath.Join(top, name), content); err != nil {
 			return err
 		}
 	}
-	w.gitFiles = files
 	return mirrorIndex(top, w.record(indexFile))
 }
 

@@ -93,7 +93,6 @@ func (w *Workspace) stageCommit(ctx context.Context, parent gitid.Rev, tree giti
 	if err := w.Checkout(ctx, staged); err != nil {
 		return err
 	}
-	w.pristine = false
 	if err := w.repairGitDir(parent.Commit); err != nil {
 		return err
 	}

@@ -10,15 +10,11 @@ import (
 // Host runs commands in Dir. Confined, they can write only there, to Temp, to
 // the pool's shared paths and to writable.
 func (w *Workspace) Host(env []string, writable ...string) proc.Host {
-	w.touched.Store(true)
-	return trackedHost{w.host(env, append([]string{w.Dir}, writable...)), w}
+	return w.host(env, append([]string{w.Dir}, writable...))
 }
 
 // ReadOnlyHost is Host without the right to write to Dir.
 func (w *Workspace) ReadOnlyHost(env []string, writable ...string) proc.Host {
-	if !w.pool.opts.Confine {
-		return w.Host(env)
-	}
 	return w.host(env, writable)
 }
 

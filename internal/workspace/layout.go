@@ -13,14 +13,9 @@ import (
 // layout is the parts of a tree that need more than git's own checkout.
 type layout struct {
 	tree       gitid.Tree
-	folders    []string // "." and then the rest in order, which puts parents first
+	folders    []string // in order, which puts parents first
 	submodules map[string]gitid.Commit
 	lockFiles  string // their paths and ids
-}
-
-func (l layout) has(folder string) bool {
-	_, found := slices.BinarySearch(l.folders[1:], folder)
-	return found || folder == "."
 }
 
 func (w *Workspace) layoutOf(ctx context.Context, tree gitid.Tree) (layout, error) {
@@ -33,7 +28,7 @@ func (w *Workspace) layoutOf(ctx context.Context, tree gitid.Tree) (layout, erro
 	if err != nil {
 		return layout{}, err
 	}
-	w.layout = layout{tree: tree, folders: []string{"."}, submodules: map[string]gitid.Commit{}}
+	w.layout = layout{tree: tree, submodules: map[string]gitid.Commit{}}
 	var lockFiles strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		switch entry := entries[name]; entry.Mode {

@@ -12,7 +12,22 @@ import (
 // whole. In a smaller one, a file that an agent adds is its own work.
 const bulkFiles = 200
 
-// untracked lists ignored and untracked paths, sorted. Folders end in a slash.
+// untracked lists ignored and untracked paths, those in submodules too, sorted. Folders end in a slash.
+func (w *Workspace) untracked(ctx context.Context) ([]string, error) {
+	var all []string
+	for _, part := range w.parts() {
+		names, err := part.view.untracked(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			all = append(all, strings.TrimPrefix(part.path+"/"+name, "/"))
+		}
+	}
+	slices.Sort(all)
+	return all, nil
+}
+
 func (v view) untracked(ctx context.Context) ([]string, error) {
 	var lists [3][]string
 	for i, flags := range [][]string{{"--ignored", "--directory"}, {"--directory"}, nil} {
@@ -38,7 +53,6 @@ func (v view) untracked(ctx context.Context) ([]string, error) {
 			paths = append(paths, top)
 		}
 	}
-	slices.Sort(paths)
 	return paths, nil
 }
 
@@ -54,15 +68,15 @@ func under(sorted []string, name string) []string {
 
 // notePlaced runs place, and remembers the untracked paths that appear.
 func (w *Workspace) notePlaced(ctx context.Context, place func() error) error {
-	before, err := w.view().untracked(ctx)
+	before, err := w.untracked(ctx)
 	if err != nil {
 		return err
 	}
 	failure := place()
 	// Even after a failure: the next try will find these files already there.
-	after, err := w.view().untracked(context.WithoutCancel(ctx))
+	after, err := w.untracked(context.WithoutCancel(ctx))
 	for _, name := range after {
-		if _, old := slices.BinarySearch(before, name); !old {
+		if _, old := slices.BinarySearch(before, name); !old && !isBytecodeCache(name) {
 			w.state.Placed = append(w.state.Placed, name)
 		}
 	}

@@ -7,16 +7,13 @@ package workspace
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
 	"pawl/internal/git"
-	"pawl/internal/gitid"
 	"pawl/internal/proc"
 )
 
@@ -51,7 +48,6 @@ type Pool struct {
 	cancel     context.CancelFunc
 	background sync.WaitGroup
 	notified   sync.Map
-	alarm      alarm
 	inherited  func() (*inheritance, error)
 	sources    func() (copySources, error)
 	hooks      func() ([]hook, error)
@@ -62,9 +58,6 @@ type Pool struct {
 	wanted    demand
 	preparer  bool
 	preparing *preparation
-	// making is how long a new workspace last took, and released is closed when one comes free.
-	making   time.Duration
-	released chan struct{}
 }
 
 // DefaultRoot is under the user's state folder, which survives a reboot.
@@ -90,7 +83,7 @@ func NewPool(repo *git.Repo, opts Options) (*Pool, error) {
 		return nil, err
 	}
 	p := &Pool{
-		repo: repo, opts: opts, owned: map[int]*Workspace{}, released: make(chan struct{}),
+		repo: repo, opts: opts, owned: map[int]*Workspace{},
 		dir:     filepath.Join(root, fmt.Sprintf("%.4x", sha256.Sum256([]byte(repo.Dir)))),
 		records: filepath.Join(repo.Dir, "pawl", "workspaces"),
 	}
@@ -119,132 +112,19 @@ func resolveRoot(repo *git.Repo, root string) (_ string, err error) {
 	return root, nil
 }
 
-// Close stops preparing, finishes removals and unlocks the workspaces.
+// Close stops preparing and unlocks the workspaces.
 func (p *Pool) Close() {
 	p.mu.Lock()
 	p.cancel()
 	p.mu.Unlock()
 	p.background.Wait()
-	p.alarm.close()
-	for _, w := range p.takeIdle() {
-		if w.fresh {
-			_ = w.remove() // otherwise it serves as a kept one
-		}
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, w := range p.owned {
 		_ = w.lock.Unlock()
 	}
 	clear(p.owned)
-}
-
-// Acquire returns a free workspace that holds exactly at, set up and with its
-// ignored files still warm. A failing set-up gives a *SetupError.
-func (p *Pool) Acquire(ctx context.Context, at gitid.Rev) (*Workspace, error) {
-	return p.acquire(ctx, at, false)
-}
-
-// AcquireFresh is Acquire for a workspace that no agent or check has used. Release removes it.
-func (p *Pool) AcquireFresh(ctx context.Context, at gitid.Rev) (*Workspace, error) {
-	return p.acquire(ctx, at, true)
-}
-
-func (p *Pool) acquire(ctx context.Context, at gitid.Rev, fresh bool) (*Workspace, error) {
-	w, underway, err := p.take(ctx, at, fresh)
-	if err != nil {
-		return nil, err
-	}
-	if underway != nil {
-		if w, err = p.await(ctx, underway); err != nil {
-			return nil, err
-		}
-	}
-	w.acquired.Store(true)
-	if err = emptyFolder(w.Temp); err == nil {
-		err = w.Checkout(ctx, at)
-	}
-	if err != nil {
-		w.Release()
-		return nil, err
-	}
-	return w, nil
-}
-
-// take picks an idle workspace, or else one that is being prepared, or else a new one.
-func (p *Pool) take(ctx context.Context, at gitid.Rev, fresh bool) (*Workspace, *preparation, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !fresh {
-		p.awaitRelease(ctx, at)
-	}
-	if p.ctx.Err() != nil {
-		return nil, nil, errors.New("the workspace pool is closed")
-	}
-	if fresh {
-		p.wanted.fresh = max(p.wanted.fresh-1, 0)
-	}
-	best := -1
-	for i, w := range p.idle {
-		if w.fresh == fresh && (best < 0 || w.readiness(at) >= p.idle[best].readiness(at)) {
-			best = i
-		}
-	}
-	if best >= 0 {
-		w := p.idle[best]
-		p.idle = slices.Delete(p.idle, best, best+1)
-		return w, nil, nil
-	}
-	if underway := p.preparing; underway != nil && !underway.claimed && underway.workspace.fresh == fresh {
-		underway.claimed = true
-		return nil, underway, nil
-	}
-	w, err := p.claim(fresh)
-	return w, nil, err
-}
-
-// readiness ranks idle workspaces by how little it takes to make them hold at.
-func (w *Workspace) readiness(at gitid.Rev) (rank int) {
-	if w.tree == at.Tree {
-		rank += 4
-	}
-	if !w.awaitedByAnother(at) {
-		rank += 2
-	}
-	if !w.touched.Load() {
-		rank++
-	}
-	return rank
-}
-
-// Release gives the workspace back; a second call does nothing. One that is
-// still held is not reused until Salvage or Clean has saved its edits.
-func (w *Workspace) Release() {
-	if !w.acquired.Swap(false) {
-		return
-	}
-	p := w.pool
-	switch {
-	case w.held:
-		p.disown(w)
-	case w.fresh:
-		p.background.Go(func() {
-			_ = w.remove() // otherwise it serves as a kept one
-			p.disown(w)
-		})
-	default:
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.free(w)
-	}
-}
-
-func (p *Pool) takeIdle() []*Workspace {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	idle := p.idle
 	p.idle = nil
-	return idle
 }
 
 func (p *Pool) notify(message string) {

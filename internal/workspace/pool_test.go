@@ -25,14 +25,8 @@ func TestPoolsShareSlotsAndReuseWorkspaces(t *testing.T) {
 	must.Equal(t, first.get(one).Slot, a.Slot)
 	first.Close()
 	inherited := second.get(two)
-	must.Equal(t, second.sh(inherited, "ls"), "a\nwarm")
-	inherited.Release()
-
-	fresh := must.Get(second.AcquireFresh(t.Context(), two))
-	must.Equal(t, second.sh(fresh, "ls"), "a")
-	fresh.Release()
-	second.Close()
-	must.Equal(t, fresh.gone(), true)
+	must.Equal(t, inherited.Slot, a.Slot)
+	must.Equal(t, second.sh(inherited, "ls"), "a")
 
 	_, err := NewPool(first.repo, Options{Root: user.Dir + "/inside"})
 	must.Equal(t, err != nil, true)
@@ -48,7 +42,7 @@ func TestPrepare(t *testing.T) {
 	pool.isClean(pool.get(at), at)
 	pool.background.Wait()
 	pool.get(at)
-	must.Equal(t, must.Get(pool.AcquireFresh(t.Context(), at)).Slot, 3)
+	must.Equal(t, pool.forChecks(at).Slot, 3)
 	must.Equal(t, len(log.Read("log")), 3)
 }
 
@@ -60,8 +54,8 @@ func TestConcurrentTasks(t *testing.T) {
 	var tasks sync.WaitGroup
 	for _, name := range []string{"a", "b", "c", "d"} {
 		tasks.Go(func() {
-			first := pool.cycle(base, name, true)
-			must.Equal(t, pool.changes(base.Tree, pool.cycle(first, name+name, false).Tree), files{"d0/f0": name + name})
+			first := pool.cycle(base, name)
+			must.Equal(t, pool.changes(base.Tree, pool.cycle(first, name+name).Tree), files{"d0/f0": name + name})
 		})
 	}
 	tasks.Wait()
@@ -69,18 +63,18 @@ func TestConcurrentTasks(t *testing.T) {
 
 func TestCopyAndSetup(t *testing.T) {
 	user := gitrepo.New(t)
-	at := user.Commit(files{".gitignore": ".env\nruns\n", "uv.lock": "1"})
+	at := user.Commit(files{".gitignore": ".env\nvendor\n", "uv.lock": "1"})
 	user.Write(files{"config/.env": "secret", "local [1].txt": "local"})
 	pool := newPool(t, user, Options{Confine: true, Copy: []string{"**/.env", "local*"},
-		Setup: "printf x >>runs; echo changed >uv.lock; mkdir -p deps gen; touch gen/made; cd deps; touch $(seq 200)"})
+		Setup: "mkdir -p vendor deps gen; printf x >>vendor/runs; echo changed >uv.lock; touch gen/made; cd deps; touch $(seq 200)"})
 	w := pool.get(at)
 	pool.isClean(w, at)
-	must.Equal(t, pool.sh(w, "cat config/.env local* runs uv.lock; echo '!.env' >.gitignore; touch deps/more gen/mine config/mine"), "secretlocalx1")
+	must.Equal(t, pool.sh(w, "cat config/.env local* vendor/runs uv.lock; echo '!.env' >.gitignore; touch deps/more gen/mine config/mine"), "secretlocalx1")
 	must.Equal(t, pool.edits(w), files{".gitignore": "!.env", "gen/mine": "", "config/mine": ""})
 	must.Do(w.Checkout(t.Context(), user.Commit(files{"other": ""})))
-	must.Equal(t, pool.sh(w, "cat runs config/.env deps/1"), "xsecret")
+	must.Equal(t, pool.sh(w, "cat vendor/runs config/.env deps/1"), "xsecret")
 	must.Do(w.Checkout(t.Context(), user.Commit(files{"uv.lock": "2"})))
-	must.Equal(t, pool.sh(w, "cat runs"), "xx")
+	must.Equal(t, pool.sh(w, "cat vendor/runs"), "xx")
 }
 
 func TestFailingSetup(t *testing.T) {

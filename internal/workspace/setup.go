@@ -107,7 +107,6 @@ func (w *Workspace) setUp(ctx context.Context) error {
 	if err != nil || r.stamp == "" {
 		return err
 	}
-	w.tree, w.pristine = "", false // tracked files may be overwritten, and are then put back
 	err = w.notePlaced(ctx, func() error {
 		if err := w.copyIn(r.copies); err != nil || r.command == "" {
 			return err

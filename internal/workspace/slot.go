@@ -18,12 +18,13 @@ import (
 
 // The files in a slot's record folder.
 const (
-	lockFile    = "lock"
-	stateFile   = "state.json"
-	holdFile    = "hold"
-	indexFile   = "index"
-	excludeFile = "exclude"
-	modulesDir  = "modules"
+	lockFile      = "lock"
+	stateFile     = "state.json"
+	holdFile      = "hold"
+	indexFile     = "index"
+	excludeFile   = "exclude"
+	modulesDir    = "modules"
+	inventoryFile = "inventory"
 )
 
 // state is what outlasts a process.
@@ -32,10 +33,14 @@ type state struct {
 	Home string `json:"home"`
 	// Repo is where the git directory was when the workspace was made.
 	Repo string `json:"repo,omitempty"`
+	// Kind is set when the slot is taken, and stays until it is vacant again.
+	Kind kind `json:"kind,omitempty"`
 	// Stamp identifies the set-up that last succeeded.
 	Stamp string `json:"stamp,omitempty"`
 	// Placed lists what copy and set-up put there. Folders end in a slash.
 	Placed []string `json:"placed,omitempty"`
+	// BuiltFrom is the tree from which set-up built something, or "" if it only installed.
+	BuiltFrom gitid.Tree `json:"built_from,omitempty"`
 }
 
 func (w *Workspace) record(name string) string {
@@ -115,7 +120,7 @@ func (p *Pool) lockSlot(slot int, suits func(*Workspace) bool) (*Workspace, erro
 	if p.owned[slot] != nil {
 		return nil, nil
 	}
-	w := &Workspace{Slot: slot, pool: p, watched: map[string]watchedFolder{}, armed: map[string]bool{}}
+	w := &Workspace{Slot: slot, pool: p}
 	if err := os.MkdirAll(w.record(""), 0o700); err != nil {
 		return nil, err
 	}
@@ -134,11 +139,9 @@ func (p *Pool) lockSlot(slot int, suits func(*Workspace) bool) (*Workspace, erro
 }
 
 // claim takes a workspace left by an earlier process, or else the lowest vacant slot. The caller holds p.mu.
-func (p *Pool) claim(fresh bool) (*Workspace, error) {
-	if !fresh {
-		if w, err := p.claimKept(); w != nil || err != nil {
-			return w, err
-		}
+func (p *Pool) claim(k kind) (*Workspace, error) {
+	if w, err := p.claimKept(k); w != nil || err != nil {
+		return w, err
 	}
 	for slot := 1; ; slot++ {
 		w, err := p.lockSlot(slot, func(w *Workspace) bool { return w.vacant() && !w.held })
@@ -146,20 +149,22 @@ func (p *Pool) claim(fresh bool) (*Workspace, error) {
 			return nil, err
 		}
 		if w != nil {
-			w.fresh, w.unbuilt = fresh, true
+			w.state.Kind, w.unbuilt = k, true
 			w.settleIn(filepath.Join(p.dir, strconv.Itoa(slot)))
 			return w, nil
 		}
 	}
 }
 
-func (p *Pool) claimKept() (*Workspace, error) {
+func (p *Pool) claimKept(k kind) (*Workspace, error) {
 	slots, err := p.slots()
 	if err != nil {
 		return nil, err
 	}
 	for _, slot := range slots {
-		w, err := p.lockSlot(slot, func(w *Workspace) bool { return filepath.Dir(w.state.Home) == p.dir && !w.held })
+		w, err := p.lockSlot(slot, func(w *Workspace) bool {
+			return filepath.Dir(w.state.Home) == p.dir && w.state.Kind == k && !w.held
+		})
 		if w != nil || err != nil {
 			return w, err
 		}

@@ -17,9 +17,8 @@ var errNestedRepository = errors.New("a repository inside the workspace hides it
 // not committed there. It leaves out ignored files that were not staged and what
 // copy or set-up placed, keeps submodule pointers, and takes a nested repository as plain files.
 func (w *Workspace) Snapshot(ctx context.Context) (gitid.Tree, error) {
-	w.observe()
-	known := w.tree != ""
-	w.tree, w.pristine = "", false
+	known := w.indexed
+	w.indexed = false
 	var tree gitid.Tree
 	var err error
 	if known {
@@ -36,7 +35,7 @@ func (w *Workspace) Snapshot(ctx context.Context) (gitid.Tree, error) {
 	if err != nil {
 		return "", fmt.Errorf("snapshot %s: %w", w.Dir, err)
 	}
-	w.tree = tree
+	w.indexed = true
 	return tree, nil
 }
 
@@ -45,7 +44,6 @@ func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
 	if err := w.followStaging(ctx); err != nil {
 		return "", err
 	}
-	// git looks everywhere, whatever the alarm says: it hears nothing of a file that changes through a hard link.
 	added, err := v.git(ctx, "add", "--all", "--no-ignore-errors")
 	if err != nil {
 		return "", err

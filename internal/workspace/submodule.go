@@ -15,6 +15,15 @@ import (
 
 const modulesFile = ".gitmodules"
 
+// module is a folder of the workspace that has an index of its own: a submodule, or the workspace itself.
+type module struct {
+	path string // "" for the workspace itself
+	view view
+}
+
+// parts gives the workspace itself, and then its submodules.
+func (w *Workspace) parts() []module { return append([]module{{view: w.view()}}, w.modules...) }
+
 // fillSubmodules writes submodules as plain files from the user's local copies.
 // Having no .git, they look unchanged to git whatever is done to them.
 func (w *Workspace) fillSubmodules(ctx context.Context, parent view, prefix string, submodules map[string]gitid.Commit) error {
@@ -37,6 +46,7 @@ func (w *Workspace) fillSubmodules(ctx context.Context, parent view, prefix stri
 		if err := sub.reset(ctx, string(commit)); err != nil {
 			return fmt.Errorf("submodule %q: %w", full, err)
 		}
+		w.modules = append(w.modules, module{path: full, view: sub})
 		nested, err := sub.submodules(ctx)
 		if err == nil {
 			err = w.fillSubmodules(ctx, sub, full, nested)

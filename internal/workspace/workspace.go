@@ -1,14 +1,11 @@
 package workspace
 
 import (
-	"context"
-	"sync"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
 
 	"pawl/internal/gitid"
-	"pawl/internal/proc"
 )
 
 // Workspace is a folder of files to work on. Its hosts may be used
@@ -25,57 +22,16 @@ type Workspace struct {
 	lock  *flock.Flock
 	state state
 
-	fresh, unbuilt, held bool
-	at                   gitid.Rev  // what is checked out
-	tree                 gitid.Tree // what the private index holds; "" if unknown
-	pristine             bool       // the files and .git are as a checkout left them
-	layout               layout
-	adopted              bool // at came from a Snapshot here, and nobody has asked for it yet
-	settled              stillness
-	gitFiles             map[string]string // what .git was last given
-	watched              map[string]watchedFolder
-	armed                map[string]bool // guarded by the pool's alarm
+	at      gitid.Rev // what is checked out
+	layout  layout    // of the tree that was last asked about
+	modules []module  // the submodules that the last checkout filled in
+	task    string    // whose ignored files are here; "" if they are nobody's
+	unbuilt bool      // the slot is taken, and its folders are yet to be made
+	indexed bool      // this process wrote the private index, so a snapshot can start from it
+	held    bool      // see Hold
 
 	acquired atomic.Bool
-	touched  atomic.Bool // the files may differ from the private index
-	running  atomic.Int32
 }
 
-// trackedHost lets the workspace know when its files may be changing.
-type trackedHost struct {
-	proc.Host
-	workspace *Workspace
-}
-
-func (h trackedHost) Start(ctx context.Context, cmd proc.Command) (proc.Process, error) {
-	w := h.workspace
-	w.running.Add(1)
-	w.touched.Store(true)
-	ended := sync.OnceFunc(func() { w.running.Add(-1) })
-	process, err := h.Host.Start(ctx, cmd)
-	if err != nil {
-		ended()
-		return nil, err
-	}
-	return trackedProcess{process, ended}, nil
-}
-
-type trackedProcess struct {
-	proc.Process
-	ended func()
-}
-
-func (p trackedProcess) Wait() proc.Exit {
-	defer p.ended()
-	return p.Process.Wait()
-}
-
-// observe is called before a scan of the files, and reports whether they may
-// have changed since the last. A process that still runs may change them again.
-func (w *Workspace) observe() (touched bool) {
-	touched = w.touched.Swap(false)
-	if w.running.Load() > 0 {
-		w.touched.Store(true)
-	}
-	return touched
-}
+// ForChecks reports whether the workspace is one that no agent ever uses.
+func (w *Workspace) ForChecks() bool { return w.state.Kind == forChecks }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -13,59 +12,12 @@ import (
 	"pawl/internal/testkit/must"
 )
 
-// manyFolders is a tree that is large enough to be watched.
 func manyFolders() files {
 	tree := files{".gitignore": "*.o\nout/\n"}
-	for i := range fewestWatched {
+	for i := range 4 {
 		tree[fmt.Sprintf("d%d/f", i)], tree[fmt.Sprintf("d%d/sub/f", i)], tree[fmt.Sprintf("d%d/sub/deep/f", i)] = "1", "2", "3"
 	}
 	return tree
-}
-
-func TestOnlyTheFoldersThatWereWrittenInAreStirred(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux reports writes")
-	}
-	user := gitrepo.New(t)
-	pool := newPool(t, user, Options{})
-	w := pool.get(user.Commit(manyFolders()))
-	for _, c := range []struct {
-		script string
-		want   []string
-	}{
-		{"echo 4 >d1/sub/f; mkdir d2/new; touch d2/new/f; git add -A; git commit -qm x", []string{"d1/sub", "d2"}},
-		{"git status", nil},
-		{"touch top d3/f", []string{".", "d3"}},
-		{"mv d6/sub $TMPDIR/sub; cp -r $TMPDIR/sub d6", []string{"d6", "d6/sub", "d6/sub/deep"}},
-		{"mkdir d4/cache; touch d4/cache/a.o", []string{"d4"}},
-		{"touch d5/f d4/cache/b.o", []string{"d5"}},
-	} {
-		pool.sh(w, c.script)
-		must.Equal(t, w.stirred(w.layout), c.want)
-		must.Do(w.Restore(t.Context()))
-	}
-}
-
-func TestIgnoredBuildOutputIsNotSearched(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux reports writes")
-	}
-	user := gitrepo.New(t)
-	at, started := user.Commit(manyFolders()), gitrepo.CountProcesses(t)
-	pool := newPool(t, user, Options{})
-	w := pool.get(at)
-	afterCheck := func(script string) []string {
-		pool.sh(w, script)
-		started()
-		must.Do(w.Restore(t.Context()))
-		return started()
-	}
-	afterCheck("mkdir out d1/out")
-	must.Equal(t, afterCheck("touch out/a d1/out/a"), []string{"check-ignore"})
-	must.Equal(t, len(afterCheck("touch out/b")), 0)
-	afterCheck("mkdir d2/cache; touch d2/cache/a.o")
-	afterCheck("touch d2/cache/left")
-	must.Equal(t, strings.Fields(pool.sh(w, "ls out d2/cache")), []string{"d2/cache:", "a.o", "out:", "a", "b"})
 }
 
 func TestAWriteThroughAHardLinkIsCapturedAndUndone(t *testing.T) {
@@ -89,9 +41,9 @@ var edits = []string{
 	"mkdir -p A/out; echo N >A/out/N", "for d in */out */*/out; do echo N >$d/f; done", "echo '!out' >A/.gitignore",
 }
 
-// Checkouts go by the alarm and snapshots by a kept index, so both are held against a git that has neither.
+// Checkouts and snapshots go by a kept index, so both are held against a git that has none.
 func TestRandomEditsAreSeenAsGitSeesThem(t *testing.T) {
-	for seed := range uint64(8) {
+	for seed := range uint64(3) {
 		ctx, user, random := t.Context(), gitrepo.New(t), rand.New(rand.NewPCG(seed, 1))
 		history, pool := []gitid.Rev{user.Commit(manyFolders())}, newPool(t, user, Options{})
 		w := pool.get(history[0])

@@ -1,0 +1,143 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"pawl/internal/gitid"
+)
+
+// Keep says which of the files that git ignores outlast a Reset.
+type Keep int
+
+const (
+	// KeepCaches spares the folders that hold a CACHEDIR.TAG, and whatever lies inside what set-up placed.
+	KeepCaches Keep = iota
+	// KeepNothing leaves only what copy and set-up placed, as they placed it.
+	KeepNothing
+)
+
+// cacheTag marks a folder that its tool keeps up to date by itself. See https://bford.info/cachedir/.
+const cacheTag = "CACHEDIR.TAG"
+
+// Reset takes the workspace back to its commit and what copy and set-up left, with an empty Temp.
+// It sets up again only if that is out of date or, with KeepNothing, was changed.
+func (w *Workspace) Reset(ctx context.Context, keep Keep) error { return w.resetTo(ctx, w.at, keep) }
+
+func (w *Workspace) resetTo(ctx context.Context, at gitid.Rev, keep Keep) error {
+	if err := w.switchTo(ctx, at); err != nil {
+		return err
+	}
+	if _, err := w.removeLeftovers(ctx, keep); err != nil {
+		return err
+	}
+	if keep == KeepNothing && len(w.state.Placed) > 0 {
+		if _, err := w.revertPlaced(ctx, keep); err != nil {
+			return err
+		}
+	}
+	if err := w.expireBuild(); err != nil {
+		return err
+	}
+	if err := w.ensureSetUp(ctx); err != nil {
+		return err
+	}
+	return emptyFolder(w.Temp)
+}
+
+// removeLeftovers removes every file that is neither tracked nor placed. It reports whether it spared a cache.
+func (w *Workspace) removeLeftovers(ctx context.Context, keep Keep) (spared bool, err error) {
+	for _, part := range w.parts() {
+		// Given no ignore rules, git names the topmost untracked folders and does not enter them.
+		listed, err := part.view.git(ctx, "ls-files", "--others", "--directory", "-z")
+		if err != nil {
+			return false, err
+		}
+		for _, name := range listed.Fields() {
+			cache, err := w.removeLeftover(path.Join(part.path, name), keep)
+			if err != nil {
+				return false, err
+			}
+			spared = spared || cache
+		}
+	}
+	return spared, nil
+}
+
+func (w *Workspace) removeLeftover(name string, keep Keep) (spared bool, err error) {
+	full := filepath.Join(w.Dir, name)
+	switch {
+	case w.isPlaced(name):
+		return false, nil
+	case !isFolder(full):
+		return false, removeAll(full)
+	case keep == KeepCaches && isCache(full):
+		return true, nil
+	}
+	// What must stay may lie further down.
+	if err := ensureFolder(full); err != nil {
+		return false, err
+	}
+	entries, err := os.ReadDir(full)
+	for _, entry := range entries {
+		cache, failure := w.removeLeftover(path.Join(name, entry.Name()), keep)
+		spared, err = spared || cache, errors.Join(err, failure)
+	}
+	_ = os.Remove(full) // fails if something stayed in it
+	return spared, err
+}
+
+func isCache(folder string) bool { return exists(filepath.Join(folder, cacheTag)) }
+
+// ensureSetUp runs copy and set-up unless what they left is still valid.
+func (w *Workspace) ensureSetUp(ctx context.Context) error {
+	if err := w.expireSetup(ctx, w.at.Tree); err != nil || w.state.Stamp != "" {
+		return err
+	}
+	r, err := w.recipeFor(ctx, w.at.Tree)
+	if err != nil {
+		return err
+	}
+	if r.stamp == "" {
+		return w.removePlaced(ctx, w.state.Placed)
+	}
+	spared, err := w.clearForSetup(ctx)
+	if err != nil {
+		return err
+	}
+	// Until set-up has ended, its output counts as built from a tree that is gone.
+	w.state.BuiltFrom = unknownTree
+	if err := w.setUp(ctx); err != nil {
+		return err
+	}
+	if !spared {
+		if err := w.takeInventory(); err != nil {
+			return err
+		}
+	}
+	w.state.BuiltFrom = ""
+	if buildCommand.MatchString(r.command) || len(w.builtOutput(r.copies)) > 0 {
+		w.state.BuiltFrom = w.at.Tree
+	}
+	return w.save()
+}
+
+// clearForSetup removes what must not pass for set-up's own work: what others wrote, and what an earlier
+// set-up built. It reports whether it spared a cache, in which case the result cannot serve as an inventory.
+func (w *Workspace) clearForSetup(ctx context.Context) (spared bool, err error) {
+	leftover, err := w.removeLeftovers(ctx, KeepCaches)
+	if err != nil {
+		return false, err
+	}
+	if err := w.removePlaced(ctx, w.builtOutput(nil)); err != nil {
+		return false, err
+	}
+	placed, err := w.revertPlaced(ctx, KeepCaches)
+	return leftover || placed, errors.Join(err, os.RemoveAll(w.record(inventoryFile)))
+}
+
+func isBytecodeCache(name string) bool { return strings.Contains("/"+name+"/", "/__pycache__/") }
