@@ -2,87 +2,53 @@ package git
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"pawl/internal/gitid"
 )
 
-// reftableHead is what a HEAD file names when the real one is kept in a reftable.
-const reftableHead gitid.Branch = ".invalid"
+// checkoutTime is longer than git needs to update the files of a checkout.
+const checkoutTime = time.Minute
 
 // Head returns the user's current branch, "" if detached, and its commit.
 func (r *Repo) Head(ctx context.Context) (gitid.Branch, gitid.Rev, error) {
-	branch := branchIn(r.ownDir, "HEAD")
-	if branch == reftableHead {
-		name, err := r.Run(ctx, "branch", "--show-current")
-		if err != nil {
-			return "", gitid.Rev{}, err
-		}
-		branch = gitid.Branch(name)
+	branch, err := r.Run(ctx, "branch", "--show-current")
+	if err != nil {
+		return "", gitid.Rev{}, err
 	}
 	rev, found, err := r.Resolve(ctx, "HEAD")
 	if err == nil && !found {
 		err = ErrNoCommits
 	}
-	return branch, rev, err
-}
-
-// firstLine reads one of git's one-line files; an absent one is empty.
-func firstLine(elem ...string) string {
-	data, _ := os.ReadFile(filepath.Join(elem...))
-	line, _, _ := strings.Cut(string(data), "\n")
-	return line
-}
-
-func branchIn(gitDir, file string) gitid.Branch {
-	name, ok := strings.CutPrefix(strings.TrimPrefix(firstLine(gitDir, file), "ref: "), "refs/heads/")
-	if !ok {
-		return ""
-	}
-	return gitid.Branch(name)
+	return gitid.Branch(branch), rev, err
 }
 
 // CheckedOutAt finds a worktree that has the branch checked out, or is rebasing it.
 func (r *Repo) CheckedOutAt(branch gitid.Branch) (dir string, ok bool) {
-	if branchIn(r.Dir, "HEAD") == reftableHead {
-		dir, _ := r.Run(context.Background(), "for-each-ref", "--format=%(worktreepath)", string(branch.Ref()))
-		return dir, strings.TrimSpace(dir) != ""
-	}
-	if main := r.mainCheckout(); main != "" && worksOn(r.Dir, branch) {
-		return main, true
-	}
-	linked, _ := os.ReadDir(filepath.Join(r.Dir, "worktrees"))
-	for _, entry := range linked {
-		gitDir := filepath.Join(r.Dir, "worktrees", entry.Name())
-		if !worksOn(gitDir, branch) {
-			continue
+	ctx := context.Background()
+	// If git cannot list the worktrees, it cannot move the branch either, and says why then.
+	out, _ := r.Exec(ctx, Call{Args: []string{"worktree", "list", "--porcelain", "-z"}})
+	for _, line := range out.Fields() {
+		if name, begins := strings.CutPrefix(line, "worktree "); begins {
+			dir = name
 		}
-		link := firstLine(gitDir, "gitdir")
-		if !filepath.IsAbs(link) {
-			link = filepath.Join(gitDir, link)
+		if dir == r.ownDir {
+			// git names a submodule's checkout by its git directory.
+			dir = r.home()
 		}
-		return filepath.Dir(link), true
+		if line == "branch "+string(branch.Ref()) || line == "detached" && r.isRebasing(ctx, dir, branch) {
+			return dir, true
+		}
 	}
 	return "", false
 }
 
-func worksOn(gitDir string, branch gitid.Branch) bool {
-	return branch != "" && slices.ContainsFunc([]string{"HEAD", "rebase-merge/head-name", "rebase-apply/head-name"},
-		func(file string) bool { return branchIn(gitDir, file) == branch })
-}
-
-// mainCheckout is the folder of the main worktree, or "" if the repository is bare.
-func (r *Repo) mainCheckout() string {
-	switch {
-	case r.ownDir == r.Dir && r.Root != "":
-		return r.Root
-	case filepath.Base(r.Dir) == ".git":
-		return filepath.Dir(r.Dir)
-	}
-	return ""
+// isRebasing reports whether a worktree is in the middle of rebasing a branch. Only `git branch` tells.
+func (r *Repo) isRebasing(ctx context.Context, dir string, branch gitid.Branch) bool {
+	out, err := r.Exec(ctx, Call{Dir: dir, Args: []string{"branch", "--points-at=HEAD", "--no-column", "--format=%(refname)"}})
+	return err == nil && strings.Contains(out.Stdout, "(no branch, rebasing "+string(branch)+")\n")
 }
 
 // Dirty lists the uncommitted paths of the user's checkout, untracked files included.
@@ -105,6 +71,7 @@ func (r *Repo) Dirty(ctx context.Context) ([]string, error) {
 // FastForward moves the user's current branch and files to a descendant. It
 // changes nothing if uncommitted or ignored files are in the way.
 func (r *Repo) FastForward(ctx context.Context, to gitid.Commit) error {
+	defer r.noteUpdate(checkoutTime)()
 	_, err := r.Exec(ctx, Call{
 		Config: []string{"core.fsync=objects,reference,index"},
 		Args:   []string{"merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--quiet", string(to)},

@@ -20,41 +20,37 @@ type Change struct {
 
 // Diff lists the changes between two trees by path, without detecting renames.
 func (r *Repo) Diff(ctx context.Context, from, to gitid.Tree) ([]Change, error) {
-	changes, err := r.appendChanges(ctx, nil, "", from, to)
-	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
-	return changes, err
-}
-
-func (r *Repo) appendChanges(ctx context.Context, changes []Change, prefix string, from, to gitid.Tree) ([]Change, error) {
 	if from == to {
-		return changes, nil
+		return nil, nil
 	}
-	sides, err := r.listings(ctx, from, to)
+	out, err := r.Exec(ctx, Call{Args: []string{
+		"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none",
+		string(r.orEmpty(from)), string(r.orEmpty(to)), "--",
+	}})
 	if err != nil {
 		return nil, err
 	}
-	for before, after := sides[0], sides[1]; len(before)+len(after) > 0; {
-		var a, b node
-		switch {
-		case len(after) == 0 || len(before) > 0 && before[0].name < after[0].name:
-			a, before = before[0], before[1:]
-		case len(before) == 0 || after[0].name < before[0].name:
-			b, after = after[0], after[1:]
-		default:
-			a, b, before, after = before[0], after[0], before[1:], after[1:]
-		}
-		if a == b {
-			continue
-		}
-		name := prefix + cmp.Or(a.name, b.name)
-		if a.leaf() != b.leaf() {
-			changes = append(changes, Change{Path: name, Old: a.leaf(), New: b.leaf()})
-		}
-		if changes, err = r.appendChanges(ctx, changes, name+"/", a.subtree(), b.subtree()); err != nil {
+	var changes []Change
+	for fields := out.Fields(); len(fields) >= 2; fields = fields[2:] {
+		change, err := parseChange(fields[0], fields[1])
+		if err != nil {
 			return nil, err
 		}
+		changes = append(changes, change)
 	}
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
 	return changes, nil
+}
+
+// parseChange reads ":OLD-MODE NEW-MODE OLD-ID NEW-ID STATUS".
+func parseChange(about, name string) (Change, error) {
+	words := strings.Fields(strings.TrimPrefix(about, ":"))
+	if len(words) != 5 {
+		return Change{}, fmt.Errorf("git diff-tree printed %q", about)
+	}
+	before, beforeErr := parseEntry(words[0], words[2])
+	after, afterErr := parseEntry(words[1], words[3])
+	return Change{Path: name, Old: before, New: after}, cmp.Or(beforeErr, afterErr)
 }
 
 // WritePatch writes the unified diff between two trees.

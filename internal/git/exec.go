@@ -117,6 +117,6 @@ func standingSettings() []string {
 		"hook.post-index-change.enabled=false", "hook.reference-transaction.enabled=false",
 		"hook.post-merge.enabled=false", "hook.pre-push.enabled=false",
 		// The user's own gc may hold these locks for a moment.
-		"core.filesRefLockTimeout=1000", "core.packedRefsTimeout=5000",
+		"core.filesRefLockTimeout=1000", "core.packedRefsTimeout=5000", "reftable.lockTimeout=5000",
 	}
 }

@@ -5,7 +5,11 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
+	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -15,14 +19,66 @@ import (
 // FS shows a tree as files. It is a ReadFileFS, ReadDirFS and StatFS. Symbolic
 // links are not followed: one reads as its target's name. A submodule is an empty folder.
 func (r *Repo) FS(ctx context.Context, tree gitid.Tree) fs.FS {
-	return &treeFS{ctx: ctx, repo: r, tree: tree, blobs: map[gitid.Blob]blob{}, misses: map[string]int{}}
+	return &treeFS{ctx: ctx, repo: r, tree: tree, folders: map[string]folder{}}
+}
+
+// folder holds the entries of one folder by name.
+type folder map[string]Entry
+
+type treeFS struct {
+	ctx  context.Context
+	repo *Repo
+	tree gitid.Tree
+
+	mu sync.Mutex
+	// folders are those that have been listed, by path. An entry never changes once it is there.
+	folders map[string]folder
+}
+
+// folder gives a folder's entries, which are none if there is no such folder. If git has to be asked, the listing goes
+// as deep as levels says.
+func (t *treeFS) folder(name string, levels depth) (folder, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if listed, ok := t.folders[name]; ok {
+		return listed, nil
+	}
+	var within []string
+	prefix := ""
+	if name != "." {
+		prefix = name + "/"
+		within = []string{prefix}
+	}
+	entries, err := t.repo.list(t.ctx, t.tree, levels, within...)
+	if err != nil {
+		return nil, err
+	}
+	listed := map[string]folder{name: {}}
+	for file, entry := range entries {
+		if !strings.HasPrefix(file, prefix) {
+			continue // a folder on the way there
+		}
+		parent := path.Dir(file)
+		if listed[parent] == nil {
+			listed[parent] = folder{}
+		}
+		listed[parent][path.Base(file)] = entry
+	}
+	maps.Copy(t.folders, listed)
+	return listed[name], nil
 }
 
 func (t *treeFS) locate(op, name string) (*fileInfo, error) {
-	if !fs.ValidPath(name) {
+	switch {
+	case !fs.ValidPath(name):
 		return nil, &fs.PathError{Op: op, Path: name, Err: fs.ErrInvalid}
+	case name == ".":
+		return &fileInfo{fsys: t, path: name, entry: Entry{Mode: ModeDir}}, nil
+	case !storable(name):
+		return nil, &fs.PathError{Op: op, Path: name, Err: fs.ErrNotExist}
 	}
-	entry, err := t.repo.Lookup(t.ctx, t.tree, name)
+	siblings, err := t.folder(path.Dir(name), oneLevel)
+	entry := siblings[path.Base(name)]
 	if err == nil && entry.IsZero() {
 		err = fs.ErrNotExist
 	}
@@ -32,7 +88,7 @@ func (t *treeFS) locate(op, name string) (*fileInfo, error) {
 	return &fileInfo{fsys: t, path: name, entry: entry}, nil
 }
 
-// Stat describes a path without reading a large file.
+// Stat describes a path without reading its content.
 func (t *treeFS) Stat(name string) (fs.FileInfo, error) {
 	file, err := t.locate("stat", name)
 	if err != nil {
@@ -50,11 +106,7 @@ func (t *treeFS) ReadFile(name string) ([]byte, error) {
 	if file.IsDir() {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: syscall.EISDIR}
 	}
-	known, err := t.blob(name, file.entry.ID)
-	if err == nil && known.data == nil {
-		return t.repo.ReadBlob(t.ctx, file.entry.ID)
-	}
-	return bytes.Clone(known.data), err
+	return t.repo.ReadBlob(t.ctx, file.entry.ID)
 }
 
 // ReadDir lists a folder by name.
@@ -66,20 +118,20 @@ func (t *treeFS) ReadDir(name string) ([]fs.DirEntry, error) {
 	if !dir.IsDir() {
 		return nil, &fs.PathError{Op: "readdir", Path: name, Err: syscall.ENOTDIR}
 	}
-	nodes, err := t.repo.listing(t.ctx, dir.entry.subtree())
+	// One process lists a plan's thousand folders. The top is not listed that way, as it holds the whole project.
+	levels := allLevels
+	if name == "." {
+		levels = oneLevel
+	}
+	listed, err := t.folder(name, levels)
 	if err != nil {
-		return nil, err
+		return nil, &fs.PathError{Op: "readdir", Path: name, Err: err}
 	}
-	entries := make([]fs.DirEntry, len(nodes))
-	var folders []gitid.Tree
-	for i, n := range nodes {
-		entries[i] = &fileInfo{fsys: t, path: path.Join(name, n.name), entry: n.Entry}
-		if n.Mode == ModeDir {
-			folders = append(folders, n.subtree())
-		}
+	entries := make([]fs.DirEntry, 0, len(listed))
+	for _, base := range slices.Sorted(maps.Keys(listed)) {
+		entries = append(entries, &fileInfo{fsys: t, path: path.Join(name, base), entry: listed[base]})
 	}
-	_, err = t.repo.listings(t.ctx, folders...) // read ahead for a walk
-	return entries, err
+	return entries, nil
 }
 
 // Open opens a file or folder. Its content is fetched on first read.
@@ -120,12 +172,12 @@ func (f *fileInfo) Info() (fs.FileInfo, error) {
 	if f.IsDir() {
 		return f, nil
 	}
-	known, err := f.fsys.blob(f.path, f.entry.ID)
+	size, err := f.fsys.repo.blobSize(f.fsys.ctx, f.entry.ID)
 	if err != nil {
 		return nil, err
 	}
 	sized := *f
-	sized.size = known.size
+	sized.size = size
 	return &sized, nil
 }
 

@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"path"
 
 	"pawl/internal/gitid"
 )
@@ -16,43 +15,8 @@ func (r *Repo) Merge(ctx context.Context, base, ours, theirs gitid.Tree) (merged
 	case base == theirs || ours == theirs:
 		return ours, nil, nil
 	}
-	ourChanges, err := r.Diff(ctx, base, ours)
-	if err != nil {
-		return "", nil, err
-	}
-	theirChanges, err := r.Diff(ctx, base, theirs)
-	if err != nil {
-		return "", nil, err
-	}
-	if touches(ourChanges, theirChanges) || touches(theirChanges, ourChanges) {
-		return r.mergeContents(ctx, base, ours, theirs)
-	}
-	entries := make(map[string]Entry, len(theirChanges))
-	for _, change := range theirChanges {
-		entries[change.Path] = change.New
-	}
-	merged, err = r.Put(ctx, ours, entries)
-	return merged, nil, err
-}
-
-// touches reports whether a path of inner is, or lies under, a path of outer.
-func touches(outer, inner []Change) bool {
-	changed := make(map[string]bool, len(outer))
-	for _, change := range outer {
-		changed[change.Path] = true
-	}
-	for _, change := range inner {
-		for name := change.Path; name != "."; name = path.Dir(name) {
-			if changed[name] {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// mergeContents gives the trees a history of their own, since git 2.38 cannot be told a merge base.
-func (r *Repo) mergeContents(ctx context.Context, base, ours, theirs gitid.Tree) (gitid.Tree, []string, error) {
+	defer r.HoldOffGC(ctx)()
+	// The trees get a history of their own, since git 2.38 cannot be told a merge base.
 	root, err := r.Commit(base, "base")
 	if err != nil {
 		return "", nil, err
@@ -69,10 +33,10 @@ func (r *Repo) mergeContents(ctx context.Context, base, ours, theirs gitid.Tree)
 }
 
 // MergeCommits is Merge over the commits' own merge base.
-func (r *Repo) MergeCommits(ctx context.Context, ours, theirs gitid.Commit) (merged gitid.Tree, conflicts []string, err error) {
+func (r *Repo) MergeCommits(ctx context.Context, ours, theirs gitid.Commit) (gitid.Tree, []string, error) {
 	defer r.HoldOffGC(ctx)()
 	out, err := r.Exec(ctx, Call{
-		// As in Merge's disjoint case, a new file stays where its author put it.
+		// A new file stays where its author put it.
 		Config: []string{"merge.directoryRenames=false"},
 		Args:   []string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours), string(theirs)},
 	})

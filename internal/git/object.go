@@ -17,7 +17,6 @@ type objectKind string
 
 const (
 	kindBlob   objectKind = "blob"
-	kindTree   objectKind = "tree"
 	kindCommit objectKind = "commit"
 )
 
@@ -92,20 +91,27 @@ func (h header) read(body io.Reader) ([]byte, error) {
 	return data, err
 }
 
-func readObjects[ID ~string](ctx context.Context, r *Repo, kind objectKind, ids ...ID) ([][]byte, error) {
-	contents := make([][]byte, len(ids))
-	return contents, inspect(ctx, r, queryContents, ids, func(i int, h header, body io.Reader) (err error) {
-		if err = h.expect(kind, string(ids[i])); err == nil {
-			contents[i], err = h.read(body)
+func (r *Repo) readObject(ctx context.Context, kind objectKind, id string) (contents []byte, err error) {
+	err = inspect(ctx, r, queryContents, []string{id}, func(_ int, h header, body io.Reader) (err error) {
+		if err = h.expect(kind, id); err == nil {
+			contents, err = h.read(body)
 		}
 		return err
 	})
+	return contents, err
 }
 
 // ReadBlob returns a file's content.
 func (r *Repo) ReadBlob(ctx context.Context, id gitid.Blob) ([]byte, error) {
-	contents, err := readObjects(ctx, r, kindBlob, id)
-	return contents[0], err
+	return r.readObject(ctx, kindBlob, string(id))
+}
+
+func (r *Repo) blobSize(ctx context.Context, id gitid.Blob) (size int64, err error) {
+	err = inspect(ctx, r, queryInfo, []gitid.Blob{id}, func(_ int, h header, _ io.Reader) error {
+		size = h.size
+		return h.expect(kindBlob, string(id))
+	})
+	return size, err
 }
 
 // HashBlob returns a file's SHA-256 and size, without holding it in memory.

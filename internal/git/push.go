@@ -23,6 +23,7 @@ type Upstream struct {
 }
 
 func (u *Upstream) transfer(ctx context.Context, args ...string) error {
+	defer u.Repo.noteUpdate(transferTimeout)()
 	_, err := u.Repo.Exec(ctx, Call{Args: args, Config: []string{"advice.pushUpdateRejected=false"}, timeout: transferTimeout})
 	return err
 }

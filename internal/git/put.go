@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,121 +12,106 @@ import (
 )
 
 // Put returns the tree with paths set, or deleted where the Entry is zero.
-// Folders come and go with their files.
+// Folders come and go with their files. The tree "" is the empty one.
 func (r *Repo) Put(ctx context.Context, tree gitid.Tree, entries map[string]Entry) (gitid.Tree, error) {
-	return write(r, func(w *writer) (gitid.Tree, error) { return w.put(ctx, tree, entries) })
+	var edits treeEdits
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		if entry := entries[name]; entry.IsZero() {
+			edits.remove(name)
+		} else {
+			edits.set(name, entry)
+		}
+	}
+	return r.edit(ctx, tree, &edits)
 }
 
-func (w *writer) put(ctx context.Context, tree gitid.Tree, entries map[string]Entry) (gitid.Tree, error) {
-	if len(entries) == 0 && tree != "" {
+// WriteFiles returns the tree with files given new content, or deleted where
+// that is nil. An existing file keeps its mode.
+func (r *Repo) WriteFiles(ctx context.Context, tree gitid.Tree, files map[string][]byte) (gitid.Tree, error) {
+	names := slices.Sorted(maps.Keys(files))
+	existing, err := r.LookupAll(ctx, tree, names)
+	if err != nil {
+		return "", err
+	}
+	var edits treeEdits
+	for _, name := range names {
+		switch mode := existing[name].Mode; {
+		case files[name] == nil:
+			edits.remove(name)
+		case mode == ModeExecutable || mode == ModeSymlink:
+			edits.write(name, mode, files[name])
+		default:
+			edits.write(name, ModeFile, files[name])
+		}
+	}
+	return r.edit(ctx, tree, &edits)
+}
+
+// treeEdits are commands for git fast-import. Removals go first, so that a file can take the place of a folder.
+type treeEdits struct {
+	paths               []string
+	removals, additions strings.Builder
+}
+
+func (e *treeEdits) remove(name string) {
+	e.paths = append(e.paths, name)
+	fmt.Fprintf(&e.removals, "D %s\n", quotePath(name))
+}
+
+func (e *treeEdits) set(name string, entry Entry) {
+	e.paths = append(e.paths, name)
+	fmt.Fprintf(&e.additions, "M %o %s %s\n", entry.Mode, entry.ID, quotePath(name))
+}
+
+func (e *treeEdits) write(name string, mode Mode, content []byte) {
+	e.paths = append(e.paths, name)
+	fmt.Fprintf(&e.additions, "M %o inline %s\ndata %d\n%s\n", mode, quotePath(name), len(content), content)
+}
+
+var pathEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
+func quotePath(name string) string { return `"` + pathEscapes.Replace(name) + `"` }
+
+// editScript edits a tree within a commit, and asks for the tree's id. The reset keeps the ref from being made.
+const editScript = `commit refs/pawl/edit
+committer ` + scratchName + ` <` + scratchEmail + `> ` + scratchDate + `
+data 0
+M 040000 %s ""
+%s%sls ""
+
+reset refs/pawl/edit
+
+done
+`
+
+// edit stores an edited tree. It uses fast-import, which reads only the folders that change and, unlike mktree, syncs
+// what it writes.
+func (r *Repo) edit(ctx context.Context, tree gitid.Tree, edits *treeEdits) (gitid.Tree, error) {
+	if len(edits.paths) == 0 && tree != "" {
 		return tree, nil
 	}
-	for name := range entries {
+	for _, name := range edits.paths {
 		if !storable(name) {
 			return "", fmt.Errorf("%q is not a path that git can store", name)
 		}
 	}
-	edited, err := w.edit(ctx, tree, entries)
+	out, err := r.Exec(ctx, Call{
+		Args:   []string{"fast-import", "--quiet", "--done"},
+		Config: []string{"core.ignoreCase=false"},
+		Stdin:  fmt.Sprintf(editScript, r.orEmpty(tree), &edits.removals, &edits.additions),
+	})
 	if err != nil {
 		return "", err
 	}
-	return w.addTree(edited)
+	id, isTree := strings.CutPrefix(strings.TrimSpace(out.Stdout), "040000 tree ")
+	if !isTree {
+		return "", fmt.Errorf("git fast-import printed %q instead of a tree", out.Stdout)
+	}
+	return gitid.Tree(id), nil
 }
 
 func storable(name string) bool {
 	// Unlike io/fs, git allows names that are not UTF-8.
 	return name != "." && fs.ValidPath(strings.ToValidUTF8(name, "?")) && !strings.Contains(name, "\x00") &&
 		!strings.Contains("/"+strings.ToLower(name)+"/", "/.git/")
-}
-
-func (w *writer) edit(ctx context.Context, tree gitid.Tree, entries map[string]Entry) (listing, error) {
-	old, err := w.listing(ctx, tree)
-	if err != nil {
-		return nil, err
-	}
-	here, below := splitByFolder(entries)
-	for name, inner := range below {
-		current, replaced := here[name]
-		if !replaced {
-			current = old.find(name)
-		}
-		edited, err := w.edit(ctx, current.subtree(), inner)
-		if err != nil {
-			return nil, err
-		}
-		here[name] = current.leaf()
-		if len(edited) > 0 {
-			id, err := w.addTree(edited)
-			if err != nil {
-				return nil, err
-			}
-			here[name] = dirEntry(id)
-		}
-	}
-	return old.with(here), nil
-}
-
-func splitByFolder(entries map[string]Entry) (here map[string]Entry, below map[string]map[string]Entry) {
-	here, below = map[string]Entry{}, map[string]map[string]Entry{}
-	for name, entry := range entries {
-		folder, rest, nested := strings.Cut(name, "/")
-		if !nested {
-			here[name] = entry
-			continue
-		}
-		if below[folder] == nil {
-			below[folder] = map[string]Entry{}
-		}
-		below[folder][rest] = entry
-	}
-	return here, below
-}
-
-func (l listing) with(entries map[string]Entry) listing {
-	edited := slices.DeleteFunc(slices.Clone(l), func(n node) bool {
-		_, replaced := entries[n.name]
-		return replaced
-	})
-	for name, entry := range entries {
-		if !entry.IsZero() {
-			edited = append(edited, node{name, entry})
-		}
-	}
-	slices.SortFunc(edited, byName)
-	return edited
-}
-
-func (w *writer) addTree(l listing) (gitid.Tree, error) {
-	data, err := l.encode()
-	if err != nil {
-		return "", err
-	}
-	id := gitid.Tree(w.add(kindTree, data))
-	w.trees.put(id, l)
-	return id, nil
-}
-
-// WriteFiles returns the tree with files given new content, or deleted where
-// that is nil. An existing file keeps its mode.
-func (r *Repo) WriteFiles(ctx context.Context, tree gitid.Tree, files map[string][]byte) (gitid.Tree, error) {
-	return write(r, func(w *writer) (gitid.Tree, error) { return w.putFiles(ctx, tree, files) })
-}
-
-func (w *writer) putFiles(ctx context.Context, tree gitid.Tree, files map[string][]byte) (gitid.Tree, error) {
-	entries := make(map[string]Entry, len(files))
-	for name, data := range files {
-		if data == nil {
-			entries[name] = Entry{}
-			continue
-		}
-		entry, err := w.Lookup(ctx, tree, name)
-		if err != nil {
-			return "", err
-		}
-		if entry.Mode != ModeExecutable && entry.Mode != ModeSymlink {
-			entry.Mode = ModeFile
-		}
-		entries[name] = Entry{Mode: entry.Mode, ID: gitid.Blob(w.add(kindBlob, data))}
-	}
-	return w.put(ctx, tree, entries)
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"pawl/internal/gitid"
 )
@@ -65,7 +66,7 @@ func (r *Repo) DeleteRefs(ctx context.Context, refs ...gitid.Ref) error {
 	for _, ref := range refs {
 		fields = append(fields, "delete "+string(ref), "")
 	}
-	defer r.noteDeletion()()
+	defer r.noteSharedLock(lockPatience)()
 	return r.updateRefs(ctx, fields...)
 }
 
@@ -78,6 +79,7 @@ func (r *Repo) updateRefs(ctx context.Context, fields ...string) error {
 	if strings.Count(request, "\x00") != len(fields)-1 {
 		return fmt.Errorf("%q holds an invalid ref name", fields)
 	}
+	defer r.noteUpdate(lockPatience)()
 	return r.refWriter.ask(context.WithoutCancel(ctx), "start\x00"+request+"\x00commit\x00", func(replies *bufio.Reader) error {
 		for {
 			if line, err := readLine(replies); err != nil || line == "commit: ok" {
@@ -108,18 +110,22 @@ func (r *Repo) Refs(ctx context.Context, prefix string) (map[gitid.Ref]gitid.Com
 
 // ClearLocks removes the lock files that a killed git left on these refs and
 // those under them. The caller must know that no live process is writing them.
+// It also removes the locks on all refs that the git of a dead pawl left.
 func (r *Repo) ClearLocks(prefixes ...gitid.Ref) error {
 	for _, prefix := range prefixes {
 		name := strings.TrimSuffix(string(prefix), "/")
 		if !strings.HasPrefix(name, "refs/") || !ValidBranch(name) || name == "refs/heads" || name == "refs/tags" || name == "refs/remotes" {
 			return fmt.Errorf("%q is not one of pawl's refs", prefix)
 		}
+		if r.reftable {
+			continue // it has no lock for a single ref
+		}
 		top := filepath.Join(r.Dir, name)
 		if err := errors.Join(removeLocks(top+".lock"), removeLocks(top)); err != nil {
 			return err
 		}
 	}
-	return nil
+	return r.clearSharedLocks()
 }
 
 func removeLocks(top string) error {
@@ -127,7 +133,7 @@ func removeLocks(top string) error {
 		if err == nil && !entry.IsDir() && strings.HasSuffix(name, ".lock") {
 			err = os.Remove(name)
 		}
-		if errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 			return nil
 		}
 		return err

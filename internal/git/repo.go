@@ -1,18 +1,13 @@
-// Package git reads and writes a repository. It stores objects itself and sends
-// frequent operations to long-lived children, so most calls start no process. No call
-// runs the user's hooks, and only FastForward touches their checkout.
+// Package git reads and writes a repository by running git. Objects are read, and refs written, through long-lived
+// children. No call runs the user's hooks, and only FastForward touches their checkout.
 package git
 
 import (
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -33,42 +28,40 @@ type Repo struct {
 	ObjectFormat string
 
 	ownDir      string // this worktree's git directory
+	reftable    bool   // whether refs are kept in a reftable, and not in files
 	signTimeout time.Duration
 	reader      *batch
 	refWriter   *batch
-	compressor  compressor
-	trees       treeCache
 	gc          gcClaim
 
 	configMu sync.Mutex
 	config   Config
-	// user is who the last unsigned commit-tree said the user is.
-	user atomic.Pointer[authorship]
 }
 
 // Open finds the repository that holds dir.
 func Open(ctx context.Context, dir string) (*Repo, error) {
 	// --show-toplevel comes last because it fails where there is no checkout.
+	// A git that has no reftable does not know --show-ref-format, and prints it back.
 	out, err := execute(ctx, Call{Dir: dir, Args: []string{
 		"rev-parse", "--is-inside-work-tree", "--show-object-format", "--path-format=absolute",
-		"--git-common-dir", "--git-dir", "--show-prefix", "--show-toplevel",
+		"--git-common-dir", "--git-dir", "--show-ref-format", "--show-prefix", "--show-toplevel",
 	}})
 	lines := strings.Split(out.Text(), "\n")
-	noCheckout := len(lines) >= 4 && lines[0] == "false"
+	noCheckout := len(lines) >= 5 && lines[0] == "false"
 	switch {
 	case noCheckout:
-		lines = append(lines[:4], "", "")
+		lines = append(lines[:5], "", "")
 	case strings.Contains(out.Stderr, "not a git repository"):
 		return nil, fmt.Errorf("%s is %w; go to your project's folder, or run `git init`", dir, ErrNotRepository)
 	case err != nil:
 		return nil, err
-	case len(lines) != 6:
+	case len(lines) != 7:
 		_, err := CheckVersion(ctx)
 		return nil, errors.Join(fmt.Errorf("cannot tell where the repository at %q lies: git said %q", dir, out.Stdout), err)
 	}
 	r := &Repo{
-		ObjectFormat: lines[1], Dir: lines[2], ownDir: lines[3],
-		Prefix: strings.TrimSuffix(lines[4], "/"), Root: lines[5],
+		ObjectFormat: lines[1], Dir: lines[2], ownDir: lines[3], reftable: lines[4] == "reftable",
+		Prefix: strings.TrimSuffix(lines[5], "/"), Root: lines[6],
 		signTimeout: defaultSignTimeout,
 	}
 	r.reader = r.newBatch("cat-file", "--batch-command", "--buffer")
@@ -111,14 +104,3 @@ func (r *Repo) home() string {
 	}
 	return r.Root
 }
-
-// newHash gives the hash that names the repository's objects.
-func (r *Repo) newHash() hash.Hash {
-	if r.ObjectFormat == "sha256" {
-		return sha256.New()
-	}
-	return sha1.New()
-}
-
-// idSize is the length of a binary object id.
-func (r *Repo) idSize() int { return r.newHash().Size() }

@@ -71,6 +71,20 @@ func TestOpen(t *testing.T) {
 	failsWith(t, err, ErrNotRepository)
 }
 
+func TestABranchThatIsBeingRebasedCountsAsCheckedOut(t *testing.T) {
+	user := gitrepo.New(t)
+	user.Commit(files{"a": "1"})
+	user.Commit(files{"a": "2"})
+	linked := must.Get(filepath.EvalSymlinks(t.TempDir())) + "/linked"
+	user.Git("worktree", "add", "-b", "side", linked)
+	t.Setenv("GIT_SEQUENCE_EDITOR", "echo break >")
+	user.Git("-C", linked, "rebase", "--interactive", "HEAD~")
+	for branch, want := range map[gitid.Branch]string{"side": linked, "sid": ""} {
+		dir, _ := open(t, user.Dir).CheckedOutAt(branch)
+		must.Equal(t, dir, want)
+	}
+}
+
 func TestVersions(t *testing.T) {
 	must.Get(CheckVersion(t.Context()))
 	for version, ok := range map[string]bool{"2.37.9": false, "2.38.0": true, "2.39.3 (Apple Git-146)": true, "3.0": true, "?": false} {
@@ -87,10 +101,14 @@ func TestRefs(t *testing.T) {
 	failsWith(t, repo.SwapRef(ctx, "refs/pawl/a", "", two), ErrRefMoved)
 	failsWith(t, repo.SwapRef(ctx, "refs/pawl/a", two, one), ErrRefMoved)
 	must.Do(repo.SwapRef(ctx, "refs/pawl/a", one, two))
-	user.Write(files{".git/refs/pawl/b.lock": "", ".git/refs/heads/main.lock": ""})
-	must.Do(repo.ClearLocks("refs/pawl/"))
+	if !repo.reftable {
+		user.Write(files{".git/refs/pawl/b.lock": "", ".git/refs/heads/main.lock": ""})
+	}
+	must.Do(repo.ClearLocks("refs/pawl/", "refs/heads/pawl/plan"))
 	must.Equal(t, repo.ClearLocks("refs/heads/") != nil, true)
-	must.Do(os.Remove(user.Dir + "/.git/refs/heads/main.lock"))
+	if !repo.reftable {
+		must.Do(os.Remove(user.Dir + "/.git/refs/heads/main.lock"))
+	}
 	must.Do(repo.SetRef(ctx, "refs/pawl/b", one))
 	user.Git("-c", "core.hooksPath=/dev/null", "gc", "--prune=now")
 	must.Equal(t, must.Get(repo.Refs(ctx, "refs/pawl/")), map[gitid.Ref]gitid.Commit{"refs/pawl/a": two, "refs/pawl/b": one})

@@ -15,7 +15,7 @@ import (
 	"pawl/internal/testkit/must"
 )
 
-func TestDiffPutAndIndexTreeAgreeWithGit(t *testing.T) {
+func TestDiffAndPutAgreeWithGit(t *testing.T) {
 	for _, format := range []string{"sha1", "sha256"} {
 		ctx, user := t.Context(), gitrepo.New(t, "--object-format="+format)
 		repo, random := open(t, user.Dir), rand.New(rand.NewPCG(1, 2))
@@ -23,7 +23,7 @@ func TestDiffPutAndIndexTreeAgreeWithGit(t *testing.T) {
 		for range 10 {
 			user.Git("rm", "-rq", "--ignore-unmatch", ".")
 			next := files{}
-			for _, name := range []string{"a", "a.b", "a-", "a0", "é \n"} {
+			for _, name := range []string{"a", "a.b", "a-", "a0", "é \n", `"\*`} {
 				if suffix := []string{"", "/x", "/x/y", "skip"}[random.IntN(4)]; suffix != "skip" {
 					next[name+suffix] = []string{"1", "2", "#!"}[random.IntN(3)]
 				}
@@ -35,26 +35,21 @@ func TestDiffPutAndIndexTreeAgreeWithGit(t *testing.T) {
 			}
 			must.Equal(t, len(names), len(user.Git("diff-tree", "-r", "-z", "--name-only", string(previous), string(tree))))
 			must.Equal(t, must.Get(repo.Put(ctx, previous, entries)), tree)
-			must.Equal(t, must.Get(repo.IndexTree(ctx, user.Dir+"/.git/index", previous)), tree)
 			previous = tree
 		}
 	}
 }
 
-func TestIndexTreeRefusesWhatItCannotTrust(t *testing.T) {
-	ctx, user := t.Context(), gitrepo.New(t)
-	base, repo, index := user.Commit(files{"a": "a"}).Tree, open(t, user.Dir), user.Dir+"/.git/index"
-	user.Git("update-index", "--add", "--cacheinfo", "100644,"+strings.Repeat("1", len(base))+",pruned")
-	_, err := repo.IndexTree(ctx, index, base)
-	failsWith(t, err, ErrMissingObject)
-
-	whole := user.Read(".git/index")
-	user.Git("update-index", "--index-version=4")
-	for _, content := range []string{user.Read(".git/index"), "", whole[:20], whole[:140]} {
-		user.Write(files{".git/index": content})
-		if _, err := repo.IndexTree(ctx, index, base); err == nil || !strings.Contains(err.Error(), "not a git index") {
-			t.Errorf("an index of %d bytes gave the error %v", len(content), err)
-		}
+func TestPutStartsFromNothingAndEndsInNothing(t *testing.T) {
+	for _, format := range []string{"sha1", "sha256"} {
+		ctx, user := t.Context(), gitrepo.New(t, "--object-format="+format)
+		empty, repo := user.Commit(nil).Tree, open(t, user.Dir)
+		user.Git("config", "core.ignoreCase", "true")
+		must.Equal(t, must.Get(repo.Put(ctx, "", nil)), empty)
+		tree := must.Get(repo.WriteFiles(ctx, "", map[string][]byte{"a/b": {}, "A/b": {}}))
+		must.Equal(t, user.Git("ls-tree", "-r", "--name-only", string(tree)), "A/b\na/b")
+		must.Equal(t, must.Get(repo.Put(ctx, tree, map[string]Entry{"a/b": {}, "A": {}})), empty)
+		must.Equal(t, must.Get(repo.Refs(ctx, "refs/pawl/")), map[gitid.Ref]gitid.Commit{})
 	}
 }
 
@@ -65,7 +60,7 @@ func TestStoredObjectsAreSoundAndAsOpenAsGitsOwn(t *testing.T) {
 		tree := must.Get(repo.WriteFiles(t.Context(), base.Tree, map[string][]byte{"a/b": []byte("b"), "empty": {}}))
 		made := must.Get(repo.Commit(tree, "Made", base.Commit))
 		must.Do(repo.SetRef(t.Context(), "refs/pawl/made", made.Commit))
-		must.Equal(t, user.Git("fsck", "--strict", "--no-progress"), "")
+		must.Equal(t, user.Git("fsck", "--strict", "--no-progress", "--no-dangling"), "")
 		modes := func(id gitid.Commit) []os.FileMode {
 			folder := user.Dir + "/.git/objects/" + string(id[:2])
 			return []os.FileMode{must.Get(os.Stat(folder)).Mode(), must.Get(os.Stat(folder + "/" + string(id[2:]))).Mode()}
@@ -94,7 +89,6 @@ func TestWriteFiles(t *testing.T) {
 func TestMerge(t *testing.T) {
 	ctx, user := t.Context(), gitrepo.New(t)
 	base := user.Commit(files{"d/a": "1\n2\n3\n4\n5\n", "d/b": "b"}).Tree
-	started := gitrepo.CountProcesses(t)
 	repo := open(t, user.Dir)
 	with := func(tree gitid.Tree, name, text string) gitid.Tree {
 		return must.Get(repo.WriteFiles(ctx, tree, map[string][]byte{name: []byte(text)}))
@@ -106,9 +100,7 @@ func TestMerge(t *testing.T) {
 		return tree
 	}
 	ours := with(base, "d/a", "one\n2\n3\n4\n5\n")
-	started()
 	must.Equal(t, merge(ours, with(base, "d/b", "B"), 0), with(ours, "d/b", "B"))
-	must.Equal(t, started(), nil)
 	must.Equal(t, merge(ours, with(base, "d/a", "1\n2\n3\n4\nfive\n"), 0), with(base, "d/a", "one\n2\n3\n4\nfive\n"))
 	marked := merge(ours, with(base, "d/a", "uno\n2\n3\n4\n5\n"), 1)
 	must.Equal(t, strings.HasPrefix(string(must.Get(fs.ReadFile(repo.FS(ctx, marked), "d/a"))), "<<<<<<<"), true)
@@ -138,12 +130,11 @@ func planFiles(folders, each int) files {
 
 func TestFS(t *testing.T) {
 	user, plan := gitrepo.New(t), planFiles(6, 3)
-	plan["plan/0/large.md"], plan["empty"] = strings.Repeat("x", smallBlob+1), ""
+	plan["plan/0/large.md"], plan["empty"] = strings.Repeat("x", 100_000), ""
 	tree := user.Commit(plan).Tree
 	repo := open(t, user.Dir)
 	fsys := repo.FS(t.Context(), tree)
-	must.Equal(t, must.Get(fs.Stat(fsys, "plan/0/large.md")).Size(), smallBlob+1)
-	must.Equal(t, fsys.(*treeFS).held, 0)
+	must.Equal(t, must.Get(fs.Stat(fsys, "plan/0/large.md")).Size(), 100_000)
 	for name, text := range plan {
 		must.Equal(t, string(must.Get(fs.ReadFile(repo.FS(t.Context(), tree), name))), text)
 		must.Equal(t, string(must.Get(fs.ReadFile(fsys, name))), text)
@@ -153,19 +144,30 @@ func TestFS(t *testing.T) {
 	failsWith(t, err, fs.ErrNotExist)
 }
 
+func readAll(fsys fs.FS, top string) error {
+	return fs.WalkDir(fsys, top, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			_, err = fs.ReadFile(fsys, name)
+		}
+		return err
+	})
+}
+
+func TestReadingAPlanStartsNoProcessForEachFolder(t *testing.T) {
+	user := gitrepo.New(t)
+	tree := user.Commit(planFiles(20, 2)).Tree
+	repo, started := open(t, user.Dir), gitrepo.CountProcesses(t)
+	must.Do(readAll(repo.FS(t.Context(), tree), "plan"))
+	must.Equal(t, started(), []string{"ls-tree", "ls-tree", "cat-file"})
+}
+
 func BenchmarkReadTenThousandFiles(b *testing.B) {
 	user := gitrepo.New(b)
 	tree := user.Commit(planFiles(1000, 10)).Tree
 	read := func(b *testing.B) {
 		for b.Loop() {
 			repo := open(b, user.Dir)
-			fsys := repo.FS(b.Context(), tree)
-			must.Do(fs.WalkDir(fsys, "plan", func(name string, entry fs.DirEntry, err error) error {
-				if err == nil && !entry.IsDir() {
-					_, err = fs.ReadFile(fsys, name)
-				}
-				return err
-			}))
+			must.Do(readAll(repo.FS(b.Context(), tree), "plan"))
 			repo.Close()
 		}
 	}

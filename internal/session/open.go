@@ -202,7 +202,7 @@ func (s *Session) hold(ctx context.Context, branch gitid.Branch) error {
 			return Refuse("git cannot have both %s and your branch %s; rename that, or choose another with --branch", branch, outer)
 		}
 	}
-	return errors.Join(s.Repo.ClearLocks(branch.Ref()), s.Repo.ClearPackedLock())
+	return s.Repo.ClearLocks(branch.Ref())
 }
 
 // equip makes the performer for a run, with the flags in force.

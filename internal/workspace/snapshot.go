@@ -52,7 +52,7 @@ func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
 	if strings.Contains(added.Stderr, "could not open directory") || strings.Contains(added.Stderr, "Permission denied") {
 		return "", errors.New(strings.TrimSpace(added.Stderr))
 	}
-	tree, err := v.repo.IndexTree(ctx, v.index, w.at.Tree)
+	tree, err := v.writeTree(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -67,7 +67,7 @@ func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
 	if err := v.stage(ctx, undo, len(tree)); err != nil {
 		return "", err
 	}
-	return v.repo.IndexTree(ctx, v.index, w.at.Tree)
+	return v.writeTree(ctx)
 }
 
 // unwanted returns the old entries of the changes that must not be kept.

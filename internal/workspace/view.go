@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"pawl/internal/git"
+	"pawl/internal/gitid"
 )
 
 // view is a folder seen through a git directory and an index that lie elsewhere.
@@ -26,9 +27,15 @@ func (v view) feed(ctx context.Context, stdin string, args ...string) (git.Outpu
 	defer makePrivate(v.index)
 	return v.repo.Exec(ctx, git.Call{
 		Args: args, Dir: v.dir, Stdin: stdin,
-		Env:    []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + v.index, git.IndexVersion},
+		Env:    []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + v.index},
 		Config: v.settings(),
 	})
+}
+
+// writeTree stores the tree that the index describes.
+func (v view) writeTree(ctx context.Context) (gitid.Tree, error) {
+	out, err := v.git(ctx, "write-tree")
+	return gitid.Tree(out.Text()), err
 }
 
 func (v view) settings() []string {

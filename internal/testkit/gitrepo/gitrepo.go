@@ -3,6 +3,7 @@
 package gitrepo
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,12 +19,17 @@ type Repo struct {
 	t   testing.TB
 }
 
+// RefFormat is how the tests' repositories keep their refs: "files", unless PAWL_TEST_REF_FORMAT says "reftable", which
+// needs git 2.45 or later on PATH.
+func RefFormat() string { return cmp.Or(os.Getenv("PAWL_TEST_REF_FORMAT"), "files") }
+
 // New makes a repository on the branch main, with an identity and no commits.
 // It sets environment variables, so the test cannot be parallel.
 func New(t testing.TB, initFlags ...string) *Repo {
 	t.Helper()
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	t.Setenv("GIT_DEFAULT_REF_FORMAT", RefFormat())
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "EMAIL"} {
 		t.Setenv(name, "") // restores it after the test

@@ -39,6 +39,7 @@ func environment(binary, top string) ([]string, error) {
 	return []string{
 		"PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + home, "TMPDIR=" + temp, "OUT=" + out, "GIT_CONFIG_NOSYSTEM=1", "TZ=UTC", "LANG=C.UTF-8",
+		"GIT_DEFAULT_REF_FORMAT=" + gitrepo.RefFormat(),
 		// For a binary with the race detector, which would otherwise go on after a race, and sleep at each exit.
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 	}, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o644)
