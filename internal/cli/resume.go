@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/session"
 )
@@ -22,7 +24,7 @@ func newResumeCommand(a *app) *cobra.Command {
 			return err
 		}
 		if project.Store.Live(run.Started.Branch) {
-			if look, err := project.Look(run.Started.Run); err == nil && look.Live && look.Closed == "" && (look.Paused || look.Hold != nil) {
+			if look, err := project.Look(run.Started.Run); err == nil && look.Live && look.Closed == "" && isHeldUp(look.State) {
 				return a.steer(ctx, project, run.Started.Run, session.Order{Decision: event.Decision{Choice: event.ChooseResume}})
 			}
 		}
@@ -39,4 +41,9 @@ func newResumeCommand(a *app) *cobra.Command {
 	opts.addPullFlag(cmd)
 	opts.addFlags(cmd)
 	return cmd
+}
+
+// isHeldUp reports whether a live run waits for something that a resume may end.
+func isHeldUp(state *core.State) bool {
+	return state.Paused || state.Hold != nil || len(state.Resting(time.Now())) > 0
 }

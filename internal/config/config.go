@@ -98,10 +98,12 @@ type Timeouts struct {
 	Heartbeat  time.Duration `json:"heartbeat"`
 }
 
-// Budget caps spending, in dollars. Zero is no cap.
+// Budget caps spending. Zero is no cap.
 type Budget struct {
 	RunUSD  float64 `json:"run_usd,omitempty"`
 	TaskUSD float64 `json:"task_usd,omitempty"`
+	// Quota is a share of a subscription's window, where 1 is all of it.
+	Quota float64 `json:"quota,omitempty"`
 }
 
 // Sandbox says how agents and checks are confined.

@@ -38,6 +38,7 @@ func (c *Config) keys() section {
 		{"budget", section{
 			{"run_usd", dollars(&c.Budget.RunUSD), "Dollars that a run may spend, or 0 for no cap."},
 			{"task_usd", dollars(&c.Budget.TaskUSD), "Dollars that one task may spend, or 0 for no cap."},
+			{"quota", share(&c.Budget.Quota), "The share of a subscription's window, such as 0.8, at which its agent rests until the window resets; or 0 for no cap."},
 		}, "Caps on spending. At a cap, the run waits."},
 		{"sandbox", section{
 			{"enabled", flag(&c.Sandbox.Enabled), "Confine what agents, checks, hooks and setup can write."},

@@ -71,6 +71,7 @@ func (s *State) open(opened *event.RunOpened) {
 	}
 	s.Opened, s.Closed, s.Merged = *opened, "", false
 	s.Paused, s.Stopping, s.Hold, s.Pull.Waits = false, false, nil, nil
+	s.liftPauses(opened.Retry)
 	if step := s.branch.unfinished; step != nil && step.Kind != event.StepLand && !s.stillWanted(step) {
 		s.branch.forget()
 	}
@@ -196,6 +197,7 @@ func (s *State) obey(d *event.Decision, now time.Time) {
 		s.Paused = true
 	case event.ChooseResume:
 		s.Paused, s.Hold = false, nil
+		s.liftPauses(true)
 	case event.ChooseStop:
 		s.Stopping = true
 	}

@@ -137,18 +137,6 @@ func (s *State) account(flight *Flight, done *event.StepFinished, now time.Time)
 	s.notePause(step, done, now)
 }
 
-// notePause rests the call's agent, or notes that it answers again.
-func (s *State) notePause(step *event.Step, done *event.StepFinished, now time.Time) {
-	if done.Pause != nil {
-		s.Pauses[done.Pause.Agent] = *done.Pause
-	} else if step.Call != nil && done.Result.Fault == nil && !done.Result.Interrupted {
-		// An answer ends the streak, but not a pause that began after this call did.
-		if pause, ok := s.Pauses[step.Call.Rung.Agent]; ok && !pause.Until.After(now) {
-			delete(s.Pauses, pause.Agent)
-		}
-	}
-}
-
 // learn keeps what a finished step found out about its task.
 func (s *State) learn(t *Task, step *event.Step, result *event.Result) {
 	if !result.Proposal.IsZero() && !slices.Contains(t.proposals, result.Proposal) {

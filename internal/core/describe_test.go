@@ -75,7 +75,7 @@ func describeFinish(flight *Flight, done *event.StepFinished) string {
 		text += describeMove(added.Move)
 	}
 	if done.Pause != nil {
-		text += words("\n   ", done.Pause.Agent, "pauses until", done.Pause.Until.Sub(epoch).Round(time.Second))
+		text += words("\n   ", done.Pause.Who(), "pauses until", done.Pause.Until.Sub(epoch).Round(time.Second))
 	}
 	if done.Hold != nil {
 		text += words("\n    the run waits:", done.Hold.Code)

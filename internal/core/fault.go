@@ -10,8 +10,6 @@ import (
 
 const (
 	maxRestarts = 5
-	// maxPauses bounds one agent's pauses in a row: some hours of back-off.
-	maxPauses = 300
 
 	firstBackoff, lastBackoff = time.Second, time.Minute
 )
@@ -39,6 +37,10 @@ func (s *State) judgeFault(step *event.Step, t *Task, done *event.StepFinished, 
 		again.Restarts++
 	case t == nil:
 		done.Hold, again.Restarts = fault.Reason(), 0
+	case fault.BeforeWork:
+		// An agent that cannot begin would fail every other task in the same way.
+		done.Hold, again.Restarts = fault.Reason(), 0
+		done.Hold.Fix = "run `pawl doctor`, then `pawl resume`"
 	default:
 		why := fault.Reason()
 		why.Message = fmt.Sprintf("%s (restarted %d times)", why.Message, maxRestarts)
@@ -53,26 +55,6 @@ func (s *State) judgeFault(step *event.Step, t *Task, done *event.StepFinished, 
 func (s *State) cutShortByBudget(t *Task, usage event.Usage) bool {
 	allowed := s.allowance(t)
 	return allowed != 0 && usage.CostUSD > 0 && usage.CostUSD >= allowed
-}
-
-func (s *State) pause(step *event.Step, done *event.StepFinished, now time.Time) {
-	fault, agent := done.Result.Fault, step.Call.Rung.Agent
-	pause := s.Pauses[agent]
-	// Calls that were under way together meet one outage, and count once.
-	if !pause.Until.After(now) {
-		pause.Until = now.Add(backoff(step, pause.Streak))
-		pause.Streak++
-	}
-	if fault.ResetAt.After(pause.Until) {
-		pause.Until = fault.ResetAt
-	}
-	pause.Agent, pause.Why = agent, *fault.Reason()
-	if pause.Streak >= maxPauses {
-		pause.Streak = 0
-		done.Hold = fault.Reason()
-		done.Hold.Fix = "check the network and the provider's status, then run `pawl resume`"
-	}
-	done.Pause = &pause
 }
 
 // backoff doubles from one second to a minute, with full jitter. The jitter

@@ -23,7 +23,9 @@ func (s *State) Judge(key event.Key, result event.Result, now time.Time) *event.
 	step := &flight.Step
 	done := &event.StepFinished{Key: key, Result: result}
 	t := s.byID[step.Task]
-	if flight.Abandoned || s.judgeFault(step, t, done, now) {
+	settled := flight.Abandoned || s.judgeFault(step, t, done, now)
+	s.judgeQuota(step, done, now)
+	if settled {
 		return done
 	}
 	switch step.Kind {

@@ -86,7 +86,7 @@ func (s *State) rungFor(t *Task, role event.Role, now time.Time) (plan.Rung, boo
 // awakeRung gives the rung, or that of the first fallback which is not paused.
 func (s *State) awakeRung(rung plan.Rung, level int, now time.Time) (plan.Rung, bool) {
 	for range len(s.policy().Agents) + 1 {
-		if !s.Pauses[rung.Agent].Until.After(now) {
+		if !s.restsUntil(rung).After(now) {
 			return rung, true
 		}
 		fallback := s.policy().Agents[rung.Agent].Fallback

@@ -209,8 +209,8 @@ func (s *State) WakeAt(now time.Time) (time.Time, bool) {
 			consider(s.keepsJobsUntil(t))
 		}
 	}
-	if len(s.Pauses) > 0 && !s.runOverBudget() && s.agentWork() {
-		for _, pause := range s.Pauses {
+	if len(s.pauses) > 0 && !s.runOverBudget() && s.agentWork() {
+		for _, pause := range s.pauses {
 			consider(pause.Until)
 		}
 	}

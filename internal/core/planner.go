@@ -95,7 +95,8 @@ func (s *State) PlannerStep(planner plan.AgentName, now time.Time) (event.Step, 
 	notBefore := in.Again.NotBefore
 	rung, awake := s.awakeRung(s.ownRung(planner, call.Attempt), call.Attempt, now)
 	if call.Rung = rung; !awake {
-		call.Rung, notBefore = s.ownRung(planner, call.Attempt), s.Pauses[planner].Until
+		call.Rung = s.ownRung(planner, call.Attempt)
+		notBefore = s.restsUntil(call.Rung)
 	}
 	fields := canonical(nil).text(string(s.Run.Run)).text(string(call.Action)).text(string(in.At.Tree)).text(string(in.ID)).text(in.Instruction).number(in.Turn)
 	key := event.Key(fmt.Sprintf("%x", sha256.Sum256(fields)))
@@ -119,6 +120,7 @@ func (s *State) JudgePlanner(result event.Result, examine func(*event.Proposal) 
 	case in.Rounds >= maxQuestionRounds:
 		done.Problems = []string{"no more questions will be answered; propose tasks, and say in notes what you assumed"}
 	}
+	s.judgeQuota(in.Flight, &done.StepFinished, now)
 	if done.Problems = done.Problems[:min(len(done.Problems), maxProblems)]; len(done.Problems) > 0 && in.Misses+1 >= maxMisses {
 		done.Hold = &event.Reason{
 			Code:    event.CodeBadProposal,

@@ -76,7 +76,7 @@ func (r *trial) beforeStart(step *event.Step) {
 	if step.Call != nil {
 		policy := r.s.policy()
 		r.require(!spent(r.s.Usage.CostUSD, policy.RunBudgetUSD) && !spent(t.Usage.CostUSD, policy.TaskBudgetUSD), "a call started past a budget")
-		r.require(!r.s.Pauses[step.Call.Rung.Agent].Until.After(r.now) && r.s.Hold == nil, "a call started during a pause")
+		r.require(!r.s.restsUntil(step.Call.Rung).After(r.now) && r.s.Hold == nil, "a call started during a pause")
 	}
 	switch {
 	case resent:

@@ -112,7 +112,7 @@ func (s *State) Include(unit *State) {
 	s.Usage = s.Usage.Plus(unit.Usage)
 	s.unitPulls = append(s.unitPulls, unit.Pulls()...)
 	maps.Copy(s.flights, unit.flights)
-	maps.Copy(s.Pauses, unit.Pauses)
+	maps.Copy(s.pauses, unit.pauses)
 	if held := unit.Held(); s.Hold == nil && held != nil {
 		s.Hold = held
 	}

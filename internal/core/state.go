@@ -46,7 +46,7 @@ type State struct {
 	// Paused and Stopping are a person's orders; Hold is a problem for one to mend.
 	Paused, Stopping bool
 	Hold             *event.Reason
-	Pauses           map[plan.AgentName]event.Pause
+	pauses           map[pauseKey]event.Pause
 	// Pull is the branch's pull request.
 	Pull event.Pull
 	// Intake is the latest making of a plan, if any.
@@ -127,7 +127,7 @@ type branchState struct {
 // New gives the state before any fact.
 func New() *State {
 	s := &State{
-		Pauses:      map[plan.AgentName]event.Pause{},
+		pauses:      map[pauseKey]event.Pause{},
 		byID:        map[plan.TaskID]*Task{},
 		removed:     map[plan.TaskID]*Task{},
 		flights:     map[event.Key]*Flight{},

@@ -78,6 +78,8 @@ type RunOpened struct {
 	Only []plan.TaskID `json:"only,omitempty"`
 	// ExtrasOnly holds back the plan's own tasks, for `pawl merge`.
 	ExtrasOnly bool `json:"extras_only,omitempty"`
+	// Retry is set by `pawl resume`, which tries again the agents that their providers made rest.
+	Retry bool `json:"retry,omitempty"`
 }
 
 // RunState is how a run stands.

@@ -22,6 +22,8 @@ type Policy struct {
 
 	RunBudgetUSD  float64 `json:"run_budget_usd,omitempty"`
 	TaskBudgetUSD float64 `json:"task_budget_usd,omitempty"`
+	// Quota is the share of a subscription's window at which its agent rests, or 0 for none.
+	Quota float64 `json:"quota,omitempty"`
 
 	// Spec is the path of the project's spec, if it has one.
 	Spec string `json:"spec,omitempty"`

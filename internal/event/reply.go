@@ -153,6 +153,10 @@ type Fault struct {
 	Fix string `json:"fix,omitempty"`
 	// ResetAt is when a provider's limit ends, if it said.
 	ResetAt time.Time `json:"reset_at,omitzero"`
+	// Model is set if the provider's limit holds for that model alone.
+	Model string `json:"model,omitempty"`
+	// BeforeWork is set if the agent ended before its model had answered once.
+	BeforeWork bool `json:"before_work,omitempty"`
 }
 
 // Error gives the fault's message.

@@ -18,6 +18,8 @@ type Result struct {
 	Reply Reply  `json:"reply,omitzero"`
 	Usage Usage  `json:"usage,omitzero"`
 	Model string `json:"model,omitempty"`
+	// Windows say how much of its subscription the agent has used.
+	Windows []Window `json:"windows,omitempty"`
 
 	// Work is the task's change after a build, a move or a rejection at the gate.
 	Work Change `json:"work,omitzero"`

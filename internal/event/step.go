@@ -92,15 +92,6 @@ type Again struct {
 	NotBefore time.Time `json:"not_before,omitzero"`
 }
 
-// Pause rests an agent for all tasks.
-type Pause struct {
-	Agent plan.AgentName `json:"agent"`
-	Until time.Time      `json:"until"`
-	// Streak counts the agent's pauses since it last answered.
-	Streak int    `json:"streak"`
-	Why    Reason `json:"why"`
-}
-
 // Type names the fact.
 func (*StepStarted) Type() Type { return "step.started" }
 

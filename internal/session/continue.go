@@ -44,6 +44,7 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 	loaded := update.plan.narrowed(state.Run.Unit)
 	carryOver(loaded.Plan, state, false)
 	opened := &event.RunOpened{Flags: o.Flags, ExtrasOnly: o.ExtrasOnly}
+	opened.Retry = o.Resume && !o.ExtrasOnly || o.unit.retry
 	if opened.Only, err = o.Selection.in(loaded.Plan); err != nil {
 		return err
 	} else if o.Resume {

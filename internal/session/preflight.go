@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -161,10 +160,9 @@ func (s *Session) announce(o *opening, loaded *Loaded) {
 		s.notice("Tasks without a check of their own get: " + strings.Join(loaded.Detected, "; "))
 	}
 	s.announceBounds(o, &state.Opened.Policy, loaded.Plan)
-	for _, name := range slices.Sorted(maps.Keys(state.Pauses)) {
-		if pause := state.Pauses[name]; pause.Until.After(time.Now()) {
-			s.notice(fmt.Sprintf("%s rests until %s: %s", name, pause.Until.Local().Format(time.DateTime), pause.Why.Message))
-		}
+	for _, pause := range state.Resting(time.Now()) {
+		until := pause.Until.Local().Format(time.DateTime)
+		s.notice(fmt.Sprintf("%s rests until %s: %s", pause.Who(), until, pause.Why.Message))
 	}
 }
 

@@ -28,6 +28,8 @@ type Series struct {
 	// Policy and Flags are those of every unit's run.
 	Policy event.Policy
 	Flags  event.Flags
+	// retry is set if `pawl resume` opened the series.
+	retry bool
 
 	lock *ledger.Lock
 	// opening lets one unit at a time salvage the workspaces, which they all share.
@@ -113,7 +115,7 @@ func (s *Series) open(ctx context.Context, request Request, base gitid.Rev) erro
 	if err != nil {
 		return err
 	}
-	opened := &event.RunOpened{Flags: request.Flags}
+	opened := &event.RunOpened{Flags: request.Flags, Retry: request.Resume}
 	if opened.Only, err = request.Selection.in(loaded.Plan); err != nil {
 		return err
 	}
@@ -136,7 +138,7 @@ func (s *Series) open(ctx context.Context, request Request, base gitid.Rev) erro
 	if opened.Policy, err = PolicyOf(cfg, loaded, s.Repo.FS(ctx, base.Tree), opened.Flags); err != nil {
 		return err
 	}
-	s.Policy, s.Flags = opened.Policy, opened.Flags
+	s.Policy, s.Flags, s.retry = opened.Policy, opened.Flags, opened.Retry
 	if isNew {
 		if err := s.create(); err != nil {
 			return err

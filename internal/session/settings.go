@@ -57,6 +57,7 @@ func PolicyOf(cfg *config.Config, loaded *Loaded, fsys fs.FS, flags event.Flags)
 		Builder: cfg.Roles.Builder, Reviewer: cfg.Roles.Reviewer, Agents: map[plan.AgentName]event.AgentPolicy{},
 		TaskChecks: cfg.Checks.Task, FinalChecks: cfg.Checks.Final,
 		RunBudgetUSD: cfg.Budget.RunUSD, TaskBudgetUSD: cfg.Budget.TaskUSD, RecordFailures: format.RecordsFailures(loaded.Format),
+		Quota: cfg.Budget.Quota,
 	}
 	if cfg.Fleet.Address != "" && cfg.Checks.ByCores {
 		// This machine's cores bound only the gate; a fleet has room for a check wherever it has for an agent.

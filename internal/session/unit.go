@@ -112,12 +112,17 @@ func (s *Series) OpenUnit(ctx context.Context, unit Unit, share func(engine.Exec
 	branch := gitid.Branch(strings.TrimSuffix(string(s.Run.Branch), seriesMark) + git.RefPart(unit.Name))
 	return s.Open(ctx, Request{
 		Branch: branch, Flags: s.Flags,
-		unit: unitRequest{name: unit.Name, series: s.Run.Run, plan: s.Run.Plan, at: head{s.Run.From, unit.start}, share: share},
+		unit: unitRequest{
+			name: unit.Name, series: s.Run.Run, plan: s.Run.Plan, at: head{s.Run.From, unit.start}, share: share,
+			retry: s.retry,
+		},
 	}, listeners)
 }
 
 // unitRequest is set for the run of one unit of a series.
 type unitRequest struct {
+	// retry is set if the series was opened by `pawl resume`.
+	retry      bool
 	name, plan string
 	series     event.RunID
 	// at stands in for the user's checkout.

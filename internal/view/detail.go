@@ -99,7 +99,7 @@ func holding(s *core.State, t *core.Task, live bool, now time.Time) string {
 	if open := OpenDeps(s, t); len(open) > 0 && (t.Stage == event.StageGate || t.Stage == event.StagePending && !s.Ready(t)) {
 		return "it waits for " + List(open, 5)
 	}
-	switch resting := pauses(s, now); {
+	switch resting := s.Resting(now); {
 	case !s.Selected(t):
 		return "it is not among the selected tasks; `pawl run` takes them all"
 	case !live:
@@ -107,7 +107,7 @@ func holding(s *core.State, t *core.Task, live bool, now time.Time) string {
 	case s.Paused:
 		return "the run is paused; `pawl resume` goes on"
 	case len(resting) > 0:
-		return string(resting[0].Agent) + " rests until " + resting[0].Until.Local().Format(time.DateTime) + ": " + resting[0].Why.Message
+		return resting[0].Who() + " rests until " + resting[0].Until.Local().Format(time.DateTime) + ": " + resting[0].Why.Message
 	}
 	return "it waits for its turn"
 }

@@ -187,7 +187,7 @@ func (st *story) finished(step *event.Step, done *event.StepFinished) {
 			st.add(LineWaiting, "", done.Hold.Code, "%s", done.Hold.Message)
 		}
 	case done.Pause != nil:
-		st.add(LineNote, step.Task, done.Pause.Why.Code, "%s rests until %s: %s", done.Pause.Agent, done.Pause.Until.Local().Format(time.DateTime), done.Pause.Why.Message)
+		st.add(LineNote, step.Task, done.Pause.Why.Code, "%s rests until %s: %s", done.Pause.Who(), done.Pause.Until.Local().Format(time.DateTime), done.Pause.Why.Message)
 	case done.Again != nil && result.Fault != nil:
 		st.add(LineNote, step.Task, result.Fault.Code, "%s will be restarted: %s", step.Kind, result.Fault.Message)
 	case done.Again == nil && step.Kind == event.StepLand:

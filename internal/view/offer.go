@@ -32,7 +32,7 @@ func PlannerSetback(answer *event.PlannerAnswered) string {
 	case answer.Hold != nil:
 		return answer.Hold.Message
 	case answer.Pause != nil:
-		return fmt.Sprintf("%s rests until %s: %s", answer.Pause.Agent, answer.Pause.Until.Local().Format(time.DateTime), answer.Pause.Why.Message)
+		return fmt.Sprintf("%s rests until %s: %s", answer.Pause.Who(), answer.Pause.Until.Local().Format(time.DateTime), answer.Pause.Why.Message)
 	case len(answer.Problems) > 0:
 		return "The answer goes back to the planner:\n- " + strings.Join(answer.Problems, "\n- ")
 	case answer.Result.Fault != nil:

@@ -85,7 +85,7 @@ func Of(s *core.State, live bool, now time.Time) Status {
 	live = live && s.Closed == ""
 	status := Status{
 		Run: s.Run.Run, Plan: s.Run.Plan, Branch: s.Run.Branch, CostUSD: dollars(s.Usage), Tokens: tokens(s.Usage),
-		Tag: s.Run.Tag, Merged: s.Merged, Held: s.Held(), Pauses: pauses(s, now), PullRequests: pullRequests(s), Tasks: make([]Task, len(s.Tasks)),
+		Tag: s.Run.Tag, Merged: s.Merged, Held: s.Held(), Pauses: s.Resting(now), PullRequests: pullRequests(s), Tasks: make([]Task, len(s.Tasks)),
 	}
 	if s.Intake.Open() && status.Held == nil && !live {
 		status.Held = &event.Reason{Code: event.CodePlanning, Message: "no plan is approved yet for: " + s.Intake.Instruction}

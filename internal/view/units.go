@@ -1,10 +1,8 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -63,17 +61,6 @@ func Took(t *core.Task, now time.Time) time.Duration {
 		now = t.Finished
 	}
 	return now.Sub(t.Attempts[0])
-}
-
-func pauses(s *core.State, now time.Time) []event.Pause {
-	var current []event.Pause
-	for _, pause := range s.Pauses {
-		if pause.Until.After(now) {
-			current = append(current, pause)
-		}
-	}
-	slices.SortFunc(current, func(a, b event.Pause) int { return cmp.Compare(a.Agent, b.Agent) })
-	return current
 }
 
 // List joins up to limit items, and counts the rest.

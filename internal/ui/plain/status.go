@@ -71,7 +71,7 @@ func (p *page) attention(status *view.Status) {
 		p.line("%s", safe.Line(pull.String()))
 	}
 	for _, pause := range status.Pauses {
-		p.line("%s rests until %s: %s", pause.Agent, pause.Until.Local().Format(time.DateTime), safe.Line(pause.Why.Message))
+		p.line("%s rests until %s: %s", pause.Who(), pause.Until.Local().Format(time.DateTime), safe.Line(pause.Why.Message))
 	}
 	if status.Held != nil {
 		p.reason(view.LineWaiting, "The run waits", status.Held)

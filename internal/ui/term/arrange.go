@@ -46,7 +46,7 @@ func (m *model) arrange() {
 		m.list.needy++
 	}
 	for _, pause := range m.status.Pauses {
-		meanwhile = append(meanwhile, columns.remark(string(pause.Agent)+" rests until "+pause.Until.Local().Format(time.DateTime)+": "+pause.Why.Message))
+		meanwhile = append(meanwhile, columns.remark(pause.Who()+" rests until "+pause.Until.Local().Format(time.DateTime)+": "+pause.Why.Message))
 	}
 	if branch != nil {
 		meanwhile = append(meanwhile, columns.remark(string(branch.Step.Kind)+": running the checks on the branch"))

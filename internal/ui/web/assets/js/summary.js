@@ -35,6 +35,6 @@ function progress(counts, total) {
 const figure = (label, value, id) => el("div", { class: "figure" }, el("small", {}, label), el("strong", { id }, value));
 
 function notes(board) {
-  const rests = (board.pauses ?? []).map((pause) => `${pause.agent} rests until ${clock(pause.until)}: ${pause.why.message}`);
+  const rests = (board.pauses ?? []).map((pause) => `${pause.agent}${pause.model ? ` (${pause.model})` : ""} rests until ${clock(pause.until)}: ${pause.why.message}`);
   return board.next ? [...rests, advice(board.next)] : rests;
 }
