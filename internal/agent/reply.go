@@ -40,15 +40,14 @@ func NoVerdict(why string) event.Reply {
 	return event.Reply{Verdict: event.NoVerdict, Summary: Clip(why, maxSummaryBytes)}
 }
 
-// FinalReply is the reply of an agent that ended well, given its last JSON
-// object, if any. A builder need not give one: its check is the judge.
+// FinalReply is the reply of an agent that ended well, given its last JSON object, if any.
 func FinalReply(role event.Role, object []byte) event.Reply {
-	reply, err := ParseReply(role, object)
-	if role == event.Builder && errors.Is(err, ErrNoReply) {
-		return event.Reply{Verdict: event.Built}
-	}
+	reply, _ := ParseReply(role, object) // the reply holds the error
 	return reply
 }
+
+// ExitReply is the reply of a builder's program that exited 0 and said nothing.
+func ExitReply() event.Reply { return event.Reply{Verdict: event.Built, Implied: true} }
 
 func parseReply(role event.Role, object []byte) (event.Reply, error) {
 	if len(object) == 0 {
@@ -76,14 +75,21 @@ func builderReply(object []byte) (event.Reply, error) {
 	if head.OK == nil {
 		return event.Reply{}, fmt.Errorf(`%w: its last JSON object has no "ok"`, ErrNoReply)
 	}
-	var body struct{ Subject, Summary, Reason, Question, Obsolete string }
+	var body struct {
+		Subject, Summary, Unchanged, Reason, Question, Obsolete string
+
+		WholeTask bool `json:"whole_task"`
+	}
 	if err := decodeReply(object, &body); err != nil {
 		return event.Reply{}, err
 	}
 	switch {
 	case *head.OK:
 		subject, _, _ := strings.Cut(strings.TrimSpace(body.Subject), "\n")
-		return event.Reply{Verdict: event.Built, Subject: Clip(subject, maxNameBytes), Summary: body.Summary}, nil
+		return event.Reply{
+			Verdict: event.Built, Summary: body.Summary, Unchanged: Clip(body.Unchanged, maxRemarkBytes),
+			Subject: Clip(subject, maxNameBytes), WholeTask: body.WholeTask,
+		}, nil
 	case body.Question != "":
 		return event.Reply{Verdict: event.Asked, Summary: body.Question}, nil
 	case body.Obsolete != "":

@@ -52,10 +52,21 @@ type Checks struct {
 	// Task runs for every task, and Final once on the finished branch.
 	Task  []string `json:"task,omitempty"`
 	Final []string `json:"final,omitempty"`
+	// Suite is the project's test command: SuiteAuto, a command, or "" for none.
+	Suite string `json:"suite,omitempty"`
 	// Jobs is how many checks run at once.
 	Jobs int `json:"jobs"`
 	// ByCores is set when Jobs is this machine's number of cores, and not the file's choice.
 	ByCores bool `json:"by_cores,omitempty"`
+}
+
+// CheckWorkspaces is over how many workspaces one step spreads its checks. Each has to
+// be set up, so a machine with many cores gets more than jobs only if checks.jobs asks for them.
+func (c *Config) CheckWorkspaces() int {
+	if c.Checks.ByCores {
+		return min(c.Checks.Jobs, c.Jobs)
+	}
+	return c.Checks.Jobs
 }
 
 // Commit shapes the commit that each task lands as.

@@ -11,6 +11,20 @@ import (
 
 var makeTestPattern = lazyPattern(`(?m)^(?:[^\s:=#]+[ \t]+)*test(?:[ \t]+[^\s:=#]+)*[ \t]*::?(?:[^=:]|$)`)
 
+// SuiteAuto is the value of Checks.Suite that asks for the commands to be detected.
+const SuiteAuto = "auto"
+
+// SuiteIn gives the test commands of the project at the root of fsys.
+func (c Checks) SuiteIn(fsys fs.FS) []string {
+	switch c.Suite {
+	case SuiteAuto:
+		return DetectChecks(fsys)
+	case "":
+		return nil
+	}
+	return []string{c.Suite}
+}
+
 // DetectChecks gives the test command of each toolchain that the project at the
 // root of fsys uses. `make test` counts only where no other is found, since it
 // usually runs the same tests.

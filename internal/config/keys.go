@@ -20,6 +20,7 @@ func (c *Config) keys() section {
 		{"checks", section{
 			{"task", words(&c.Checks.Task, shellCommand), "Commands that every task must pass."},
 			{"final", words(&c.Checks.Final, shellCommand), "Commands that must pass once everything has landed."},
+			{"suite", text(&c.Checks.Suite, optional(shellCommand)), `The test command that must still pass at the end: a command, auto to detect it, or "" for none.`},
 			{"jobs", count(&c.Checks.Jobs, mostJobs), "How many checks run at once. The default is the number of cores."},
 		}, "The project's own checks. Each must exit 0."},
 		{"commit", section{

@@ -50,6 +50,7 @@ func defaults() *Config {
 		Jobs:     4,
 		Pipeline: true,
 		Setup:    SetupAuto,
+		Checks:   Checks{Suite: SuiteAuto},
 		Commit:   Commit{Subject: "feat({group}): {title}"},
 		Agents:   predefinedKinds(),
 		Roles:    Roles{Builder: "claude"},

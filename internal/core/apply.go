@@ -159,7 +159,7 @@ func (s *State) add(added *event.TaskAdded, now time.Time) {
 	s.move(t, added.Move, now)
 	switch added.Origin {
 	case event.FromRepair:
-		for _, check := range added.Checks {
+		for _, check := range added.Repaired() {
 			s.branch.repairs[check] = t
 		}
 	case event.FromMerge:
@@ -206,6 +206,7 @@ func (s *State) obey(d *event.Decision, now time.Time) {
 		return
 	}
 	t.forget()
+	s.Waived = appendNew(s.Waived, d.Waived...)
 	if d.Choice == event.ChooseAnswer && t.Why != nil {
 		t.Notes = append(t.Notes, fmt.Sprintf("You asked: %s\nThe answer: %s", t.Why.Message, d.Text))
 	} else if d.Text != "" {

@@ -187,6 +187,12 @@ func (s *State) learnOfBranch(step *event.Step, result *event.Result, now time.T
 		s.land(step.Landings, now)
 	case event.StepAudit:
 		s.branch.audited, s.branch.auditedFinal = step.At.Commit, nil
+		s.FailedAtStart = nil
+		for _, run := range result.Checks {
+			if run.Inherited {
+				s.FailedAtStart = appendNew(s.FailedAtStart, run.Command)
+			}
+		}
 		if step.Final {
 			s.branch.auditedFinal = s.policy().FinalChecks
 		}

@@ -28,42 +28,79 @@ func (s *State) needsAudit() bool {
 	return s.landedWork() && (s.branch.audited != s.Tip.Commit || finalDue)
 }
 
-// auditChecks lists each distinct check of this run with the last commit at
-// which a task proved it. One that is waived or under repair is left out.
+// auditChecks gives each distinct list that the tip must pass: those of this
+// run's tasks, the project's own, and those that are older than the run.
 func (s *State) auditChecks(final bool) []AuditCheck {
+	checks := s.landedChecks(final)
+	seen := SeenLists{}
+	for _, check := range checks {
+		seen.Unseen(check.List)
+	}
+	var standing []CheckList
+	for _, command := range without(s.policy().Suite, s.sharedList(final)) {
+		standing = append(standing, s.audited(CheckList{command}))
+	}
+	for _, t := range s.Tasks {
+		if t.Complete() && t.Commit == "" {
+			standing = append(standing, s.audited(s.taskList(t)))
+		}
+	}
+	for _, list := range seen.Unseen(standing...) {
+		checks = append(checks, AuditCheck{List: list, Standing: true})
+	}
+	return checks
+}
+
+// audited leaves out of a list the commands that a person has waived, and those that are under repair.
+func (s *State) audited(list CheckList) CheckList {
+	return slices.DeleteFunc(without(list, s.Waived), func(command string) bool {
+		repair := s.branch.repairs[command]
+		return repair != nil && !repair.Complete()
+	})
+}
+
+// sharedList gives checks.task, followed by checks.final if that is due.
+func (s *State) sharedList(final bool) CheckList {
+	if !final {
+		return s.policy().TaskChecks
+	}
+	return appendNew(slices.Clone(s.policy().TaskChecks), s.policy().FinalChecks...)
+}
+
+// landedChecks gives the lists of the tasks that this run landed, each with the last commit that proved it.
+func (s *State) landedChecks(final bool) []AuditCheck {
 	var checks []AuditCheck
 	place := map[string]int{}
-	note := func(command string, proven int) {
-		if repair := s.branch.repairs[command]; repair != nil && !repair.Complete() {
+	note := func(list CheckList, since int) {
+		list = s.audited(list)
+		if len(list) == 0 {
 			return
 		}
-		i, seen := place[command]
-		if !seen {
-			i, place[command] = len(checks), len(checks)
-			checks = append(checks, AuditCheck{Command: command})
+		if _, seen := place[list.Key()]; !seen {
+			place[list.Key()] = len(checks)
+			checks = append(checks, AuditCheck{List: list})
 		}
-		if proven >= 0 {
-			checks[i].Since = proven + 1
-		}
+		checks[place[list.Key()]].Since = since
 	}
+	lastCode := 0
 	for i, t := range s.Landed {
-		if !t.removed {
-			for _, command := range s.ownChecks(t) {
-				note(command, i)
-			}
+		if !t.removed && t.writesCode() {
+			lastCode = i + 1
+			note(s.taskList(t), lastCode)
 		}
 	}
-	if final {
-		for _, command := range s.policy().FinalChecks {
-			note(command, -1)
-		}
+	shared := s.sharedList(final)
+	if len(shared) > len(s.policy().TaskChecks) {
+		// No commit has proved the final checks.
+		lastCode = 0
 	}
+	note(shared, lastCode)
 	return checks
 }
 
 // judgeAudit makes one repair for each commit that broke something. A check
 // gets one repair: if it breaks again, a person decides.
-func (s *State) judgeAudit(done *event.StepFinished) {
+func (s *State) judgeAudit(step *event.Step, done *event.StepFinished) {
 	var culprits []gitid.Commit
 	broken := map[gitid.Commit][]event.CheckRun{}
 	for _, run := range event.Blocking(done.Result.Checks) {
@@ -73,8 +110,25 @@ func (s *State) judgeAudit(done *event.StepFinished) {
 		broken[run.Culprit] = append(broken[run.Culprit], run)
 	}
 	for _, culprit := range culprits {
-		done.Added = append(done.Added, s.repair(s.NewID(event.FromRepair, len(done.Added)), broken[culprit]))
+		repair := s.repair(s.NewID(event.FromRepair, len(done.Added)), broken[culprit])
+		repair.Checks = leadingUpTo(repair.Broken, s.auditChecks(step.Final))
+		done.Added = append(done.Added, repair)
 	}
+}
+
+// leadingUpTo gives the broken commands, each after those that stand before it in its list.
+func leadingUpTo(broken []string, checks []AuditCheck) []string {
+	var commands []string
+	for _, command := range broken {
+		for _, check := range checks {
+			if at := slices.Index(check.List, command); at >= 0 {
+				commands = appendNew(commands, check.List[:at]...)
+				break
+			}
+		}
+		commands = appendNew(commands, command)
+	}
+	return commands
 }
 
 func (s *State) repair(id plan.TaskID, runs []event.CheckRun) event.TaskAdded {
@@ -89,7 +143,7 @@ func (s *State) repair(id plan.TaskID, runs []event.CheckRun) event.TaskAdded {
 	var body strings.Builder
 	fmt.Fprintf(&body, "%s. Find the cause and mend it, keeping what the other commits were meant to do.\n", why.Message)
 	for _, run := range runs {
-		added.Checks = append(added.Checks, run.Command)
+		added.Broken = appendNew(added.Broken, run.Command)
 		fmt.Fprintf(&body, "\n`%s` printed:\n\n%s\n", run.Command, run.Output)
 		if s.branch.repairs[run.Command] != nil {
 			added.To = event.Position{Stage: event.StageWaiting, Resume: event.StageBuild}

@@ -106,49 +106,6 @@ func (s *State) atGate() []plan.TaskID {
 	return ids
 }
 
-// ownChecks are the commands that prove the task itself.
-func (s *State) ownChecks(t *Task) []string {
-	if !t.writesCode() {
-		return nil
-	}
-	return appendNew(slices.Clone(t.Checks), s.policy().TaskChecks...)
-}
-
-// otherChecks are the checks, beyond t's own, of those among others that t
-// was not built on. They catch two tasks that each pass alone.
-func (s *State) otherChecks(t *Task, others ...[]*Task) []string {
-	if !t.writesCode() {
-		return nil
-	}
-	var checks []string
-	seen := setOf(s.ownChecks(t))
-	for _, list := range others {
-		for _, other := range list {
-			if !other.removed && !t.hadInFirstBase(other) {
-				checks = appendUnseen(checks, seen, other.Checks)
-			}
-		}
-	}
-	return checks
-}
-
-func setOf(items []string) map[string]bool {
-	set := make(map[string]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
-}
-
-func appendUnseen(list []string, seen map[string]bool, items []string) []string {
-	for _, item := range items {
-		if !seen[item] {
-			seen[item], list = true, append(list, item)
-		}
-	}
-	return list
-}
-
 // gateBehind reports whether new builds should wait for the gate to catch up.
 // They would land no sooner, and each would be stacked on, or checked against, all that waits there.
 func (s *State) gateBehind() bool {

@@ -23,8 +23,8 @@ type index struct {
 	gated map[*Task]bool
 	// checking are the tasks whose check is under way or next in line.
 	checking map[*Task]bool
-	// ordered is shared with the jobs, so it is replaced and never changed.
-	ordered Ordered
+	// setLists holds the checks of each set that has been asked for.
+	setLists map[plan.Node][]CheckList
 	// groups counts each group's tasks that are not complete.
 	groups map[string]int
 	// open counts the tasks that are not over: merges those that merge, and plans those that commit a plan.
@@ -62,7 +62,7 @@ func (s *State) rebuild() {
 	s.index = index{
 		graph: graph, nodes: make([]nodeState, len(graph.Deps)),
 		resting: map[*Task]bool{}, claims: map[*Task]bool{}, checking: map[*Task]bool{}, gated: map[*Task]bool{},
-		groups: map[string]int{}, ordered: s.orderedChecks(),
+		groups: map[string]int{}, setLists: map[plan.Node][]CheckList{},
 	}
 	x := &s.index
 	for n, height := range graph.Heights(func(n plan.Node) bool { return !s.Tasks[n].Over() }) {

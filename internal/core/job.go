@@ -25,8 +25,6 @@ type Job struct {
 	// commits, to trace a failure through.
 	Audit   []AuditCheck    `json:"audit,omitempty"`
 	History []event.Landing `json:"history,omitempty"`
-	// Ordered are the run's checks that stand in a list. A worker runs all of its checks in turn, and is not told.
-	Ordered Ordered `json:"-"`
 	// Trails say, for the receipt, how the step's tasks were planned.
 	Trails []event.Trail `json:"trails,omitempty"`
 }
@@ -41,17 +39,18 @@ type Text struct {
 	File       string      `json:"file,omitempty"`
 }
 
-// Checks are the commands that a tree must pass for one task.
-type Checks struct {
-	Own []string `json:"own,omitempty"`
-	// Others belong to tasks that this one was not built on.
-	Others []string `json:"others,omitempty"`
-}
-
 // Brief is a task as its next step needs to know it.
 type Brief struct {
 	Text
-	Checks
+	// Due is what the work must pass. Own and Others are its commands: the task's own, and other tasks'.
+	Due    Checks   `json:"due"`
+	Own    []string `json:"own,omitempty"`
+	Others []string `json:"others,omitempty"`
+	// Suite holds the project's test commands that only the audit runs.
+	Suite []string `json:"suite,omitempty"`
+	// Subject is what the task's commit will be called, if a builder has said.
+	Subject string `json:"subject,omitempty"`
+
 	Origin event.Origin `json:"origin,omitempty"`
 	Files  []string     `json:"files,omitempty"`
 	Work   event.Change `json:"work,omitzero"`
@@ -59,12 +58,13 @@ type Brief struct {
 	// the protected paths that it may change all the same.
 	Guard  gitid.Tree `json:"guard,omitempty"`
 	Exempt []string   `json:"exempt,omitempty"`
-	// Moved is set when the work passed before, on another base.
-	Moved     bool    `json:"moved,omitempty"`
+	// InDoubt is set when the builder's word is not enough, and a check must show that the work is done.
+	InDoubt   bool    `json:"in_doubt,omitempty"`
 	Restarts  int     `json:"restarts,omitempty"`
 	BudgetUSD float64 `json:"budget_usd,omitempty"`
 
-	// The evidence so far.
+	// The evidence so far. Builder is how the latest build ended.
+	Builder   Ending           `json:"builder,omitzero"`
 	Setbacks  []Setback        `json:"setbacks,omitempty"`
 	CheckRuns []event.CheckRun `json:"check_runs,omitempty"`
 	// Objection and Findings are the open request for changes, and Reviewed the work that it is about.
@@ -79,6 +79,18 @@ type Brief struct {
 	Notes   []string `json:"notes,omitempty"`
 }
 
+// Ending is how a build ended.
+type Ending struct {
+	// Said is the end of the builder's answer.
+	Said string `json:"said,omitempty"`
+	// CutShort says what stopped the builder, if it did not end by itself.
+	CutShort string `json:"cut_short,omitempty"`
+	// NoReply is set if it ended by itself without saying that it had finished.
+	NoReply bool `json:"no_reply,omitempty"`
+	// Unchanged is its reason why the task needs no edit.
+	Unchanged string `json:"unchanged,omitempty"`
+}
+
 // Entry is one task at the gate.
 type Entry struct {
 	Checks
@@ -90,17 +102,20 @@ type Entry struct {
 	Work    event.Change `json:"work,omitzero"`
 	// Parent is a merge's second parent.
 	Parent gitid.Commit `json:"parent,omitempty"`
-	// Passed are the checks that Work.Head has passed already.
-	Passed   []string       `json:"passed,omitempty"`
+	// Passed are the lists that Work.Head has passed already.
+	Passed   []CheckList    `json:"passed,omitempty"`
 	Progress *plan.Progress `json:"progress,omitempty"`
 	SpecEdit event.SpecEdit `json:"spec_edit,omitzero"`
 }
 
-// AuditCheck is a check, with the number of commits in History up to the last
-// one that proved it, or 0 if none did.
+// AuditCheck is a list of checks that the branch's tip must pass.
 type AuditCheck struct {
-	Command string `json:"command"`
-	Since   int    `json:"since,omitempty"`
+	List CheckList `json:"list"`
+	// Since is the number of commits in History up to the last one that proved the list, or 0 if none did.
+	Since int `json:"since,omitempty"`
+	// Standing is set for a list that is older than the run: the project's suite, or the
+	// checks of a task that was finished before. It counts only if it passed at the run's start.
+	Standing bool `json:"standing,omitempty"`
 }
 
 // maxRivals bounds the other tasks that a prompt quotes.
@@ -109,7 +124,7 @@ const maxRivals = 5
 // Job completes a step. texts gives the words of the plan's tasks, which the ledger does not keep.
 func (s *State) Job(step event.Step, texts func(plan.TaskID) *plan.Task, now time.Time) Job {
 	s.indexed()
-	job := Job{Step: step, Run: s.Run, Spec: s.policy().Spec, Ordered: s.index.ordered, Trails: s.trailsOf(&step)}
+	job := Job{Step: step, Run: s.Run, Spec: s.policy().Spec, Trails: s.trailsOf(&step)}
 	if t, ok := s.byID[step.Task]; ok {
 		job.Brief = s.Brief(t, texts)
 	}
@@ -122,9 +137,7 @@ func (s *State) Job(step event.Step, texts func(plan.TaskID) *plan.Task, now tim
 	case event.StepGate:
 		job.Entries = s.entries(step.Batch, now)
 	case event.StepBaseline:
-		for _, command := range s.policy().Baseline {
-			job.Audit = append(job.Audit, AuditCheck{Command: command})
-		}
+		job.Audit = []AuditCheck{{List: s.policy().Baseline}}
 	case event.StepAudit:
 		job.Audit = s.auditChecks(step.Final)
 		for _, t := range s.Landed {
@@ -137,17 +150,20 @@ func (s *State) Job(step event.Step, texts func(plan.TaskID) *plan.Task, now tim
 // Brief describes a task as it stands.
 func (s *State) Brief(t *Task, texts func(plan.TaskID) *plan.Task) *Brief {
 	since := s.Landed[t.firstBase:max(t.base, t.firstBase)]
+	due := s.checksOf(t, since)
+	own := commandsOf(due.Own)
 	brief := &Brief{
-		Text:   textOf(t, texts),
-		Checks: Checks{Own: s.ownChecks(t), Others: s.otherChecks(t, since)},
+		Text: textOf(t, texts), Subject: t.subject,
+		Due: due, Own: own, Others: without(commandsOf(due.Borrowed()), own), Suite: without(s.policy().Suite, own),
 		Origin: t.Origin(), Files: t.Files, Work: t.Work, Guard: t.Work.Base.Tree,
-		Moved: t.Moved, Restarts: t.Again.Restarts, BudgetUSD: s.allowance(t),
+		InDoubt: t.Doubt != nil, Restarts: t.Again.Restarts, BudgetUSD: s.allowance(t),
 		Setbacks: slices.Clip(t.History), Conflicts: t.Conflicts, Notes: slices.Clip(t.Notes),
 	}
 	if t.Origin() == event.FromMerge {
 		brief.Guard, brief.Exempt = t.Added.Work.Head.Tree, t.Added.Conflicts
 	}
 	if t.Built != nil {
+		brief.Builder = t.Ending()
 		brief.Dropped, brief.Flags = t.Built.Dropped, t.Built.Flags
 	}
 	if t.Checked != nil {
@@ -198,10 +214,11 @@ func (s *State) entries(batch []plan.TaskID, now time.Time) []Entry {
 	finishing := map[string]int{}
 	for i, id := range batch {
 		t := s.byID[id]
+		due := s.checksOf(t, s.Landed[t.firstBase:], ahead)
 		entries[i] = Entry{
-			Checks: Checks{Own: s.ownChecks(t), Others: s.otherChecks(t, s.Landed[t.firstBase:], ahead)},
+			Checks: due,
 			Task:   id, Title: t.Title, Group: t.Group, Origin: t.Origin(), Subject: t.subject,
-			Work: t.Work, Passed: t.passed, SpecEdit: t.SpecEdit,
+			Work: t.Work, Passed: due.among(t.passed), SpecEdit: t.SpecEdit,
 		}
 		if t.Added != nil {
 			entries[i].Parent, entries[i].Progress = t.Added.Parent, t.Added.Progress

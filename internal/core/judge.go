@@ -32,7 +32,8 @@ func (s *State) Judge(key event.Key, result event.Result, now time.Time) *event.
 	case event.StepMove:
 		s.decide(done, t, s.judgeMove(t, &result))
 	case event.StepBuild:
-		s.decide(done, t, s.judgeBuild(t, &result))
+		done.Result.Reply.Subject = acceptedSubject(t, step, &result)
+		s.decide(done, t, s.judgeBuild(t, step, &result))
 	case event.StepCheck:
 		s.decide(done, t, s.judgeCheck(t, &result))
 	case event.StepReview, event.StepUpkeep:
@@ -44,7 +45,7 @@ func (s *State) Judge(key event.Key, result event.Result, now time.Time) *event.
 	case event.StepLand:
 		s.raiseProposals(done)
 	case event.StepAudit:
-		s.judgeAudit(done)
+		s.judgeAudit(step, done)
 	}
 	return done
 }
@@ -88,6 +89,7 @@ func (s *State) rework(t *Task, position event.Position, why *event.Reason) even
 	}
 	position.Stage, position.Rework = event.StageBuild, true
 	position.Approved, position.Upkept, position.Moved, position.Misses = false, false, false, 0
+	position.Doubt, position.Unchanged = nil, false
 	return event.Move{To: position, Why: why}
 }
 
@@ -133,7 +135,7 @@ func conflict(with string, paths []string) *event.Reason {
 	return &event.Reason{Code: event.CodeConflict, Message: fmt.Sprintf("conflicts with %s in %s", with, strings.Join(paths, ", "))}
 }
 
-func (s *State) judgeBuild(t *Task, result *event.Result) event.Move {
+func (s *State) judgeBuild(t *Task, step *event.Step, result *event.Result) event.Move {
 	reply, conflicts := result.Reply, result.Conflicts
 	if result.Work.IsZero() {
 		conflicts = t.Conflicts
@@ -145,24 +147,26 @@ func (s *State) judgeBuild(t *Task, result *event.Result) event.Move {
 		return park(t, event.StageWaiting, event.StageBuild, &event.Reason{Code: event.CodeQuestion, Message: reply.Summary})
 	case reply.Verdict == event.Obsolete && t.Origin() == event.FromRepair:
 		return park(t, event.StageWaiting, event.StageBuild, &event.Reason{Code: event.CodeCheckObsolete, Message: reply.Summary})
-	case reply.Verdict == event.GaveUp || reply.Verdict == event.Obsolete:
+	case reply.Verdict == event.GaveUp:
 		return s.escalate(t, &event.Reason{Code: event.CodeGaveUp, Message: "the builder gave up: " + reply.Summary})
 	case len(conflicts) > 0:
 		return s.escalate(t, &event.Reason{Code: event.CodeConflict, Message: "conflict markers remain in " + strings.Join(conflicts, ", ")})
 	}
-	return to(t.Position, event.StageCheck)
+	return s.judgeClaim(t, step, result)
 }
 
 func (s *State) judgeCheck(t *Task, result *event.Result) event.Move {
 	failed := event.Blocking(result.Checks)
+	obsolete := s.obsoleteChecks(t, failed)
 	position := t.Position
 	switch {
 	case len(failed) == 0:
-		position.Moved = false
-		return to(position, s.afterCheck(t, position))
+		return s.judgePassed(t, result)
 	case s.stale(t) || s.index.nodes[t.node].unusable > 0:
 		// What it was built on is being replaced, so the failure may not be its own.
 		return event.Move{To: position}
+	case len(obsolete) > 0:
+		return askToWaive(t, obsolete)
 	case t.Moved:
 		why := checkFailure(failed[0])
 		why.Code, why.Message = event.CodeBaseChanged, why.Message+" after a dependency changed"
@@ -176,8 +180,11 @@ func (s *State) judgeCheck(t *Task, result *event.Result) event.Move {
 }
 
 func checkFailure(run event.CheckRun) *event.Reason {
-	if run.Outcome == event.CouldNotRun {
+	switch run.Outcome {
+	case event.CouldNotRun:
 		return &event.Reason{Code: event.CodeCheckNotRun, Message: fmt.Sprintf("`%s` could not run", run.Command)}
+	case event.RanNoTest:
+		return &event.Reason{Code: event.CodeCheckFailed, Message: fmt.Sprintf("`%s` ran no test", run.Command)}
 	}
 	return &event.Reason{Code: event.CodeCheckFailed, Message: fmt.Sprintf("`%s` failed", run.Command)}
 }

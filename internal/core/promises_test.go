@@ -201,7 +201,8 @@ func (r *trial) requireFitToLand(step *event.Step) {
 
 func (r *trial) requireRan(ran []string, t, owner *Task) {
 	for _, command := range owner.Checks {
-		r.require(slices.Contains(ran, command), "%s lands without the check of %s", t.ID, owner.ID)
+		waived := owner != t && slices.Contains(r.s.Waived, command)
+		r.require(waived || slices.Contains(ran, command), "%s lands without the check of %s", t.ID, owner.ID)
 	}
 }
 
@@ -221,7 +222,7 @@ func (r *trial) beforeFinish(done *event.StepFinished) {
 			continue
 		}
 		r.require(!result.Interrupted && (result.Fault == nil || result.Fault.Class == event.WorkFault), "a rung was used through no fault of the work")
-		r.require(step.Kind != event.StepMove && (step.Kind != event.StepCheck || !from.Moved), "a changed dependency used a rung")
+		r.require(step.Kind != event.StepMove && (step.Kind != event.StepCheck || !from.Moved || from.Doubt != nil), "a changed dependency used a rung")
 		r.climbs[move.Task]++
 		r.require(r.climbs[move.Task] <= len(r.s.ladderOf(r.s.agentFor(from, event.Builder))), "%s is past the top of its ladder", move.Task)
 	}

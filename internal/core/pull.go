@@ -61,8 +61,8 @@ func (s *State) Feedback(title, body string, answers []string, withinBound bool)
 		added.To = event.Position{Stage: event.StageWaiting, Resume: event.StageBuild}
 		added.Why = &event.Reason{Code: event.CodeFeedbackLimit, Message: title + ": the rounds in pull_requests.rounds are used up"}
 	}
-	for _, check := range s.auditChecks(false) {
-		added.Checks = append(added.Checks, check.Command)
+	for _, check := range s.landedChecks(false) {
+		added.Checks = appendNew(added.Checks, check.List...)
 	}
 	return added
 }

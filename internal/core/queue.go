@@ -102,6 +102,10 @@ func (s *State) laneOfStage(t *Task) lane {
 
 // stageOf is the task's stage, passing over any role that has since been turned off.
 func (s *State) stageOf(t *Task) event.Stage {
+	if t.Stage == event.StageReview && s.needsPersonsRuling(t.Position) {
+		// The check's judge puts it before a person.
+		return event.StageCheck
+	}
 	if t.Stage == event.StageReview || t.Stage == event.StageUpkeep {
 		return s.afterCheck(t, t.Position)
 	}

@@ -43,6 +43,11 @@ type State struct {
 	Tip    gitid.Rev
 	Usage  event.Usage
 
+	// Waived are the checks that a person has ruled obsolete.
+	Waived []string
+	// FailedAtStart are the checks that the last audit found failing, as they did before the run.
+	FailedAtStart []string
+
 	// Paused and Stopping are a person's orders; Hold is a problem for one to mend.
 	Paused, Stopping bool
 	Hold             *event.Reason

@@ -31,6 +31,7 @@ func (s *State) Steer(d event.Decision) (*event.Decision, error) {
 	case slices.Contains(s.atGate(), t.ID):
 		return nil, fmt.Errorf("%s is passing the gate; try again when that is done (`pawl resume` if the run has stopped)", t.ID)
 	}
+	d.Waived = nil
 	position, err := s.steered(t, &d)
 	if err != nil {
 		return nil, err
@@ -79,6 +80,9 @@ func (s *State) steered(t *Task, d *event.Decision) (event.Position, error) {
 		}
 		position.Stage = event.StageSkipped
 	case event.ChooseApprove, event.ChooseReject:
+		if t.awaitsRulingOnClaim() {
+			return s.ruledOnClaim(t, d), nil
+		}
 		return s.ruledOn(t, d.Choice == event.ChooseApprove)
 	case event.ChooseDone:
 		if d.Work.IsZero() || !t.writesCode() {

@@ -112,6 +112,8 @@ func (t *Task) Complete() bool { return t.Stage == event.StageLanded }
 // Over reports whether the task needs nothing more and releases its dependents.
 func (t *Task) Over() bool { return t.Complete() || t.Stage == event.StageSkipped }
 
+func (t *Task) skipped() bool { return t.Stage == event.StageSkipped }
+
 // offered reports whether the task's work has passed its checks and is on its way to land.
 func (t *Task) offered() bool {
 	return t.Stage == event.StageReview || t.Stage == event.StageUpkeep || t.Stage == event.StageGate

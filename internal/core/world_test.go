@@ -82,6 +82,9 @@ func (r *trial) perform(job Job, t *Task) event.Result {
 		result = r.build(job, t)
 	case event.StepCheck:
 		result.Checks = r.run(job.Brief.Own, job.Brief.Others)
+		if job.Brief.InDoubt && len(result.Checks) > 0 {
+			result.Checks[0].FailedBefore = r.chance(0.5)
+		}
 		r.checked[r.versionIn(job.At, t)] = r.checked[r.versionIn(job.At, t)] || len(event.Blocking(result.Checks)) == 0
 	case event.StepReview, event.StepUpkeep:
 		result = r.verdict(job, t)
@@ -90,8 +93,12 @@ func (r *trial) perform(job Job, t *Task) event.Result {
 	case event.StepLand:
 		r.land(job)
 	case event.StepAudit, event.StepBaseline:
+		var lists []CheckList
 		for _, check := range job.Audit {
-			run := event.CheckRun{Command: check.Command, Outcome: event.Passed}
+			lists = append(lists, check.List)
+		}
+		for _, command := range commandsOf(lists) {
+			run := event.CheckRun{Command: command, Outcome: event.Passed}
 			if r.trouble(0.1) {
 				run.Outcome, run.Culprit = event.Failed, pick(r, "", job.At.Commit)
 			}
@@ -148,7 +155,7 @@ func (r *trial) build(job Job, t *Task) event.Result {
 		result.Conflicts = []string{"a.go"}
 	}
 	if r.trouble(0.15) {
-		result.Reply.Verdict = pick(r, event.GaveUp, event.Asked, event.Obsolete)
+		result.Reply.Verdict = pick(r, event.GaveUp, event.Asked, event.Obsolete, event.NoVerdict)
 	}
 	if r.trouble(0.05) {
 		result.Proposal = event.Change{Base: work.Base, Head: r.put(work.Base, event.Change{})}
@@ -185,7 +192,7 @@ func (r *trial) gate(job Job) (result event.Result) {
 		}
 		tip = r.put(tip, entry.Work)
 		result.Landings = append(result.Landings, event.Landing{Task: entry.Task, Rev: tip})
-		commands = slices.Concat(commands, entry.Own, entry.Others)
+		commands = slices.Concat(commands, commandsOf(entry.Own), commandsOf(entry.Borrowed()))
 	}
 	result.Checks = r.run(commands)
 	if len(event.Blocking(result.Checks)) == 0 {

@@ -17,6 +17,8 @@ type Policy struct {
 
 	TaskChecks  []string `json:"task_checks,omitempty"`
 	FinalChecks []string `json:"final_checks,omitempty"`
+	// Suite holds the project's test commands. Each must pass on the tip if it passed at the run's start.
+	Suite []string `json:"suite,omitempty"`
 	// Baseline must pass on the first tip before anything is spent.
 	Baseline []string `json:"baseline,omitempty"`
 

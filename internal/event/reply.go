@@ -44,7 +44,7 @@ const (
 	Built    Verdict = "built"
 	GaveUp   Verdict = "gave_up"
 	Asked    Verdict = "asked"
-	Obsolete Verdict = "obsolete" // a later task made the check under repair obsolete
+	Obsolete Verdict = "obsolete" // another task's check no longer applies
 
 	Approved         Verdict = "approved"
 	ChangesRequested Verdict = "changes_requested"
@@ -64,7 +64,16 @@ type Reply struct {
 	// verdict. With NoVerdict it says what was wrong with the reply.
 	Summary string `json:"summary,omitempty"`
 	// Subject is the builder's choice of commit subject.
-	Subject   string      `json:"subject,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	// WholeTask is set when a later builder's Subject names the whole task, and not just its own fix.
+	WholeTask bool `json:"whole_task,omitempty"`
+	// Unchanged is a builder's reason why the task needs no edit.
+	Unchanged string `json:"unchanged,omitempty"`
+	// Implied is set when the verdict is only the exit status of a program that said nothing.
+	Implied bool `json:"implied,omitempty"`
+	// Said is the end of all that a builder said.
+	Said string `json:"said,omitempty"`
+
 	Findings  []Finding   `json:"findings,omitempty"`
 	Tests     *TestReport `json:"tests,omitempty"`
 	Questions []string    `json:"questions,omitempty"`

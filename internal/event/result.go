@@ -59,6 +59,8 @@ const (
 	Passed      CheckOutcome = "passed"
 	Failed      CheckOutcome = "failed"
 	CouldNotRun CheckOutcome = "could_not_run"
+	// RanNoTest is a task's own check that exited 0 without running a test.
+	RanNoTest CheckOutcome = "ran_no_test"
 )
 
 // CheckRun is one run of one check.
@@ -67,10 +69,16 @@ type CheckRun struct {
 	Outcome CheckOutcome `json:"outcome"`
 	// Output is the start and the end of what it printed.
 	Output string `json:"output,omitempty"`
+	// Slot is the number of the workspace that it ran in.
+	Slot int `json:"slot,omitempty"`
+	// NoTests is set when a check of the whole project passed without running a test.
+	NoTests bool `json:"no_tests,omitempty"`
 	// Flaky is set when it passed only on a second run.
 	Flaky bool `json:"flaky,omitempty"`
+	// FailedBefore is set when it passes, and was seen to fail without the change.
+	FailedBefore bool `json:"failed_before,omitempty"`
 	// Inherited is set for another task's check that fails without this change
-	// too. That is for the audit to mend.
+	// too, and in the audit for an older check that failed at the run's start.
 	Inherited bool `json:"inherited,omitempty"`
 	// Culprit is the first commit on which the audit saw it fail.
 	Culprit     gitid.Commit `json:"culprit,omitempty"`

@@ -41,6 +41,10 @@ type Position struct {
 	Upkept   bool `json:"upkept,omitempty"`
 	// Moved is set while the work is unproven on a new base: failing there uses no rung.
 	Moved bool `json:"moved,omitempty"`
+	// Doubt is why the latest build is not taken as finished until a check shows that it is.
+	Doubt *Reason `json:"doubt,omitempty"`
+	// Unchanged is set when the builder says that the task needs no edit. That takes a ruling.
+	Unchanged bool `json:"unchanged,omitempty"`
 	// Alone is set when the task cannot be stacked and waits for its dependencies to land.
 	Alone bool `json:"alone,omitempty"`
 	// ByHand is set for a person's own work, which no builder takes over.
@@ -96,6 +100,8 @@ type TaskAdded struct {
 	Title  string   `json:"title"`
 	Body   string   `json:"body,omitempty"`
 	Checks []string `json:"checks,omitempty"`
+	// Broken are those of a repair's Checks that fail. The others only lead up to them.
+	Broken []string `json:"broken,omitempty"`
 	// Work is set when the change exists already, with Conflicts still in it.
 	Work      Change   `json:"work,omitzero"`
 	Conflicts []string `json:"conflicts,omitempty"`
@@ -109,6 +115,14 @@ type TaskAdded struct {
 	Progress *plan.Progress `json:"progress,omitempty"`
 	// FindingsOf is set for a proposal of fixes: how many of the run's commits it covers the reviews of.
 	FindingsOf int `json:"findings_of,omitempty"`
+}
+
+// Repaired gives the checks that a repair is about.
+func (a *TaskAdded) Repaired() []string {
+	if len(a.Broken) == 0 {
+		return a.Checks
+	}
+	return a.Broken
 }
 
 // Choice is what a person decided.
@@ -139,6 +153,8 @@ type Decision struct {
 	Work Change `json:"work,omitzero"`
 	// To is where the decision puts the task. The core fills it in.
 	To *Position `json:"to,omitempty"`
+	// Waived are the checks that an approval rules obsolete. The core fills them in.
+	Waived []string `json:"waived,omitempty"`
 
 	// Intake is set for a decision about a plan that is being made, and Tasks for a pick from it.
 	Intake plan.TaskID   `json:"intake,omitempty"`

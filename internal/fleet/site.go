@@ -29,6 +29,7 @@ type site struct {
 	// own is the checkout's pawl.yaml, which decides what belongs to this machine.
 	own        config.Config
 	log        *slog.Logger
+	checkSlots *step.CheckSlots
 	lock       *flock.Flock
 	records    ledger.Run
 	supervisor *proc.Supervisor
@@ -51,7 +52,7 @@ func (w *worker) addSite(ctx context.Context, checkout *session.Project) error {
 	if err != nil {
 		return err
 	}
-	s := &site{own: *own, log: w.log, crews: map[[sha256.Size]byte]*crew{}}
+	s := &site{own: *own, log: w.log, checkSlots: w.checkSlots, crews: map[[sha256.Size]byte]*crew{}}
 	if s.remote, err = openRemote(ctx, checkout.Repo, own.Fleet.Remote); err != nil {
 		return err
 	} else if other, served := w.sites[s.name]; served {
@@ -153,7 +154,7 @@ func (s *site) newCrew(t *terms) (*crew, error) {
 	}
 	performer, err := step.New(step.Options{
 		Repo: s.repo, Config: &cfg, Prompts: prompts, Records: s.records, Supervisor: s.supervisor,
-		Notify: func(text string) { s.log.Info(text) },
+		CheckSlots: s.checkSlots, Notify: func(text string) { s.log.Info(text) },
 	})
 	if err != nil {
 		return nil, err

@@ -18,6 +18,7 @@ import (
 	"pawl/internal/agent/kinds"
 	"pawl/internal/config"
 	"pawl/internal/session"
+	"pawl/internal/step"
 	"pawl/internal/version"
 )
 
@@ -35,6 +36,8 @@ type worker struct {
 	// life ends when the grace after a stop is over.
 	life     context.Context
 	attempts sync.WaitGroup
+	// checkSlots are shared by all sites, since their checks use the same ports.
+	checkSlots *step.CheckSlots
 	// underway holds, for each key with an attempt here, a channel that closes when that ends.
 	underway sync.Map
 }
@@ -42,6 +45,7 @@ type worker struct {
 // Serve implements session.Fleet.
 func (Temporal) Serve(ctx context.Context, opts session.WorkerOptions) (err error) {
 	w := &worker{WorkerOptions: opts, log: slog.New(slog.NewTextHandler(opts.Log, nil)), sites: map[string]*site{}}
+	w.checkSlots = step.NewCheckSlots(opts.Slots)
 	first := opts.Checkouts[0]
 	own, err := first.Config()
 	if err != nil {

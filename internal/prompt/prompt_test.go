@@ -21,7 +21,7 @@ func first() prompt.Data {
 	return prompt.Data{
 		Brief: &core.Brief{
 			Text:      core.Text{ID: "cart/2", Title: "Add up the cart", Body: "Give the total in cents.\n\n```sh\ncart total\n```\n"},
-			Checks:    core.Checks{Own: []string{"go test ./cart"}},
+			Own:       []string{"go test ./cart"},
 			CheckRuns: []event.CheckRun{{Command: "go test ./cart", Outcome: event.Passed, Output: "ok  shop/cart\n"}},
 		},
 		Protected: []string{"specs/tasks/", "pawl.yaml"},

@@ -1,47 +1,103 @@
 package scrutiny
 
 import (
+	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
 
-type outputPatterns struct{ colour, none, some *regexp.Regexp }
+// outputPatterns are the words of test runners and shells.
+type outputPatterns struct {
+	colour, noTests, someTests *regexp.Regexp
+	compileOnly, portTaken     *regexp.Regexp
+	missing                    *regexp.Regexp
+}
 
-var runnerOutput = sync.OnceValue(func() outputPatterns {
+var patterns = sync.OnceValue(func() outputPatterns {
 	either := func(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }
 	return outputPatterns{
 		colour: either(`\x1b\[[0-9;]*m`),
-		none: either(
-			`^(ok|\?)\s.*\[no (tests to run|test files)\]`,                 // go
-			`^[= ]*(no tests ran|\d+ (deselected|skipped)\b.*) in [\d.]+s`, // pytest
-			`^Ran 0 tests\b`,                                                             // unittest
-			`^No test(s| files) found`, `^Tests:?\s+(no tests|\d+ (skipped|todo|total))`, // jest, vitest
-			`^(#|ℹ) (tests|pass) 0$`,      // node --test
-			`^test result: ok\. 0 passed`, // cargo
-			`^0 (passing|examples)\b`,     // mocha, rspec
+		noTests: either(
+			// go
+			`^(ok|\?)\s.*\[no (tests to run|test files)\]`, `^DONE 0 tests\b`, `^testing: warning: no tests to run`,
+			`^\S+\s+coverage: 0\.0% of statements$`,
+			// pytest, unittest, Django
+			`^[= ]*(no tests ran|\d+ (deselected|skipped)\b.*) in [\d.]+s`, `^Ran 0 tests\b`,
+			// jest, vitest, playwright, node --test, mocha, bun, deno, jasmine
+			`^No (tests|test files|specs) (were )?found`, `^Tests:?\s+(no tests|\d+ (skipped|todo|total))`,
+			`^(#|ℹ) (tests|pass) 0$`, `^0 (passing|pass)\b`, `^ok \| 0 passed`,
+			// cargo, nextest
+			`^test result: ok\. 0 passed`, `^Starting 0 tests\b`,
+			// rspec, minitest, ExUnit, PHPUnit
+			`^0 (examples|runs|tests), 0 `, `^No tests executed`,
+			// Maven, Gradle, dotnet
+			`^\[\w+\] (No tests to run|Tests are skipped|Tests run: 0,)`, `^> Task \S*:test (NO-SOURCE|SKIPPED)`,
+			`^No test (matches|is available)`,
+			// GoogleTest, XCTest, bats
+			`^\[  PASSED  \] 0 tests`, `^Executed 0 tests`, `^1\.\.0$`,
 		),
-		some: either(
-			`^ok\s+\S+\s+(\(cached\)|[\d.]+s)(\s+coverage:[^\[]*(\[no statements\])?)?$`, `^--- (PASS|FAIL)`,
-			`\b[1-9]\d* (passed|failed|passing|xfailed|xpassed|examples?)\b`,
-			`^Ran [1-9]\d* tests?\b`, `^(#|ℹ) (pass|fail) [1-9]`, `Tests run: [1-9]`,
+		someTests: either(
+			`^ok\s+\S+\s+(\(cached\)|[\d.]+s)(\s+coverage:[^\[]*(\[no statements\])?)?$`, `^--- (PASS|FAIL)`, `\d ns/op`,
+			`\b[1-9]\d* (passed|failed|passing|pass|xfailed|xpassed|examples?)\b`,
+			`^(Ran|DONE|Executed|OK \(|\[  PASSED  \]) ?[1-9]\d* tests?\b`, `^(#|ℹ) (pass|fail) [1-9]`,
+			`(Tests run|Passed): +[1-9]`, `\b[1-9]\d* (runs|tests?|specs?), \d`, `tests failed out of [1-9]`,
+			`^> Task \S*:test( UP-TO-DATE| FROM-CACHE)?$`,
+		),
+		compileOnly: either(`-run[= ]+['"]?\^\\?\$['"]?(\s|$)`, `-DskipTests|-Dmaven\.test\.skip`, `\b(gradlew?|mvnw?) .*\b(build|compile|package|assemble|install)\b`),
+		portTaken:   either(`(?i)address (already )?in use|EADDRINUSE|port is already (allocated|in use)|port \d+ is (already )?in use`),
+		missing: either(
+			// sh and bash
+			`(?m)^\S+: (?:(?:line )?\d+: )?(?:exec: |eval: )?(\S+): (?:command )?not found\r?$`,
+			`(?m)^(?:\S*/)?(?:ba)?sh: (?:line \d+: )?(\S+/\S+): No such file or directory\r?$`,
+			// make, and the first line of a script
+			`(?m)^g?make(?:\[\d+\])?: (\S+): No such file or directory\r?\ng?make.* Error 127`,
+			`(?m)^\S*env: ['‘]?([^\s'’]+)['’]?: No such file or directory`,
+			// python -m
+			`(?m)^\S*python[\d.]*: No module named (pytest|mypy|ruff|flake8|pylint|black|tox|nox|coverage)\r?$`,
+			`(?m)^error: no such (?:sub)?command: .(\S+).$`,
 		),
 	}
 })
 
-// RanNoTests reports whether a test runner says that it ran no test, and none
-// says that it ran any.
-func RanNoTests(output string) bool {
-	patterns, none := runnerOutput(), false
-	for line := range strings.Lines(output) {
-		line = strings.TrimSpace(patterns.colour.ReplaceAllString(line, ""))
-		if strings.HasPrefix(line, "Test Suites:") || strings.HasPrefix(line, "Test Files") {
-			continue // a file passes even when all of its tests are skipped
-		}
-		if patterns.some.MatchString(line) {
-			return false
-		}
-		none = none || patterns.none.MatchString(line)
+// TestCount reads a check's output for what test runners say of how many tests they ran.
+type TestCount struct{ none, some bool }
+
+// Line takes the next line of output.
+func (c *TestCount) Line(line []byte) {
+	if c.some {
+		return
 	}
-	return none
+	line = bytes.TrimSpace(patterns().colour.ReplaceAll(line, nil))
+	if bytes.HasPrefix(line, []byte("Test Suites:")) || bytes.HasPrefix(line, []byte("Test Files")) {
+		return // a file passes even when all of its tests are skipped
+	}
+	c.some = patterns().someTests.Match(line)
+	c.none = c.none || patterns().noTests.Match(line)
+}
+
+// None reports whether a runner said that it ran no test, and none said that it ran any.
+func (c *TestCount) None() bool { return c.none && !c.some }
+
+// MeantToRunTests is false for a command that only builds, such as `go test -run '^$'`.
+func MeantToRunTests(command string) bool { return !patterns().compileOnly.MatchString(command) }
+
+// PortWasTaken reports whether a check failed to listen on a port that something else held.
+func PortWasTaken(output string) bool { return patterns().portTaken.MatchString(output) }
+
+// MissingProgram names the last program that a check's output says was not found, or is "".
+func MissingProgram(output string) string {
+	matches := patterns().missing.FindAllStringSubmatch(output, -1)
+	if len(matches) == 0 {
+		return ""
+	}
+	// Only one of the alternatives has matched.
+	return strings.Join(matches[len(matches)-1][1:], "")
+}
+
+// Names reports whether a program is one of a command's words.
+func Names(command, program string) bool {
+	words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()`'\"", r) })
+	return slices.Contains(words, program)
 }

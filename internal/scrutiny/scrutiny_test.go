@@ -1,6 +1,7 @@
 package scrutiny
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 )
@@ -99,7 +100,11 @@ func TestRanNoTests(t *testing.T) {
 		"test result: ok. 2 passed; 0 failed\ntest result: ok. 0 passed;":  false,
 		"built\n": false,
 	} {
-		if RanNoTests(output) != want {
+		var count TestCount
+		for line := range bytes.Lines([]byte(output)) {
+			count.Line(line)
+		}
+		if count.None() != want {
 			t.Errorf("%q: want %v", output, want)
 		}
 	}

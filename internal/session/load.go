@@ -48,7 +48,7 @@ func (l *Loaded) supplyChecks(fsys fs.FS, cfg *config.Config) plan.Problems {
 			continue
 		}
 		if l.Detected == nil {
-			l.Detected = config.DetectChecks(fsys)
+			l.Detected = cfg.Checks.SuiteIn(fsys)
 		}
 		if t.Checks = l.Detected; len(t.Checks) == 0 {
 			return plan.Problems{plan.Errorf(t.File, t.Line, "check",

@@ -13,12 +13,11 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/semaphore"
-
 	"pawl/internal/config"
 	"pawl/internal/git"
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
+	"pawl/internal/step"
 )
 
 // Refusal is a request that pawl turned down with nothing spent.
@@ -38,7 +37,7 @@ type Project struct {
 
 	config func() (*config.Config, plan.Problems)
 	// checkSlots are shared by the runs of a series. Ask for them once the settings have been read.
-	checkSlots func() *semaphore.Weighted
+	checkSlots func() *step.CheckSlots
 }
 
 // OpenProject finds the repository that holds dir.
@@ -53,9 +52,9 @@ func OpenProject(ctx context.Context, dir string) (*Project, error) {
 	}
 	p := &Project{Repo: repo, Store: ledger.In(repo.Dir)}
 	p.config = sync.OnceValues(func() (*config.Config, plan.Problems) { return config.Load(repo.Root) })
-	p.checkSlots = sync.OnceValue(func() *semaphore.Weighted {
+	p.checkSlots = sync.OnceValue(func() *step.CheckSlots {
 		cfg, _ := p.config()
-		return semaphore.NewWeighted(int64(cfg.Checks.Jobs))
+		return step.NewCheckSlots(cfg.Checks.Jobs)
 	})
 	return p, nil
 }

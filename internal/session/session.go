@@ -76,7 +76,7 @@ func (s *Session) Drive(ctx context.Context) (event.RunState, error) {
 		return event.RunInterrupted, err
 	}
 	if open := s.State.Remaining(); open > 0 && !s.State.Opened.ExtrasOnly && !s.State.Run.InSeries() {
-		s.Performer.Pool.Prepare(s.State.Tip, min(open, s.localJobs()), 1)
+		s.Performer.Pool.Prepare(s.State.Tip, min(open, s.localJobs()), min(open, s.Settings.CheckWorkspaces()))
 	}
 	outcome, err := s.Loop(ctx)
 	if err != nil {

@@ -55,7 +55,7 @@ func PolicyOf(cfg *config.Config, loaded *Loaded, fsys fs.FS, flags event.Flags)
 	policy := event.Policy{
 		Jobs: cfg.Jobs, CheckJobs: cfg.Checks.Jobs, Pipeline: cfg.Pipeline, Rounds: cfg.Review.Rounds,
 		Builder: cfg.Roles.Builder, Reviewer: cfg.Roles.Reviewer, Agents: map[plan.AgentName]event.AgentPolicy{},
-		TaskChecks: cfg.Checks.Task, FinalChecks: cfg.Checks.Final,
+		TaskChecks: cfg.Checks.Task, FinalChecks: cfg.Checks.Final, Suite: cfg.Checks.SuiteIn(fsys),
 		RunBudgetUSD: cfg.Budget.RunUSD, TaskBudgetUSD: cfg.Budget.TaskUSD, RecordFailures: format.RecordsFailures(loaded.Format),
 		Quota: cfg.Budget.Quota,
 	}

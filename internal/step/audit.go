@@ -2,47 +2,70 @@ package step
 
 import (
 	"context"
+	"slices"
 
 	"pawl/internal/core"
 	"pawl/internal/event"
-	"pawl/internal/workspace"
 )
 
-// audit runs every check on the tip and traces each failure to its commit.
+// audit runs every list on the tip, and traces each failure to its commit.
 func (p *Performer) audit(ctx context.Context, job *Job, result *event.Result) error {
-	checks := suite{at: job.At, whole: true}
-	for _, check := range job.Audit {
-		checks.commands = append(checks.commands, check.Command)
-	}
-	checks.run = func(ctx context.Context, ws *workspace.Workspace, i int) (event.CheckRun, error) {
-		return p.auditOne(ctx, job, ws, job.Audit[i])
-	}
-	runs, _, err := p.runSuite(ctx, job, checks)
-	result.Checks = notable(runs)
+	runs := make([][]event.CheckRun, len(job.Audit))
+	err := p.sideBySide(ctx, len(job.Audit), func(ctx context.Context, i int) (stop bool, err error) {
+		runs[i], err = p.auditList(ctx, job, job.Audit[i])
+		return false, err
+	})
+	result.Checks = notable(slices.Concat(runs...))
 	return err
 }
 
-func (p *Performer) auditOne(ctx context.Context, job *Job, ws *workspace.Workspace, check core.AuditCheck) (event.CheckRun, error) {
-	run, err := p.runCheck(ctx, ws, check.Command, true)
-	if err != nil || !run.Blocks() || check.Since == 0 {
-		return run, err
+func (p *Performer) auditList(ctx context.Context, job *Job, check core.AuditCheck) ([]event.CheckRun, error) {
+	runs, err := p.runList(ctx, listRun{list: check.List, at: job.At, thorough: true})
+	if err != nil || len(event.Blocking(runs)) == 0 || len(job.History) == 0 {
+		return runs, err
 	}
-	// It passed at Since in a workspace that had been used, so that commit is a suspect too.
-	suspects := job.History[check.Since-1:]
+	start, _, err := p.Repo.Resolve(ctx, string(job.History[0].Rev.Commit)+"^")
+	if err != nil {
+		return nil, err
+	}
+	var suspects []event.Landing
+	switch {
+	case check.Standing:
+		suspects = job.History
+		err = p.markInherited(ctx, listRun{list: check.List, at: start, thorough: true}, runs)
+	case check.Since > 0:
+		// It passed at Since with caches that other checks had filled, so that commit is a suspect too.
+		suspects = job.History[check.Since-1:]
+	default:
+		whole := due{list: check.List, change: event.Change{Base: start, Head: job.At}}
+		err = p.missingProgram(ctx, whole, event.Blocking(runs)[0])
+	}
+	for i := range runs {
+		if err == nil && runs[i].Blocks() && len(suspects) > 0 {
+			err = p.findCulprit(ctx, check.List[:i+1], suspects, &runs[i])
+		}
+	}
+	return runs, err
+}
+
+// findCulprit searches the suspects by halves for the first commit on which a run fails.
+func (p *Performer) findCulprit(ctx context.Context, list core.CheckList, suspects []event.Landing, run *event.CheckRun) error {
 	for len(suspects) > 1 {
 		middle := (len(suspects) - 1) / 2
 		rev, _, err := p.Repo.Resolve(ctx, string(suspects[middle].Rev.Commit))
 		if err != nil {
-			return run, err
+			return err
 		}
-		if fails, err := p.failsAt(ctx, ws, rev, check.Command); err != nil {
-			return run, err
-		} else if fails {
+		runs, err := p.runList(ctx, listRun{list: list, at: rev, thorough: true})
+		if err != nil {
+			return err
+		}
+		if failsIn(runs, run.Command) {
 			suspects = suspects[:middle+1]
 		} else {
 			suspects = suspects[middle+1:]
 		}
 	}
 	run.Culprit, run.CulpritTask = suspects[0].Rev.Commit, suspects[0].Task
-	return run, ws.Checkout(ctx, job.At)
+	return nil
 }

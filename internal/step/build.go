@@ -34,7 +34,11 @@ func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) e
 	if err := ws.Hold(ref); err != nil {
 		return err
 	}
-	denied, askErr := p.Ask(ctx, ws, request, result)
+	var denied []string
+	askErr := p.CheckSlots.whileBuilding(ctx, func() (err error) {
+		denied, err = p.Ask(ctx, ws, request, result)
+		return err
+	})
 
 	// The edits are kept, however the call ended.
 	ctx = context.WithoutCancel(ctx)

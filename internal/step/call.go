@@ -132,15 +132,20 @@ func (p *Performer) call(ctx context.Context, ws *workspace.Workspace, request R
 	defer streamLog.Close()
 	defer transcript.Close()
 	stream := p.Redactor.Writer(proc.Capped(streamLog, maxStreamBytes))
-	call.Stream, call.Report = stream, p.reporter(step, proc.Capped(transcript, maxTranscriptBytes))
+	var said lastWords
+	call.Stream, call.Report = stream, p.reporter(step, proc.Capped(transcript, maxTranscriptBytes), &said)
 	outcome := callee.Call(ctx, call)
+	if call.Role == event.Builder {
+		outcome.Reply.Said = said.String()
+	}
 	p.redactOutcome(&outcome)
 	return outcome, stream.Close()
 }
 
-func (p *Performer) reporter(step *event.Step, transcript io.Writer) func(agent.Activity) {
+func (p *Performer) reporter(step *event.Step, transcript io.Writer, said *lastWords) func(agent.Activity) {
 	return func(activity agent.Activity) {
 		activity.Text = p.Redactor.String(activity.Text)
+		said.hear(activity)
 		line, _ := json.Marshal(view.Activity{Time: time.Now().UTC(), Kind: string(activity.Kind), Text: activity.Text})
 		_, _ = transcript.Write(append(line, '\n'))
 		if p.Activity != nil {

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/semaphore"
-
 	"pawl/internal/agent"
 	"pawl/internal/agent/kinds"
 	"pawl/internal/config"
@@ -33,8 +31,8 @@ type Options struct {
 	Records ledger.Run
 	// Supervisor runs every agent, check, hook and set-up command.
 	Supervisor *proc.Supervisor
-	// CheckSlots, if set, bounds the checks that run at once, and lets a step spread its own over those that are free.
-	CheckSlots *semaphore.Weighted
+	// CheckSlots are shared by all performers of a process.
+	CheckSlots *CheckSlots
 	// Notify is told what the user should know, such as a detected set-up command.
 	Notify func(string)
 	// Activity, if set, is told what each agent says and does. It must not block.

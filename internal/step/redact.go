@@ -24,7 +24,7 @@ func (p *Performer) redactFault(fault *event.Fault) *event.Fault {
 func (p *Performer) redactOutcome(outcome *agent.Outcome) {
 	outcome.Fault = p.redactFault(outcome.Fault)
 	reply := &outcome.Reply
-	p.hide(&reply.Summary, &reply.Subject)
+	p.hide(&reply.Summary, &reply.Subject, &reply.Unchanged, &reply.Said)
 	for i := range reply.Findings {
 		p.hide(&reply.Findings[i].Path, &reply.Findings[i].Comment)
 	}

@@ -34,6 +34,8 @@ func advise(t *core.Task, why *event.Reason) *event.Reason {
 		advised.Fix = command("answer", "TEXT")
 	case why.Code == event.CodeFeedbackLimit:
 		advised.Fix = fmt.Sprintf("%s gives it to the builder all the same; %s leaves it to you", command("retry"), command("skip"))
+	case why.Code == event.CodeUnchanged:
+		advised.Fix = fmt.Sprintf("%s agrees and ticks it off; %s sends it back", command("approve"), command("retry", "--note", "TEXT"))
 	case why.Code == event.CodeStop:
 		advised.Fix = command("approve") + " to go on"
 	case t.Origin() == event.FromProposal && why.Code == event.CodeProposal:
@@ -42,7 +44,7 @@ func advise(t *core.Task, why *event.Reason) *event.Reason {
 		advised.Fix = fmt.Sprintf("make the edit by hand (%s shows it), then %s", command("diff"), command("reject"))
 	case t.Origin() == event.FromIntake:
 		advised.Fix = "mend the cause, then " + command("approve") + " commits the plan again"
-	case t.Origin() == event.FromRepair:
+	case t.Origin() == event.FromRepair || why.Code == event.CodeCheckObsolete && t.Stage == event.StageWaiting:
 		advised.Fix = fmt.Sprintf("%s waives the check; %s tries again", command("approve"), command("retry", "--note", "TEXT"))
 	case t.Stop || t.Origin() == event.FromRecord:
 		advised.Fix = command("skip")

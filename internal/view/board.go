@@ -51,6 +51,7 @@ func BoardOf(s *core.State, live bool, now time.Time) Board {
 		board.Left = left
 	}
 	board.Took, board.Advice = now.Sub(s.Began), board.Next()
+	board.Remarks = runRemarks(s)
 	busy := busyTasks(s)
 	board.Cards = make([]Card, len(s.Tasks))
 	for i, t := range s.Tasks {

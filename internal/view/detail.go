@@ -80,10 +80,36 @@ func Remarks(t *core.Task) []string {
 	if t.Checked != nil {
 		remarks = append(remarks, t.Checked.Flags...)
 	}
+	ending := t.Ending()
+	if ending.CutShort != "" {
+		remarks = append(remarks, "Its last build was cut short: "+ending.CutShort+".")
+	}
+	if ending.Unchanged != "" {
+		remarks = append(remarks, "It changed nothing: "+ending.Unchanged)
+	}
 	for _, command := range t.Flaky {
 		remarks = append(remarks, "`"+command+"` is flaky.")
 	}
 	return remarks
+}
+
+// runRemarks lists the checks that a complete run does not vouch for.
+func runRemarks(s *core.State) []TaskRemark {
+	var remarks []TaskRemark
+	for _, command := range s.FailedAtStart {
+		remarks = append(remarks, TaskRemark{Task: auditName, Text: failedAtStart(command)})
+	}
+	for _, command := range s.Waived {
+		remarks = append(remarks, TaskRemark{Task: auditName, Text: "You waived `" + command + "`."})
+	}
+	return remarks
+}
+
+// auditName stands in a remark that is about no one task.
+const auditName = "audit"
+
+func failedAtStart(command string) string {
+	return "`" + command + "` fails, as it did before this run. It was not repaired."
 }
 
 func holding(s *core.State, t *core.Task, live bool, now time.Time) string {

@@ -174,8 +174,14 @@ func (st *story) finished(step *event.Step, done *event.StepFinished) {
 	result := &done.Result
 	for _, run := range result.Checks {
 		if run.Flaky {
-			st.add(LineNote, step.Task, "", "`%s` is flaky: it failed, and passed when run again", run.Command)
+			st.add(LineNote, step.Task, "", "`%s` is flaky: it failed, and passed when run again alone", run.Command)
 		}
+		if run.Inherited && step.Kind == event.StepAudit {
+			st.add(LineNote, "", "", "%s", failedAtStart(run.Command))
+		}
+	}
+	if step.Kind == event.StepBuild && done.Again == nil && result.Fault != nil && result.Fault.Code == event.CodeTimeout {
+		st.add(LineNote, step.Task, event.CodeTimeout, "%s", result.Fault.Message)
 	}
 	if len(result.Dropped) > 0 {
 		st.add(LineNote, step.Task, "", "edits to protected files were dropped: %s", strings.Join(result.Dropped, ", "))

@@ -3,6 +3,7 @@
 package command
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -40,12 +41,14 @@ func (p program) Call(ctx context.Context, call agent.Call) agent.Outcome {
 		Stdin: strings.NewReader(call.Prompt),
 	}
 	var finder agent.ObjectFinder
+	spoke := false
 	ended := agent.Run(ctx, call, cmd, func(line []byte) bool {
 		finder.Line(line)
+		spoke = spoke || len(bytes.TrimSpace(line)) > 0 && !json.Valid(line)
 		call.Tell(agent.Said, string(line))
 		return false // only the end of output shows which object is the last
 	})
-	return conclude(call, ended, finder.Last())
+	return conclude(call, ended, finder.Last(), spoke)
 }
 
 func variables(call agent.Call) []string {
@@ -60,7 +63,9 @@ func variables(call agent.Call) []string {
 	}
 }
 
-func conclude(call agent.Call, ended agent.Ended, object []byte) agent.Outcome {
+// conclude reads the program's last object. spoke says whether it printed any other text, which
+// may be a model's account of why it stopped: its exit status alone then does not mean done.
+func conclude(call agent.Call, ended agent.Ended, object []byte, spoke bool) agent.Outcome {
 	cost, _ := number(object, "cost_usd")
 	outcome := agent.Outcome{Usage: agent.Believable(event.Usage{CostUSD: cost})}
 	seconds, limited := number(object, "retry_after_s")
@@ -70,6 +75,8 @@ func conclude(call agent.Call, ended agent.Ended, object []byte) agent.Outcome {
 		outcome.Fault = ended.Aborted
 	case limited:
 		outcome.Fault = agent.Limited(seconds)
+	case ended.Exit.OK() && !spoke && errors.Is(err, agent.ErrNoReply) && call.Role == event.Builder:
+		outcome.Reply = agent.ExitReply()
 	case ended.Exit.OK() || !errors.Is(err, agent.ErrNoReply):
 		outcome.Reply = agent.FinalReply(call.Role, object)
 	case call.Role == event.Builder && ended.Quit():

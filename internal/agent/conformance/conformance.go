@@ -104,7 +104,7 @@ func judge(name string, call agent.Call, outcome agent.Outcome) Result {
 	case call.Role == event.Builder && len(outcome.Denied) > 0 && !greeted(call.Dir):
 		result.Detail = "its own permissions denied " + strings.Join(outcome.Denied, ", ")
 	case call.Role == event.Builder:
-		result.Passed = reply.Verdict == event.Built
+		result.Passed = reply.Verdict == event.Built || reply.Verdict == event.NoVerdict && greeted(call.Dir)
 	default:
 		result.Passed = reply.Verdict != event.NoVerdict
 	}

@@ -45,7 +45,10 @@ func builtOf(reply event.Reply) wire.Built {
 	case event.GaveUp:
 		return wire.Built{Tests: &wire.Tests{Status: wire.Fail, Summary: reply.Summary}}
 	}
-	return wire.Built{Tests: &wire.Tests{Status: wire.Pass}, Subject: reply.Subject, Summary: reply.Summary}
+	return wire.Built{
+		Tests: &wire.Tests{Status: wire.Pass}, Summary: reply.Summary, Unchanged: reply.Unchanged,
+		Subject: reply.Subject, WholeTask: reply.WholeTask,
+	}
 }
 
 // judgement is the payload of every role but the builder.

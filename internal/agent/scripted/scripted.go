@@ -5,6 +5,7 @@ package scripted
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -144,9 +145,13 @@ func answer(call agent.Call, reply object) agent.Outcome {
 		_ = json.Unmarshal(reply, &extra) // checked when the fixture was read
 	}
 	outcome := agent.Outcome{Usage: agent.Believable(event.Usage{CostUSD: extra.CostUSD})}
-	if extra.RetryAfterS != nil {
+	_, err := agent.ParseReply(call.Role, reply)
+	switch {
+	case extra.RetryAfterS != nil:
 		outcome.Fault = agent.Limited(*extra.RetryAfterS)
-	} else {
+	case call.Role == event.Builder && errors.Is(err, agent.ErrNoReply):
+		outcome.Reply = agent.ExitReply()
+	default:
 		outcome.Reply = agent.FinalReply(call.Role, reply)
 	}
 	return outcome

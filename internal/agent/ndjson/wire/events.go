@@ -56,11 +56,13 @@ func findEnding(wanted func(Ending) bool) (Ending, bool) {
 
 // Built is the payload of builder.completed.
 type Built struct {
-	Tests    *Tests `json:"tests,omitempty"`
-	Summary  string `json:"summary,omitempty"`
-	Subject  string `json:"subject,omitempty"`
-	Question string `json:"question,omitempty"`
-	Obsolete string `json:"obsolete,omitempty"`
+	Tests     *Tests `json:"tests,omitempty"`
+	Summary   string `json:"summary,omitempty"`
+	Subject   string `json:"subject,omitempty"`
+	WholeTask bool   `json:"whole_task,omitempty"`
+	Unchanged string `json:"unchanged,omitempty"`
+	Question  string `json:"question,omitempty"`
+	Obsolete  string `json:"obsolete,omitempty"`
 }
 
 // Tests is a builder's account of its tests.

@@ -1,0 +1,151 @@
+package core
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"pawl/internal/event"
+)
+
+// This file decides what a builder's word is worth. Silence is not success: work
+// goes on only if its builder said that it is done, or a check shows that it is.
+
+// doubtAbout says why a build cannot be taken as finished on its builder's word, or is nil if it can.
+func doubtAbout(step *event.Step, result *event.Result) *event.Reason {
+	reply := &result.Reply
+	switch {
+	case result.Fault != nil:
+		return result.Fault.Reason()
+	case reply.Verdict == event.Obsolete:
+		return &event.Reason{Code: event.CodeCheckObsolete, Message: reply.Summary}
+	case reply.Verdict != event.Built:
+		return &event.Reason{Code: event.CodeNoReply, Message: "the builder ended without saying that it had finished"}
+	case reply.Implied && result.Work.Head.Tree == step.At.Tree:
+		return &event.Reason{Code: event.CodeNoReply, Message: "the builder added nothing to the earlier edits, and said nothing"}
+	}
+	return nil
+}
+
+// changedNothing reports whether a build left the task with nothing to show.
+// A merge is work in itself, even if its conflicts were all settled for the branch.
+func changedNothing(t *Task, result *event.Result) bool {
+	work := result.Work
+	return !work.IsZero() && work.Head.Tree == work.Base.Tree && result.Proposal.IsZero() && t.Origin() != event.FromMerge
+}
+
+// judgeClaim sends a build that has ended to its check, or ends the attempt if there is nothing to check.
+func (s *State) judgeClaim(t *Task, step *event.Step, result *event.Result) event.Move {
+	position := t.Position
+	position.Doubt = doubtAbout(step, result)
+	position.Unchanged = changedNothing(t, result)
+	switch {
+	case !position.Unchanged || result.Reply.Unchanged != "":
+		return to(position, event.StageCheck)
+	case result.Fault != nil:
+		return s.escalate(t, result.Fault.Reason())
+	}
+	return s.escalate(t, &event.Reason{Code: event.CodeNoChange, Message: "the builder changed nothing, and did not say why no change is needed"})
+}
+
+// judgePassed decides where work goes that has passed its checks.
+func (s *State) judgePassed(t *Task, result *event.Result) event.Move {
+	position := t.Position
+	shownDone := slices.ContainsFunc(result.Checks, func(run event.CheckRun) bool { return run.FailedBefore })
+	if doubt := position.Doubt; doubt != nil && !shownDone {
+		return s.escalate(t, &event.Reason{
+			Code:    doubt.Code,
+			Message: doubt.Message + "; the checks passed before the work too, so nothing shows that it is complete",
+		})
+	}
+	position.Moved, position.Doubt = false, nil
+	if s.needsPersonsRuling(position) {
+		return park(t, event.StageWaiting, event.StageBuild, &event.Reason{
+			Code:    event.CodeUnchanged,
+			Message: "the builder says that no change is needed: " + t.Built.Reply.Unchanged,
+		})
+	}
+	return to(position, s.afterCheck(t, position))
+}
+
+// needsPersonsRuling reports whether a builder's "unchanged" has no reviewer to rule on it.
+func (s *State) needsPersonsRuling(position event.Position) bool {
+	return position.Unchanged && !position.Approved && s.policy().Reviewer == ""
+}
+
+// obsoleteChecks gives the failed checks that the builder calls obsolete. It
+// is empty unless they all belong to other tasks.
+func (s *State) obsoleteChecks(t *Task, runs []event.CheckRun) []string {
+	if t.Doubt == nil || t.Doubt.Code != event.CodeCheckObsolete {
+		return nil
+	}
+	var commands []string
+	for _, run := range event.Blocking(runs) {
+		if slices.Contains(t.Checks, run.Command) || slices.Contains(s.policy().TaskChecks, run.Command) {
+			return nil
+		}
+		commands = appendNew(commands, run.Command)
+	}
+	return commands
+}
+
+// askToWaive leaves it to a person whether other tasks' checks still apply.
+func askToWaive(t *Task, commands []string) event.Move {
+	return park(t, event.StageWaiting, event.StageBuild, &event.Reason{
+		Code:    event.CodeCheckObsolete,
+		Message: fmt.Sprintf("the builder says that this task makes %s obsolete: %s", quoted(commands), t.Doubt.Message),
+	})
+}
+
+// acceptedSubject gives the part of a reply that may become the task's commit
+// subject. A later build names only its own fix, unless it says otherwise.
+func acceptedSubject(t *Task, step *event.Step, result *event.Result) string {
+	first := t.subject == "" && step.Call.Action == event.Implement && len(t.Conflicts) == 0
+	if first || result.Reply.WholeTask {
+		return result.Reply.Subject
+	}
+	return ""
+}
+
+// Ending says how the task's latest build ended.
+func (t *Task) Ending() Ending {
+	if t.Built == nil {
+		return Ending{}
+	}
+	reply := &t.Built.Reply
+	ending := Ending{Said: reply.Said}
+	if t.Built.Fault != nil {
+		ending.CutShort = t.Built.Fault.Message
+	} else {
+		ending.NoReply = reply.Verdict == event.NoVerdict
+	}
+	if t.Unchanged {
+		ending.Unchanged = reply.Unchanged
+	}
+	return ending
+}
+
+// awaitsRulingOnClaim reports whether a person must rule on a builder's "unchanged" or "obsolete".
+func (t *Task) awaitsRulingOnClaim() bool {
+	if t.Stage != event.StageWaiting {
+		return false
+	}
+	return t.Why.Code == event.CodeUnchanged || t.Why.Code == event.CodeCheckObsolete && t.Origin() != event.FromRepair
+}
+
+// ruledOnClaim gives the position after a person's ruling, and notes in the decision what it waives.
+func (s *State) ruledOnClaim(t *Task, d *event.Decision) event.Position {
+	position := t.Position
+	switch {
+	case d.Choice == event.ChooseReject:
+		position.Stage, position.Rework = event.StageBuild, true
+		position.Doubt, position.Unchanged = nil, false
+		d.Text = cmp.Or(d.Text, "This was rejected: "+t.Why.Message)
+	case t.Why.Code == event.CodeUnchanged:
+		position.Stage, position.Approved, position.Doubt = event.StageCheck, true, nil
+	default:
+		d.Waived = s.obsoleteChecks(t, t.Checked.Checks)
+		position.Stage, position.Doubt = event.StageCheck, nil
+	}
+	return position
+}

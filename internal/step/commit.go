@@ -1,0 +1,75 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"pawl/internal/core"
+	"pawl/internal/format"
+	"pawl/internal/gitid"
+	"pawl/internal/plan"
+	"pawl/internal/spec"
+	"pawl/internal/workspace"
+)
+
+// commit makes the task's one commit: its code, its progress and its spec upkeep.
+func (p *Performer) commit(ctx context.Context, job *Job, entry *core.Entry, tip gitid.Rev, tree gitid.Tree) (gitid.Rev, error) {
+	tree, err := p.bookkeep(ctx, job, entry, tree)
+	if err != nil {
+		return gitid.Rev{}, err
+	}
+	message := p.message(job, entry)
+	if entry.Parent != "" {
+		return p.Repo.CommitAsUser(ctx, tree, message.String(), tip.Commit, entry.Parent)
+	}
+	tree, text, err := p.throughHooks(ctx, tip, tree, message.String())
+	if err != nil {
+		return gitid.Rev{}, err
+	}
+	return p.Repo.CommitAsUser(ctx, tree, message.restoredIn(p.Redactor.String(text)), tip.Commit)
+}
+
+// throughHooks gives a commit's tree and message as the user's hooks leave them, or a
+// *workspace.HookError. Hooks often run tests, so they get a second try as checks do.
+func (p *Performer) throughHooks(ctx context.Context, parent gitid.Rev, tree gitid.Tree, text string) (gitid.Tree, string, error) {
+	if hooked, err := p.Pool.HasHooks(ctx); err != nil || !hooked {
+		return tree, text, err
+	}
+	var hookedTree gitid.Tree
+	var hookedText string
+	var outcome error
+	err := p.tryFairly(ctx, trial{name: "hooks", at: parent, try: func(ws *workspace.Workspace) (*failure, error) {
+		hookedTree, hookedText, outcome = ws.RunHooks(ctx, parent, tree, text, p.Config.Timeouts.Check)
+		if rejected, ok := errors.AsType[*workspace.HookError](outcome); ok {
+			return &failure{output: rejected.Output}, nil
+		}
+		return nil, outcome
+	}})
+	if err != nil {
+		return "", "", err
+	}
+	return hookedTree, hookedText, outcome
+}
+
+func (p *Performer) bookkeep(ctx context.Context, job *Job, entry *core.Entry, tree gitid.Tree) (gitid.Tree, error) {
+	files := map[string][]byte{}
+	if !entry.SpecEdit.IsZero() && job.Spec != "" {
+		current, err := p.readSpec(ctx, job, tree)
+		if err != nil {
+			return "", err
+		} else if current != nil {
+			files[job.Spec] = spec.Apply(current, entry.SpecEdit)
+		}
+	}
+	if entry.Progress != nil {
+		marked, err := format.Record(p.Repo.FS(ctx, tree), job.Plan, []plan.Progress{*entry.Progress})
+		if err != nil {
+			return "", fmt.Errorf("recording %s in the plan: %w", entry.Task, err)
+		}
+		for name, content := range marked {
+			files[name] = content
+		}
+	}
+	return p.Repo.WriteFiles(ctx, tree, files)
+}

@@ -1,0 +1,59 @@
+package step
+
+import (
+	"context"
+
+	"pawl/internal/gitid"
+	"pawl/internal/scrutiny"
+	"pawl/internal/workspace"
+)
+
+// trial is something that judges a commit: a list of checks, or the user's hooks.
+type trial struct {
+	// name is the same for trials that do the same thing.
+	name string
+	at   gitid.Rev
+	// thorough is set if not even the first try may find the caches that earlier checks have filled.
+	thorough bool
+	// try makes one try. It gives nil if that needs no repeating.
+	try func(ws *workspace.Workspace) (*failure, error)
+}
+
+// failure is a try that may have failed through no fault of the commit.
+type failure struct{ output string }
+
+// tryFairly makes a trial in a clean workspace. Before a failure counts, it is
+// tried again alone, so that no builder pays for a flake or a busy port.
+func (p *Performer) tryFairly(ctx context.Context, t trial) error {
+	failed, shared, err := p.tryOnce(ctx, t, p.CheckSlots.companyFor(t.name))
+	if err != nil || failed == nil {
+		return err
+	}
+	t.thorough = true
+	failed, _, err = p.tryOnce(ctx, t, noOtherCheck)
+	if err == nil && failed != nil && scrutiny.PortWasTaken(failed.output) {
+		failed, _, err = p.tryOnce(ctx, t, noBuilderEither)
+	}
+	if err == nil && failed == nil && shared {
+		p.CheckSlots.noteCollision(t.name)
+	}
+	return err
+}
+
+func (p *Performer) tryOnce(ctx context.Context, t trial, with company) (failed *failure, shared bool, err error) {
+	shared, err = p.CheckSlots.run(ctx, with, func() error {
+		ws, err := p.Pool.AcquireForChecks(ctx, t.at)
+		if err != nil {
+			return err
+		}
+		defer ws.Release()
+		if t.thorough {
+			if err := ws.Reset(ctx, workspace.KeepNothing); err != nil {
+				return err
+			}
+		}
+		failed, err = t.try(ws)
+		return err
+	})
+	return failed, shared, err
+}
