@@ -72,6 +72,8 @@ type Brief struct {
 	Findings  []event.Finding `json:"findings,omitempty"`
 	Reviewed  event.Change    `json:"reviewed,omitzero"`
 	Conflicts []string        `json:"conflicts,omitempty"`
+	// Ignored are the paths that the last build wrote and that no check sees.
+	Ignored []event.IgnoredPath `json:"ignored,omitempty"`
 	// Rivals are the tasks on the other side of a conflict or a failed check.
 	Rivals  []Text   `json:"rivals,omitempty"`
 	Dropped []string `json:"dropped,omitempty"`
@@ -165,6 +167,7 @@ func (s *State) Brief(t *Task, texts func(plan.TaskID) *plan.Task) *Brief {
 	if t.Built != nil {
 		brief.Builder = t.Ending()
 		brief.Dropped, brief.Flags = t.Built.Dropped, t.Built.Flags
+		brief.Ignored = t.Built.Ignored
 	}
 	if t.Checked != nil {
 		brief.CheckRuns, brief.Flags = t.Checked.Checks, slices.Concat(brief.Flags, t.Checked.Flags)

@@ -29,6 +29,8 @@ type Result struct {
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Dropped are the protected paths whose edits were undone.
 	Dropped []string `json:"dropped,omitempty"`
+	// Ignored lists the first of the paths that a builder wrote and that are not in Work, as git does not track them.
+	Ignored []IgnoredPath `json:"ignored,omitempty"`
 	// Flags are what pawl noticed about the change, for the reviewer and the summary.
 	Flags []string `json:"flags,omitempty"`
 	// Unstackable is set when a move's layers conflict among themselves.
@@ -49,6 +51,13 @@ type Result struct {
 	// MessageIDs and Artifacts go to the receipt and stay out of the ledger.
 	MessageIDs []string   `json:"message_ids,omitempty"`
 	Artifacts  []Artifact `json:"artifacts,omitempty"`
+}
+
+// IgnoredPath is a file or folder that no commit takes.
+type IgnoredPath struct {
+	Path string `json:"path"`
+	// Rule is the ignore rule that hides it. It is empty for a path in a submodule.
+	Rule string `json:"rule,omitempty"`
 }
 
 // CheckOutcome is how a check ended. Only Passed is a pass.

@@ -97,6 +97,9 @@ func supported(version string) error {
 	return nil
 }
 
+// OwnDir is the git directory of the opened worktree. It is Dir, except in a linked one.
+func (r *Repo) OwnDir() string { return r.ownDir }
+
 // home is where commands run.
 func (r *Repo) home() string {
 	if r.Root == "" {

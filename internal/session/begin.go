@@ -38,6 +38,7 @@ func (s *Session) begin(ctx context.Context, o *opening, merged *core.State) err
 	if err := s.equip(run, o.Flags); err != nil {
 		return err
 	}
+	s.Performer.Pool.SetBranch(started.Branch)
 	policy, err := PolicyOf(s.Settings, loaded, s.Repo.FS(ctx, s.at.rev.Tree), o.Flags)
 	if err != nil {
 		return err

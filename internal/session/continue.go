@@ -28,6 +28,7 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 	if err := s.equip(journal.Run, o.Flags); err != nil {
 		return err
 	}
+	s.Performer.Pool.SetBranch(state.Run.Branch)
 	for _, square := range []func(context.Context) error{s.clearLocks, s.salvage, s.settleBranch} {
 		if err := square(ctx); err != nil {
 			return err

@@ -31,6 +31,9 @@ func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) e
 		return err
 	}
 	defer ws.Release()
+	if err := restoreIgnored(ctx, job, ws); err != nil {
+		return err
+	}
 	if err := ws.Hold(ref); err != nil {
 		return err
 	}
@@ -44,6 +47,10 @@ func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) e
 	ctx = context.WithoutCancel(ctx)
 	defer p.Repo.HoldOffGC(ctx)()
 	left, err := ws.Snapshot(ctx)
+	if err != nil {
+		return errors.Join(askErr, err)
+	}
+	unlanded, err := keepIgnored(ctx, job, ws, result)
 	if err != nil {
 		return errors.Join(askErr, err)
 	}
@@ -68,7 +75,11 @@ func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) e
 		// The answer is void: after the fix, the agent must be asked again.
 		return p.Forget(job.Key)
 	}
-	return p.inspect(ctx, job, result)
+	if err := p.inspect(ctx, job, result); err != nil {
+		return err
+	}
+	result.Flags = append(result.Flags, unlanded...)
+	return nil
 }
 
 // acquireForRepair gives the builder its work even when that work is what broke the set-up.

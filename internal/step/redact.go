@@ -52,6 +52,9 @@ func (p *Performer) redactPaths(result *event.Result) {
 			p.hide(&texts[i])
 		}
 	}
+	for i := range result.Ignored {
+		p.hide(&result.Ignored[i].Path, &result.Ignored[i].Rule)
+	}
 	for i := range result.Artifacts {
 		p.hide(&result.Artifacts[i].Path)
 	}

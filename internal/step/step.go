@@ -26,6 +26,7 @@ type Job struct {
 
 // Perform does the job. If ctx ends first, it keeps what was done so far.
 func (p *Performer) Perform(ctx context.Context, job Job) event.Result {
+	p.Pool.SetBranch(job.Run.Branch)
 	var result event.Result
 	var err error
 	switch job.Kind {

@@ -26,22 +26,22 @@ var installedNames = []string{
 	"vendor", ".bundle", "deps", "Pods", "Carthage", ".dart_tool", ".terraform", ".gradle", ".m2", "elm-stuff",
 }
 
-// inFolderNamed reports whether any part of a path matches one of the patterns.
-func inFolderNamed(name string, patterns []string) bool {
-	for part := range strings.SplitSeq(name, "/") {
-		for _, pattern := range patterns {
-			if matched, _ := path.Match(pattern, part); matched {
-				return true
-			}
-		}
-	}
-	return false
+func matchesAny(base string, patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, base)
+		return matched
+	})
 }
 
 // isInstalled reports whether a path holds dependencies, or a cache that its tool keeps up to date.
 func (w *Workspace) isInstalled(name string) bool {
-	full := filepath.Join(w.Dir, name)
-	return inFolderNamed(name, installedNames) || isCache(full) || exists(filepath.Join(full, "pyvenv.cfg"))
+	byName := func(part string) bool { return matchesAny(part, installedNames) }
+	return slices.ContainsFunc(strings.Split(name, "/"), byName) || w.marksItselfInstalled(name)
+}
+
+func (w *Workspace) marksItselfInstalled(folder string) bool {
+	full := filepath.Join(w.Dir, folder)
+	return isCache(full) || exists(filepath.Join(full, "pyvenv.cfg"))
 }
 
 // builtOutput lists what was placed, and was neither installed nor among copies.
@@ -62,6 +62,5 @@ func (w *Workspace) expireBuild() error {
 	if w.state.Stamp == "" || w.state.BuiltFrom == "" || w.state.BuiltFrom == w.at.Tree {
 		return nil
 	}
-	w.state.Stamp = ""
-	return w.save()
+	return w.forgetSetup()
 }

@@ -46,7 +46,7 @@ func (w *Workspace) switchTo(ctx context.Context, at gitid.Rev) error {
 		err = w.pool.repo.SetRef(ctx, w.pin(), at.Commit)
 	}
 	if err == nil {
-		err = w.repairGitDir(at.Commit)
+		err = w.repairGitDir(ctx, at.Commit)
 	}
 	if err != nil {
 		w.at, w.indexed = gitid.Rev{}, false
@@ -73,13 +73,15 @@ func (w *Workspace) updateFiles(ctx context.Context, tree gitid.Tree) error {
 	if err := w.view().reset(ctx, string(tree)); err != nil {
 		return err
 	}
-	w.modules = nil
-	return w.fillSubmodules(ctx, w.view(), "", target.submodules)
+	if err := w.revealWork(ctx, tree); err != nil {
+		return err
+	}
+	return w.fillSubmodules(ctx, tree)
 }
 
 // build makes an empty workspace.
 func (w *Workspace) build() error {
-	w.state.Repo, w.state.Stamp, w.state.Placed, w.state.BuiltFrom = w.pool.repo.Dir, "", nil, ""
+	w.state.Repo, w.state.contents = w.pool.repo.Dir, contents{}
 	if err := errors.Join(emptyFolder(w.Dir), ensureFolder(w.Temp), w.dropRecords(), w.save()); err != nil {
 		return err
 	}
@@ -89,7 +91,7 @@ func (w *Workspace) build() error {
 
 // dropRecords forgets what was known of the workspace's files.
 func (w *Workspace) dropRecords() (err error) {
-	for _, name := range []string{indexFile, modulesDir, inventoryFile} {
+	for _, name := range []string{indexFile, scratchIndexFile, modulesDir, inventoryFile} {
 		err = errors.Join(err, os.RemoveAll(w.record(name)))
 	}
 	return err

@@ -56,45 +56,103 @@ func (w *Workspace) saveAll(ctx context.Context) (saved []Salvaged, err error) {
 	if err != nil {
 		return saved, err
 	}
-	commits, err := w.fetchCommits(ctx)
-	if err != nil || len(commits) == 0 && (tree == w.at.Tree || tree == onRef) {
-		return saved, err
-	}
-	rev, err := w.commitFound(ctx, tree, commits)
+	found, err := w.findWork(ctx, tree, tree == onRef)
 	if err != nil {
 		return saved, err
 	}
-	ref := gitid.Ref("refs/pawl/saved/" + rev.Commit.Short())
-	if err := w.pool.repo.SetRef(ctx, ref, rev.Commit); err != nil {
-		return saved, fmt.Errorf("save %s: %w", w.Dir, err)
+	for _, rev := range found {
+		ref := gitid.Ref("refs/pawl/saved/" + rev.Commit.Short())
+		if err := w.pool.repo.SetRef(ctx, ref, rev.Commit); err != nil {
+			return saved, fmt.Errorf("save %s: %w", w.Dir, err)
+		}
+		saved = append(saved, Salvaged{Ref: ref, Rev: rev})
 	}
-	return append(saved, Salvaged{Ref: ref, Rev: rev}), nil
+	return saved, nil
+}
+
+// findWork commits what is on no ref yet: the edits that make tree with an agent's own commits, and ignored work.
+func (w *Workspace) findWork(ctx context.Context, tree gitid.Tree, treeIsSaved bool) (found []gitid.Rev, err error) {
+	commits, err := w.fetchCommits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(commits) > 0 || tree != w.at.Tree && !treeIsSaved {
+		edits, err := w.commitFound(ctx, tree, commits)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, edits)
+	}
+	if w.ForChecks() {
+		return found, nil
+	}
+	ignored, err := w.unsavedIgnored(ctx)
+	if err != nil || ignored == "" {
+		return found, err
+	}
+	rev, err := w.pool.repo.Commit(ignored, "Ignored files found in a workspace")
+	return append(found, rev), err
 }
 
 // fetchCommits brings over what an agent committed or stashed in the workspace's own .git.
 func (w *Workspace) fetchCommits(ctx context.Context) ([]gitid.Commit, error) {
 	gitDir := filepath.Join(w.Dir, ".git")
 	// With nothing but the folder for alternates, it has no objects of its own.
-	if entries, _ := os.ReadDir(filepath.Join(gitDir, "objects")); len(entries) <= 1 {
+	if entries, _ := os.ReadDir(filepath.Join(gitDir, "objects")); len(entries) <= 1 || !isFolder(gitDir) {
 		return nil, nil
 	}
-	repo, local := w.pool.repo, []string{"protocol.file.allow=always", "protocol.version=2"}
-	listed, err := repo.Exec(ctx, git.Call{Config: local, Args: []string{"ls-remote", gitDir, "HEAD", "refs/heads/*", "refs/stash"}})
+	if err := w.dropOwnConfig(gitDir); err != nil {
+		return nil, err
+	}
+	repo := w.pool.repo
+	read := func(command string, args ...string) (git.Output, error) {
+		return repo.Exec(ctx, git.Call{
+			Config: []string{"protocol.file.allow=always", "protocol.version=2"},
+			// Unless it is strict, git first tries other folders of a like name.
+			Args: append([]string{command, "--upload-pack=git upload-pack --strict"}, args...),
+		})
+	}
+	listed, err := read("ls-remote", gitDir, "HEAD", "refs/heads/*", "refs/stash")
 	if err != nil {
 		return nil, fmt.Errorf("read the commits in %s: %w", gitDir, err)
 	}
 	var tips []gitid.Commit
-	args := []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", gitDir}
+	args := []string{"--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", gitDir}
 	for line := range strings.Lines(listed.Stdout) {
 		id, _, _ := strings.Cut(line, "\t")
 		if tip := gitid.Commit(id); tip != w.at.Commit && !slices.Contains(tips, tip) {
 			tips, args = append(tips, tip), append(args, id)
 		}
 	}
-	if len(tips) > 0 {
-		_, err = repo.Exec(ctx, git.Call{Config: local, Args: args})
+	if len(tips) == 0 {
+		return nil, nil
 	}
-	return tips, err
+	if _, err := read("fetch", args...); err != nil {
+		return nil, err
+	}
+	return w.notOnUsersBranches(ctx, tips)
+}
+
+// notOnUsersBranches leaves out the tips that the workspace only had from the user.
+func (w *Workspace) notOnUsersBranches(ctx context.Context, tips []gitid.Commit) ([]gitid.Commit, error) {
+	var asked strings.Builder
+	for _, tip := range tips {
+		asked.WriteString(string(tip) + "\n")
+	}
+	own, err := w.pool.repo.Exec(ctx, git.Call{
+		Args: []string{"rev-list", "--stdin", "--not", "--branches", "--remotes", "--tags"}, Stdin: asked.String(),
+	})
+	return slices.DeleteFunc(tips, func(tip gitid.Commit) bool { return !strings.Contains(own.Stdout, string(tip)) }), err
+}
+
+// dropOwnConfig takes from a workspace's .git the settings that an agent could have written.
+// git is about to read it outside the sandbox, and some settings name programs.
+func (w *Workspace) dropOwnConfig(gitDir string) error {
+	return errors.Join(
+		ensureFolder(gitDir),
+		ensureFile(filepath.Join(gitDir, "config"), configText(workspaceSettings(w.pool.repo.ObjectFormat, nil))),
+		removeAll(filepath.Join(gitDir, "commondir")),
+	)
 }
 
 // remove deletes the workspace and leaves its slot vacant. The lock file stays,

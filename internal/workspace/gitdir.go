@@ -1,10 +1,14 @@
 package workspace
 
 import (
+	"context"
 	"errors"
 	"io"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -13,8 +17,8 @@ import (
 )
 
 const (
-	workBranch     = "refs/heads/work"
 	alternatesFile = "objects/info/alternates"
+	sparseFile     = "info/sparse-checkout"
 )
 
 // alternates says where a workspace borrows its objects.
@@ -22,15 +26,24 @@ func (p *Pool) alternates() string { return filepath.Join(p.repo.Dir, "objects")
 
 // repairGitDir makes the workspace's own .git that of a new repository at head,
 // with the private index as its index. It rewrites only what differs.
-func (w *Workspace) repairGitDir(head gitid.Commit) error {
-	files, err := w.gitDirFiles(head)
+func (w *Workspace) repairGitDir(ctx context.Context, head gitid.Commit) error {
+	files, err := w.gitDirFiles(ctx, head)
 	if err != nil {
 		return err
 	}
 	top := filepath.Join(w.Dir, ".git")
-	folders := []string{"", "hooks", "info", "objects", "objects/info", "refs", "refs/heads"}
-	for _, folder := range folders {
-		if err := prune(top, folder, files); err != nil {
+	folders := map[string]bool{"hooks": true}
+	for name := range files {
+		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
+			folders[folder] = true
+		}
+	}
+	belongs := func(name string) bool {
+		_, isFile := files[name]
+		return isFile || folders[name] || name == indexFile
+	}
+	for _, folder := range append([]string{"."}, slices.Sorted(maps.Keys(folders))...) {
+		if err := prune(top, folder, belongs); err != nil {
 			return err
 		}
 	}
@@ -42,17 +55,25 @@ func (w *Workspace) repairGitDir(head gitid.Commit) error {
 	return mirrorIndex(top, w.record(indexFile))
 }
 
-func (w *Workspace) gitDirFiles(head gitid.Commit) (map[string]string, error) {
+func (w *Workspace) gitDirFiles(ctx context.Context, head gitid.Commit) (map[string]string, error) {
 	in, err := w.pool.inherited()
 	if err != nil {
 		return nil, err
 	}
-	files := map[string]string{
-		"HEAD":         "ref: " + workBranch + "\n",
-		workBranch:     string(head) + "\n",
+	branch := w.pool.currentBranch()
+	files, err := w.pool.userRefs(ctx, branch)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(files, map[string]string{
+		"HEAD":         "ref: " + string(branch) + "\n",
+		string(branch): string(head) + "\n",
 		"config":       in.config,
 		alternatesFile: w.pool.alternates(),
 		"info/exclude": in.localIgnore + "\n" + ignoreRules(w.state.Placed),
+	})
+	if in.sparse.applies() {
+		files[sparseFile] = in.sparse.patterns
 	}
 	if in.attributes != "" {
 		files["info/attributes"] = in.attributes
@@ -65,27 +86,18 @@ func (w *Workspace) gitDirFiles(head gitid.Commit) (map[string]string, error) {
 }
 
 // prune makes sure of one folder of .git, and removes from it what does not belong.
-func prune(top, folder string, files map[string]string) error {
+func prune(top, folder string, belongs func(string) bool) error {
 	dir := filepath.Join(top, folder)
 	if err := ensureFolder(dir); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if !belongs(filepath.Join(folder, entry.Name()), files) {
+		if !belongs(filepath.Join(folder, entry.Name())) {
 			err = errors.Join(err, removeAll(filepath.Join(dir, entry.Name())))
 		}
 	}
 	return err
-}
-
-func belongs(name string, files map[string]string) bool {
-	for file := range files {
-		if strings.HasPrefix(file+"/", name+"/") {
-			return true
-		}
-	}
-	return name == indexFile || name == "hooks"
 }
 
 func ensureFile(name, content string) error {

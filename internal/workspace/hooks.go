@@ -93,7 +93,7 @@ func (w *Workspace) stageCommit(ctx context.Context, parent gitid.Rev, tree giti
 	if err := w.Checkout(ctx, staged); err != nil {
 		return err
 	}
-	if err := w.repairGitDir(parent.Commit); err != nil {
+	if err := w.repairGitDir(ctx, parent.Commit); err != nil {
 		return err
 	}
 	return ensureFile(filepath.Join(w.Dir, messageFile), strings.TrimRight(message, "\n")+"\n")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"pawl/internal/git"
@@ -19,6 +20,7 @@ type inheritance struct {
 	localIgnore  string
 	attributes   string
 	hooksDir     string
+	sparse       sparseness
 }
 
 func inherit(ctx context.Context, repo *git.Repo) (*inheritance, error) {
@@ -26,7 +28,18 @@ func inherit(ctx context.Context, repo *git.Repo) (*inheritance, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &inheritance{config: workspaceConfig(repo.ObjectFormat, config), hooksDir: filepath.Join(repo.Dir, "hooks")}
+	sparse, err := readSparseness(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	partial, err := partialSettings(ctx, repo, config)
+	if err != nil {
+		return nil, err
+	}
+	settings := workspaceSettings(repo.ObjectFormat, config)
+	maps.Copy(settings, partial)
+	settings["core.sparsecheckout"] = strconv.FormatBool(sparse.applies())
+	in := &inheritance{config: configText(settings), hooksDir: filepath.Join(repo.Dir, "hooks"), sparse: sparse}
 	if hooks := config["core.hookspath"]; hooks != "" {
 		in.hooksDir = configuredPath(repo, hooks)
 	}
@@ -66,16 +79,16 @@ func configuredPath(repo *git.Repo, name string) string {
 func inherited(key string) bool {
 	switch key {
 	case "user.name", "user.email", "core.autocrlf", "core.eol", "core.filemode", "core.symlinks",
-		"core.ignorecase", "core.precomposeunicode", "core.attributesfile":
+		"core.ignorecase", "core.precomposeunicode", "core.attributesfile", "core.sparsecheckoutcone":
 		return true
 	}
 	return strings.HasPrefix(key, "filter.")
 }
 
-func workspaceConfig(objectFormat string, user git.Config) string {
+func workspaceSettings(objectFormat string, user git.Config) git.Config {
 	settings := git.Config{
 		"core.repositoryformatversion": "0", "core.bare": "false", "core.hookspath": ".git/hooks",
-		"core.fsmonitor": "false", "core.sparsecheckout": "false", "core.splitindex": "false",
+		"core.fsmonitor": "false", "core.splitindex": "false",
 		"commit.gpgsign": "false", "tag.gpgsign": "false", "gc.auto": "0", "maintenance.auto": "false",
 	}
 	if objectFormat != "sha1" {
@@ -86,6 +99,10 @@ func workspaceConfig(objectFormat string, user git.Config) string {
 			settings[key] = value
 		}
 	}
+	return settings
+}
+
+func configText(settings git.Config) string {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	var text strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(settings)) {

@@ -77,19 +77,22 @@ func (w *Workspace) readInventory() inventory {
 	return all
 }
 
-// revertPlaced removes what was added inside the placed paths. One in which something was changed
+// revertPlaced removes what was added inside some placed paths. One in which something was changed
 // or deleted goes as a whole, for set-up to make again. It reports whether it spared a cache.
-func (w *Workspace) revertPlaced(ctx context.Context, keep Keep) (spared bool, err error) {
+func (w *Workspace) revertPlaced(ctx context.Context, names []string, keep Keep) (spared bool, err error) {
+	if len(names) == 0 {
+		return false, nil
+	}
 	all := w.readInventory()
 	var changed, added []string
-	for _, placed := range w.state.Placed {
+	for _, placed := range names {
 		files, known := all[placed]
 		extra, intact := w.compare(placed, files)
 		switch {
+		case keep == KeepCaches && isCache(filepath.Join(w.Dir, placed)):
+			spared = spared || !intact || len(extra) > 0
 		case known && intact:
 			added = append(added, extra...)
-		case keep == KeepCaches && isCache(filepath.Join(w.Dir, placed)):
-			spared = true
 		default:
 			changed = append(changed, placed)
 		}
@@ -128,8 +131,7 @@ func (w *Workspace) removePlaced(ctx context.Context, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	w.state.Stamp = ""
-	if err := w.save(); err != nil {
+	if err := w.forgetSetup(); err != nil {
 		return err
 	}
 	gone := map[string]bool{}

@@ -11,9 +11,11 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pawl/internal/git"
+	"pawl/internal/gitid"
 	"pawl/internal/proc"
 )
 
@@ -47,6 +49,7 @@ type Pool struct {
 	ctx        context.Context // of background work
 	cancel     context.CancelFunc
 	background sync.WaitGroup
+	branch     atomic.Pointer[gitid.Branch]
 	notified   sync.Map
 	inherited  func() (*inheritance, error)
 	sources    func() (copySources, error)

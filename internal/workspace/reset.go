@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pawl/internal/gitid"
@@ -15,7 +16,8 @@ import (
 type Keep int
 
 const (
-	// KeepCaches spares the folders that hold a CACHEDIR.TAG, and whatever lies inside what set-up placed.
+	// KeepCaches spares the folders that hold a CACHEDIR.TAG. In a workspace for checks
+	// it does not look inside the dependencies that set-up installed.
 	KeepCaches Keep = iota
 	// KeepNothing leaves only what copy and set-up placed, as they placed it.
 	KeepNothing
@@ -25,7 +27,7 @@ const (
 const cacheTag = "CACHEDIR.TAG"
 
 // Reset takes the workspace back to its commit and what copy and set-up left, with an empty Temp.
-// It sets up again only if that is out of date or, with KeepNothing, was changed.
+// It sets up again only if that is out of date or was changed.
 func (w *Workspace) Reset(ctx context.Context, keep Keep) error { return w.resetTo(ctx, w.at, keep) }
 
 func (w *Workspace) resetTo(ctx context.Context, at gitid.Rev, keep Keep) error {
@@ -35,10 +37,8 @@ func (w *Workspace) resetTo(ctx context.Context, at gitid.Rev, keep Keep) error 
 	if _, err := w.removeLeftovers(ctx, keep); err != nil {
 		return err
 	}
-	if keep == KeepNothing && len(w.state.Placed) > 0 {
-		if _, err := w.revertPlaced(ctx, keep); err != nil {
-			return err
-		}
+	if err := w.resetPlaced(ctx, keep); err != nil {
+		return err
 	}
 	if err := w.expireBuild(); err != nil {
 		return err
@@ -47,6 +47,27 @@ func (w *Workspace) resetTo(ctx context.Context, at gitid.Rev, keep Keep) error 
 		return err
 	}
 	return emptyFolder(w.Temp)
+}
+
+func (w *Workspace) resetPlaced(ctx context.Context, keep Keep) error {
+	placed := w.state.Placed
+	switch {
+	case keep == KeepNothing && w.state.OnCaches:
+		if err := w.forgetSetup(); err != nil {
+			return err
+		}
+		return w.removePlaced(ctx, placed)
+	case keep == KeepCaches && w.ForChecks():
+		// Searching the dependencies takes too long to be done for every check.
+		placed = slices.DeleteFunc(slices.Clone(placed), w.isInstalled)
+	}
+	_, err := w.revertPlaced(ctx, placed, keep)
+	return err
+}
+
+func (w *Workspace) forgetSetup() error {
+	w.state.Stamp, w.state.OnCaches = "", false
+	return w.save()
 }
 
 // removeLeftovers removes every file that is neither tracked nor placed. It reports whether it spared a cache.
@@ -114,12 +135,10 @@ func (w *Workspace) ensureSetUp(ctx context.Context) error {
 	if err := w.setUp(ctx); err != nil {
 		return err
 	}
-	if !spared {
-		if err := w.takeInventory(); err != nil {
-			return err
-		}
+	if err := w.takeInventory(); err != nil {
+		return err
 	}
-	w.state.BuiltFrom = ""
+	w.state.BuiltFrom, w.state.OnCaches = "", spared
 	if buildCommand.MatchString(r.command) || len(w.builtOutput(r.copies)) > 0 {
 		w.state.BuiltFrom = w.at.Tree
 	}
@@ -127,7 +146,7 @@ func (w *Workspace) ensureSetUp(ctx context.Context) error {
 }
 
 // clearForSetup removes what must not pass for set-up's own work: what others wrote, and what an earlier
-// set-up built. It reports whether it spared a cache, in which case the result cannot serve as an inventory.
+// set-up built. It reports whether it spared a cache.
 func (w *Workspace) clearForSetup(ctx context.Context) (spared bool, err error) {
 	leftover, err := w.removeLeftovers(ctx, KeepCaches)
 	if err != nil {
@@ -136,7 +155,7 @@ func (w *Workspace) clearForSetup(ctx context.Context) (spared bool, err error) 
 	if err := w.removePlaced(ctx, w.builtOutput(nil)); err != nil {
 		return false, err
 	}
-	placed, err := w.revertPlaced(ctx, KeepCaches)
+	placed, err := w.revertPlaced(ctx, w.state.Placed, KeepCaches)
 	return leftover || placed, errors.Join(err, os.RemoveAll(w.record(inventoryFile)))
 }
 

@@ -68,6 +68,9 @@ func (w *Workspace) salvage(ctx context.Context) (Salvaged, error) {
 	if err != nil {
 		return Salvaged{}, err
 	}
+	if _, err := w.KeepIgnored(ctx, IgnoredRef(held.Ref)); err != nil {
+		return Salvaged{}, fmt.Errorf("save the ignored files in %s: %w", w.Dir, err)
+	}
 	rev, err := w.commitFound(ctx, tree, nil)
 	if err == nil {
 		err = errors.Join(w.pool.repo.ClearLocks(held.Ref), w.pool.repo.SetRef(ctx, held.Ref, rev.Commit))

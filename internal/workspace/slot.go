@@ -18,13 +18,14 @@ import (
 
 // The files in a slot's record folder.
 const (
-	lockFile      = "lock"
-	stateFile     = "state.json"
-	holdFile      = "hold"
-	indexFile     = "index"
-	excludeFile   = "exclude"
-	modulesDir    = "modules"
-	inventoryFile = "inventory"
+	lockFile         = "lock"
+	stateFile        = "state.json"
+	holdFile         = "hold"
+	indexFile        = "index"
+	scratchIndexFile = "scratch-index"
+	excludeFile      = "exclude"
+	modulesDir       = "modules"
+	inventoryFile    = "inventory"
 )
 
 // state is what outlasts a process.
@@ -35,12 +36,21 @@ type state struct {
 	Repo string `json:"repo,omitempty"`
 	// Kind is set when the slot is taken, and stays until it is vacant again.
 	Kind kind `json:"kind,omitempty"`
+	contents
+}
+
+// contents is what is known of the files that git does not track.
+type contents struct {
 	// Stamp identifies the set-up that last succeeded.
 	Stamp string `json:"stamp,omitempty"`
 	// Placed lists what copy and set-up put there. Folders end in a slash.
 	Placed []string `json:"placed,omitempty"`
 	// BuiltFrom is the tree from which set-up built something, or "" if it only installed.
 	BuiltFrom gitid.Tree `json:"built_from,omitempty"`
+	// OnCaches says that set-up found caches in place, so that it may have left something else than it would afresh.
+	OnCaches bool `json:"on_caches,omitempty"`
+	// Ignored is the ignored work that was last put on a ref.
+	Ignored gitid.Tree `json:"ignored,omitempty"`
 }
 
 func (w *Workspace) record(name string) string {

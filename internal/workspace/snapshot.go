@@ -17,26 +17,30 @@ var errNestedRepository = errors.New("a repository inside the workspace hides it
 // not committed there. It leaves out ignored files that were not staged and what
 // copy or set-up placed, keeps submodule pointers, and takes a nested repository as plain files.
 func (w *Workspace) Snapshot(ctx context.Context) (gitid.Tree, error) {
-	known := w.indexed
-	w.indexed = false
-	var tree gitid.Tree
-	var err error
-	if known {
+	tree, err := w.snapshot(ctx)
+	if err != nil {
+		return "", fmt.Errorf("snapshot %s: %w", w.Dir, err)
+	}
+	return tree, nil
+}
+
+func (w *Workspace) snapshot(ctx context.Context) (tree gitid.Tree, err error) {
+	if err := w.openSubmodules(ctx, w.at.Tree, func(module) error { return nil }); err != nil {
+		return "", err
+	}
+	if w.indexed {
 		tree, err = w.capture(ctx)
 	}
-	if !known || err != nil && ctx.Err() == nil {
+	if !w.indexed || err != nil && ctx.Err() == nil {
 		if err = w.rebuildIndex(ctx); err == nil {
 			tree, err = w.capture(ctx)
 		}
 	}
-	if err == nil {
-		err = w.expireSetup(ctx, tree)
-	}
+	w.indexed = err == nil
 	if err != nil {
-		return "", fmt.Errorf("snapshot %s: %w", w.Dir, err)
+		return "", err
 	}
-	w.indexed = true
-	return tree, nil
+	return tree, w.expireSetup(ctx, tree)
 }
 
 func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
@@ -44,7 +48,7 @@ func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
 	if err := w.followStaging(ctx); err != nil {
 		return "", err
 	}
-	added, err := v.git(ctx, "add", "--all", "--no-ignore-errors")
+	added, err := v.git(ctx, "add", "--all", "--sparse", "--no-ignore-errors")
 	if err != nil {
 		return "", err
 	}
@@ -101,10 +105,7 @@ func (v view) stage(ctx context.Context, entries map[string]git.Entry, idLength 
 // objects were pruned, files are unreadable, or there are nested repositories.
 func (w *Workspace) rebuildIndex(ctx context.Context) error {
 	v := w.view()
-	if err := errors.Join(v.startOver(), w.writeExcludes()); err != nil {
-		return err
-	}
-	if _, err := v.git(ctx, "read-tree", string(w.at.Tree)); err != nil {
+	if err := errors.Join(w.writeExcludes(), w.rereadIndex(ctx)); err != nil {
 		return err
 	}
 	// git walks into any folder that has an index entry, even a repository. The

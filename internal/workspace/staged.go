@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // agentView is the workspace as its own .git has it staged.
@@ -40,7 +39,10 @@ func (w *Workspace) followStaging(ctx context.Context) error {
 		info, err := os.Lstat(file)
 		return err != nil || !info.Mode().IsRegular() || realPath(file) != file
 	})
-	return errors.Join(v.updateIndex(ctx, missingFrom(wanted, tracked), "--force-remove"), v.updateIndex(ctx, added, "--add", "--replace"))
+	return errors.Join(
+		v.withPaths(ctx, missingFrom(wanted, tracked), "update-index", "--force-remove"),
+		v.withPaths(ctx, added, "update-index", "--add", "--replace"),
+	)
 }
 
 func (v view) trackedIgnored(ctx context.Context) ([]string, error) {
@@ -54,12 +56,4 @@ func missingFrom(sorted, names []string) []string {
 		_, found := slices.BinarySearch(sorted, name)
 		return found
 	})
-}
-
-func (v view) updateIndex(ctx context.Context, names []string, flags ...string) error {
-	if len(names) == 0 {
-		return nil
-	}
-	_, err := v.feed(ctx, strings.Join(names, "\x00")+"\x00", slices.Concat([]string{"update-index"}, flags, []string{"-z", "--stdin"})...)
-	return err
 }

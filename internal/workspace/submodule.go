@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pawl/internal/git"
@@ -17,8 +19,11 @@ const modulesFile = ".gitmodules"
 
 // module is a folder of the workspace that has an index of its own: a submodule, or the workspace itself.
 type module struct {
-	path string // "" for the workspace itself
-	view view
+	path   string // "" for the workspace itself
+	view   view
+	commit gitid.Commit
+	// available says that the user has the submodule's commit.
+	available bool
 }
 
 // parts gives the workspace itself, and then its submodules.
@@ -26,32 +31,63 @@ func (w *Workspace) parts() []module { return append([]module{{view: w.view()}},
 
 // fillSubmodules writes submodules as plain files from the user's local copies.
 // Having no .git, they look unchanged to git whatever is done to them.
-func (w *Workspace) fillSubmodules(ctx context.Context, parent view, prefix string, submodules map[string]gitid.Commit) error {
-	for name, commit := range submodules {
-		full := path.Join(prefix, name)
-		sub := view{
-			repo: parent.repo, gitDir: w.moduleStore(ctx, parent, name, full), rules: os.DevNull,
-			dir: filepath.Join(parent.dir, name), index: filepath.Join(w.record(modulesDir), git.RefPart(full)),
+func (w *Workspace) fillSubmodules(ctx context.Context, tree gitid.Tree) error {
+	return w.openSubmodules(ctx, tree, func(sub module) error {
+		if sub.available {
+			return sub.view.reset(ctx, string(sub.commit))
 		}
-		if err := errors.Join(ensureFolder(sub.dir), ensureFolder(w.record(modulesDir)), removeAll(sub.dir+"/.git")); err != nil {
-			return err
-		}
-		if !sub.has(ctx, commit) {
-			if err := errors.Join(ctx.Err(), emptyFolder(sub.dir)); err != nil {
-				return err
-			}
-			w.pool.notify(fmt.Sprintf("submodule %q is empty in workspaces, as your checkout lacks its commit; run `git submodule update --init --recursive`", full))
+		w.pool.notify(fmt.Sprintf("submodule %q is empty in workspaces, as your checkout lacks its commit; "+
+			"run `git submodule update --init --recursive`", sub.path))
+		return errors.Join(ctx.Err(), emptyFolder(sub.view.dir))
+	})
+}
+
+// openSubmodules finds the tree's submodules that have a folder here, nested ones too, and visits each. It removes
+// any .git from them: git would run `git status` in there, under a config that an agent wrote.
+func (w *Workspace) openSubmodules(ctx context.Context, tree gitid.Tree, visit func(module) error) error {
+	w.modules = nil
+	target, err := w.layoutOf(ctx, tree)
+	if err != nil {
+		return err
+	}
+	top := module{view: w.view()}
+	top.view.gitDir = w.pool.repo.Dir // where the submodules' own git directories lie
+	return w.openChildren(ctx, top, target.submodules, visit)
+}
+
+func (w *Workspace) openChildren(
+	ctx context.Context, parent module, children map[string]gitid.Commit, visit func(module) error,
+) error {
+	for _, name := range slices.Sorted(maps.Keys(children)) {
+		sub := module{path: path.Join(parent.path, name), commit: children[name]}
+		dir, found := w.locate(sub.path)
+		if !found || !isFolder(dir) {
 			continue
 		}
-		if err := sub.reset(ctx, string(commit)); err != nil {
-			return fmt.Errorf("submodule %q: %w", full, err)
+		if err := errors.Join(ensureFolder(dir), ensureFolder(w.record(modulesDir)), removeAll(dir+"/.git")); err != nil {
+			return err
 		}
-		w.modules = append(w.modules, module{path: full, view: sub})
-		nested, err := sub.submodules(ctx)
-		if err == nil {
-			err = w.fillSubmodules(ctx, sub, full, nested)
+		sub.view = view{
+			workspace: w, gitDir: w.moduleStore(ctx, parent.view, name, sub.path), rules: os.DevNull,
+			dir: dir, index: filepath.Join(w.record(modulesDir), git.RefPart(sub.path)),
 		}
+		sub.available = sub.view.has(ctx, sub.commit)
+		if !sub.available {
+			// With no index, whatever is written in it shows as new.
+			sub.view.gitDir = parent.view.gitDir
+			if err := sub.view.startOver(); err != nil {
+				return err
+			}
+		}
+		if err := visit(sub); err != nil {
+			return fmt.Errorf("submodule %q: %w", sub.path, err)
+		}
+		w.modules = append(w.modules, sub)
+		nested, err := sub.view.submodules(ctx)
 		if err != nil {
+			return err
+		}
+		if err := w.openChildren(ctx, sub, nested, visit); err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"pawl/internal/git"
 	"pawl/internal/gitid"
@@ -11,12 +13,15 @@ import (
 
 // view is a folder seen through a git directory and an index that lie elsewhere.
 type view struct {
-	repo                      *git.Repo
+	workspace                 *Workspace
 	gitDir, dir, index, rules string
 }
 
 func (w *Workspace) view() view {
-	return view{repo: w.pool.repo, gitDir: w.pool.repo.Dir, dir: w.Dir, index: w.record(indexFile), rules: w.record(excludeFile)}
+	return view{
+		workspace: w, gitDir: w.pool.repo.OwnDir(),
+		dir: w.Dir, index: w.record(indexFile), rules: w.record(excludeFile),
+	}
 }
 
 func (v view) git(ctx context.Context, args ...string) (git.Output, error) {
@@ -24,12 +29,27 @@ func (v view) git(ctx context.Context, args ...string) (git.Output, error) {
 }
 
 func (v view) feed(ctx context.Context, stdin string, args ...string) (git.Output, error) {
+	pool := v.workspace.pool
+	in, err := pool.inherited()
+	if err != nil {
+		return git.Output{}, err
+	}
+	sparse := in.sparse.applies() && v.dir == v.workspace.Dir
 	defer makePrivate(v.index)
-	return v.repo.Exec(ctx, git.Call{
+	return pool.repo.Exec(ctx, git.Call{
 		Args: args, Dir: v.dir, Stdin: stdin,
 		Env:    []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + v.index},
-		Config: v.settings(),
+		Config: append(v.settings(), "core.sparseCheckout="+strconv.FormatBool(sparse)),
 	})
+}
+
+// withPaths runs a git command that reads paths from its input, unless there are none.
+func (v view) withPaths(ctx context.Context, paths []string, args ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	_, err := v.feed(ctx, strings.Join(paths, "\x00")+"\x00", append(args, "-z", "--stdin")...)
+	return err
 }
 
 // writeTree stores the tree that the index describes.
@@ -41,7 +61,8 @@ func (v view) writeTree(ctx context.Context) (gitid.Tree, error) {
 func (v view) settings() []string {
 	settings := []string{
 		"core.bare=false", "core.excludesFile=" + v.rules, "core.safecrlf=false",
-		"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.untrackedCache=false",
+		"sparse.expectFilesOutsideOfPatterns=false", "index.sparse=false",
+		"core.splitIndex=false", "core.untrackedCache=false",
 		"core.ignoreStat=false", "core.trustctime=true", "core.checkStat=default", "submodule.recurse=false",
 	}
 	// The user's core.fileMode is about the checkout's file system. This one keeps modes if it kept the one that pawl set.
@@ -61,6 +82,10 @@ func makePrivate(name string) {
 // startOver drops the index and opens up the folder, after git has failed on one of them.
 func (v view) startOver() error {
 	openUp(v.dir)
+	return v.dropIndex()
+}
+
+func (v view) dropIndex() error {
 	if err := os.RemoveAll(v.index + ".lock"); err != nil {
 		return err
 	}

@@ -1,0 +1,51 @@
+package step
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/workspace"
+)
+
+// maxIgnored bounds the ignored paths that are named to anyone.
+const maxIgnored = 20
+
+func (j *Job) ignoredRef() gitid.Ref { return workspace.IgnoredRef(j.refs().Work(j.Task)) }
+
+// restoreIgnored gives a builder the ignored files of the attempt that it goes on from.
+func restoreIgnored(ctx context.Context, job *Job, ws *workspace.Workspace) error {
+	if job.Send == 0 && len(job.Brief.Ignored) == 0 {
+		return nil
+	}
+	return ws.RestoreIgnored(ctx, job.ignoredRef())
+}
+
+// keepIgnored saves the work that a builder's snapshot left out. It lists the ignored paths in the result, for
+// the builder should a check fail, and gives the flag that names the work among them to the reviewer and the summary.
+func keepIgnored(ctx context.Context, job *Job, ws *workspace.Workspace, result *event.Result) (flags []string, err error) {
+	ignored, err := ws.KeepIgnored(ctx, job.ignoredRef())
+	if err != nil {
+		return nil, err
+	}
+	var work []string
+	for _, file := range ignored {
+		if file.Work {
+			work = append(work, file.Path)
+		}
+		if len(result.Ignored) < maxIgnored {
+			result.Ignored = append(result.Ignored, event.IgnoredPath{Path: file.Path, Rule: file.Rule})
+		}
+	}
+	if len(work) == 0 {
+		return nil, nil
+	}
+	names := strings.Join(work[:min(len(work), maxIgnored)], ", ")
+	if len(work) > maxIgnored {
+		names += fmt.Sprintf(" and %d more", len(work)-maxIgnored)
+	}
+	const flag = "Edits to ignored files and in submodules do not land: %s. They are kept on %s."
+	return []string{fmt.Sprintf(flag, names, job.ignoredRef())}, nil
+}

@@ -1,0 +1,136 @@
+package workspace
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// This file tells what tools leave behind from what an agent wrote as its work.
+
+// largestWork is the size of a file that nobody wrote by hand.
+const largestWork = 8 << 20
+
+var (
+	// outputNames are the files and folders that hold a tool's output wherever they lie.
+	outputNames = []string{
+		"__pycache__", "*.pyc", ".*_cache", ".*-cache", ".cache", ".eslintcache", ".hypothesis", ".ipynb_checkpoints",
+		"dist", "_build", ".build", "cmake-build-*", "CMakeFiles", "bazel-*", "zig-out", "Debug", "Release",
+		"DerivedData", ".stack-work",
+		".next", ".nuxt", ".output", ".svelte-kit", ".turbo", ".vite", ".angular", ".astro", ".docusaurus", "_site",
+		"*.tsbuildinfo", "next-env.d.ts", "*.map", "*.min.js", "*.min.css",
+		".coverage", ".coverage.*", "coverage.xml", "coverage.json", "coverage.txt", "coverage.html", "htmlcov",
+		".nyc_output", "lcov.info", "*.lcov", "*.out", "*.cov", "*.coverprofile", "*.gcda", "*.gcno", "*.prof", "*.profraw",
+		"test-results", "playwright-report", "junit*.xml", ".phpunit.*", ".rspec_status",
+		"*.o", "*.dll", "*.pdb", "*.exe", "*.a", "*.so", "*.dylib", "*.dSYM", "*.class", "*.jar", "*.whl", "*.tgz", "*.tar.gz",
+		"*.log", "*.log.*", "*.pid", "*.tmp", "*.swp", "*~", "*.orig", "*.bak", ".DS_Store", "*.lock", "package-lock.json",
+		"*.db", "*.db-*", "*.sqlite", "*.sqlite3",
+	}
+	// topOutputNames are output at the top of a project or package. Deeper down, source has such names too.
+	topOutputNames = []string{
+		"build", "out", "target", "obj", "coverage", "log", "logs", "tmp", "temp", "cache", "site", "reports",
+		"vendor", "deps",
+	}
+	// manifestNames mark the top of a package.
+	manifestNames = []string{
+		"package.json", "go.mod", "Cargo.toml", "pyproject.toml", "setup.py", "pom.xml", "build.gradle*", "build.sbt",
+		"Makefile", "CMakeLists.txt", "meson.build", "*.csproj", "*.fsproj", "Gemfile", "composer.json", "mix.exs",
+		"pubspec.yaml", "conf.py",
+	}
+	// compiledFrom gives, for the ending of a compiler's output, the endings of its sources.
+	compiledFrom = map[string][]string{
+		".js": {".ts", ".tsx", ".jsx", ".coffee"}, ".d.ts": {".ts", ".tsx"}, ".mjs": {".mts", ".ts"},
+		".cjs": {".cts", ".ts"}, ".css": {".scss", ".sass", ".less"},
+	}
+	generatedMark = regexp.MustCompile(`(?i)@generated|generated.{0,80}do not (edit|modify)`)
+)
+
+// sorter judges the untracked paths of one workspace.
+type sorter struct {
+	*Workspace
+	// tracked holds the base names of the tracked files.
+	tracked map[string]bool
+}
+
+// workIn lists the files that look like work at or under an untracked path.
+// A folder with too many of them is taken for output too.
+func (s sorter) workIn(name string) (work []string) {
+	top, found := s.locate(name)
+	if !found {
+		return nil
+	}
+	_ = filepath.WalkDir(top, func(full string, entry fs.DirEntry, err error) error {
+		name := strings.TrimPrefix(full, s.Dir+"/")
+		switch {
+		case len(work) >= bulkFiles:
+			return filepath.SkipAll
+		case err != nil: // what cannot be read cannot be kept
+		case entry.IsDir() && s.isOutputFolder(name):
+			return filepath.SkipDir
+		case !entry.IsDir() && !s.isOutputFile(name):
+			work = append(work, name)
+		}
+		return nil
+	})
+	if len(work) >= bulkFiles {
+		return nil
+	}
+	return work
+}
+
+func (s sorter) isOutputFolder(name string) bool {
+	base := path.Base(name)
+	if matchesAny(base, topOutputNames) {
+		return s.isPackageTop(path.Dir(name)) || isCache(filepath.Join(s.Dir, name))
+	}
+	return base == ".git" || matchesAny(base, outputNames) || matchesAny(base, installedNames) ||
+		s.marksItselfInstalled(name)
+}
+
+func (s sorter) isPackageTop(folder string) bool {
+	entries, _ := os.ReadDir(filepath.Join(s.Dir, folder)) // one that cannot be read has no manifest
+	isManifest := func(entry fs.DirEntry) bool { return matchesAny(entry.Name(), manifestNames) }
+	return folder == "." || slices.ContainsFunc(entries, isManifest)
+}
+
+func (s sorter) isOutputFile(name string) bool {
+	base, full := path.Base(name), filepath.Join(s.Dir, name)
+	info, err := os.Lstat(full)
+	switch {
+	case err != nil || base == ".git" || matchesAny(base, outputNames) || matchesAny(base, installedNames):
+		return true
+	case !info.Mode().IsRegular():
+		return info.Mode().Type() != fs.ModeSymlink
+	case info.Size() > largestWork || s.hasSource(base):
+		return true
+	}
+	start, err := readStart(full)
+	isProgram := info.Mode()&0o100 != 0 && bytes.IndexByte(start, 0) >= 0
+	return err != nil || isProgram || generatedMark.Match(start)
+}
+
+// hasSource reports whether a compiler could have made the file from a tracked one.
+func (s sorter) hasSource(base string) bool {
+	for ending, sources := range compiledFrom {
+		stem, matches := strings.CutSuffix(base, ending)
+		if matches && slices.ContainsFunc(sources, func(source string) bool { return s.tracked[stem+source] }) {
+			return true
+		}
+	}
+	return false
+}
+
+func readStart(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, 1024))
+}
