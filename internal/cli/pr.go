@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"pawl/internal/core"
-	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/notify"
 	"pawl/internal/pull"
@@ -116,12 +115,13 @@ func sharedListeners(alone session.Listeners) session.Listeners {
 			alone.Notice(text)
 		}
 	}
-	shared.Observers = []engine.Observer{func(state *core.State, e event.Event) {
-		mu.Lock()
-		defer mu.Unlock()
-		for _, observe := range alone.Observers {
-			observe(state, e)
-		}
-	}}
+	shared.Observers = nil
+	for _, observe := range alone.Observers {
+		shared.Observers = append(shared.Observers, func(state *core.State, e event.Event) func() {
+			mu.Lock()
+			defer mu.Unlock()
+			return observe(state, e)
+		})
+	}
 	return shared
 }

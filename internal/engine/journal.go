@@ -8,9 +8,12 @@ import (
 	"pawl/internal/ledger"
 )
 
-// Observer is told of each event, with the state just after it. It is called
-// on the loop, so it must not block, and must not keep the state.
-type Observer func(*core.State, event.Event)
+// Observer sees each event, with the state just after it. The event is not yet
+// stored, so the observer only works out what there is to say. It says that in
+// announce, which is called once the event is on disk, and may be nil.
+//
+// Both are called on the loop, so they must not block, and must not keep the state.
+type Observer func(*core.State, event.Event) (announce func())
 
 // Journal keeps a run's state and its ledger in step. Only the holder of the
 // run's lock may have one.
@@ -22,6 +25,8 @@ type Journal struct {
 
 	writer  *ledger.Writer
 	pending []event.Event
+	// announcements wait for the pending events to be stored.
+	announcements []func()
 }
 
 // Replay gives the state that a run's ledger describes, and where it ends.
@@ -51,7 +56,9 @@ func (j *Journal) Record(facts ...event.Fact) {
 		j.State.Apply(e)
 		j.pending = append(j.pending, e)
 		for _, observe := range j.Observers {
-			observe(j.State, e)
+			if announce := observe(j.State, e); announce != nil {
+				j.announcements = append(j.announcements, announce)
+			}
 		}
 	}
 }
@@ -59,14 +66,18 @@ func (j *Journal) Record(facts ...event.Fact) {
 // Commit records any more facts, and stores all that are pending with one
 // sync. After an error the state is ahead of the ledger, and is of no more use.
 func (j *Journal) Commit(facts ...event.Fact) error {
-	if j.Record(facts...); len(j.pending) == 0 {
+	j.Record(facts...)
+	if len(j.pending) == 0 {
 		return nil
 	}
-	err := j.writer.Append(j.pending...)
-	if err == nil {
-		j.pending = j.pending[:0]
+	if err := j.writer.Append(j.pending...); err != nil {
+		return err
 	}
-	return err
+	for _, announce := range j.announcements {
+		announce()
+	}
+	j.pending, j.announcements = j.pending[:0], nil
+	return nil
 }
 
 // Close closes the ledger, dropping whatever was not committed.

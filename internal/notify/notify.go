@@ -39,13 +39,15 @@ type Notifier struct {
 	queues  []chan *Message
 	senders sync.WaitGroup
 	giveUp  context.CancelFunc
+	// open is set while the stored events say that a process drives the run.
+	open bool
 }
 
 // Start begins with a run that has just been opened. What an earlier process had cause to say is not said again.
 func Start(run ledger.Run, opts Options) (*Notifier, error) {
 	n, s, untold, err := catchUp(run, opts)
 	if err == nil {
-		n.tell(s, untold)
+		n.tell(messagesOf(s, untold))
 	}
 	return n, err
 }
@@ -82,6 +84,7 @@ func catchUp(run ledger.Run, opts Options) (*Notifier, *core.State, []cause, err
 	}); err != nil {
 		return nil, nil, nil, err
 	}
+	n.open = n.causes.open
 	var ctx context.Context
 	ctx, n.giveUp = context.WithCancel(context.Background())
 	for i := range n.Targets {
@@ -93,12 +96,19 @@ func catchUp(run ledger.Run, opts Options) (*Notifier, *core.State, []cause, err
 }
 
 // Observe is an engine.Observer.
-func (n *Notifier) Observe(s *core.State, e event.Event) { n.tell(s, n.causes.see(s, e)) }
+func (n *Notifier) Observe(s *core.State, e event.Event) (announce func()) {
+	messages := messagesOf(s, n.causes.see(s, e))
+	open := n.causes.open
+	return func() {
+		n.open = open
+		n.tell(messages)
+	}
+}
 
 // Close waits, for a bounded time, until all is sent. A run that was never
 // closed was ended by a failure of pawl's own, which is told too.
 func (n *Notifier) Close(s *core.State) {
-	if n.causes.open {
+	if n.open {
 		m := messageOf(s, causeOfEnd(s, config.OnFailed))
 		m.Code = event.CodeInternal
 		n.enqueue(&m)
@@ -111,10 +121,17 @@ func (n *Notifier) Close(s *core.State) {
 	n.senders.Wait()
 }
 
-func (n *Notifier) tell(s *core.State, found []cause) {
-	for _, c := range found {
-		m := messageOf(s, c)
-		n.enqueue(&m)
+func messagesOf(s *core.State, found []cause) []Message {
+	messages := make([]Message, len(found))
+	for i, c := range found {
+		messages[i] = messageOf(s, c)
+	}
+	return messages
+}
+
+func (n *Notifier) tell(messages []Message) {
+	for i := range messages {
+		n.enqueue(&messages[i])
 	}
 }
 

@@ -68,7 +68,7 @@ func follow(t *testing.T, events []event.Event, patience time.Duration, targets 
 	s := core.New()
 	for i, e := range events {
 		if s.Apply(e); i >= opened {
-			notifier.Observe(s, e)
+			notifier.Observe(s, e)()
 		}
 	}
 	notifier.Close(s)

@@ -70,10 +70,13 @@ func (f *follower) glance(ctx context.Context) error {
 	return f.session.Journal.Commit(&known)
 }
 
-func (f *follower) stir(*core.State, event.Event) {
-	select {
-	case f.stirred <- struct{}{}:
-	default:
+// stir is an engine.Observer that wakes the follower.
+func (f *follower) stir(*core.State, event.Event) (announce func()) {
+	return func() {
+		select {
+		case f.stirred <- struct{}{}:
+		default:
+		}
 	}
 }
 

@@ -53,11 +53,14 @@ func NewProgress(out io.Writer) *Progress {
 	return p
 }
 
-// Observe prints what an event means.
-func (p *Progress) Observe(s *core.State, e event.Event) {
-	for _, line := range p.narrator.Tell(s, e) {
-		if p.Verbose || p.JSON || line.Kind != view.LineStep {
-			p.print(line)
+// Observe is an engine.Observer that prints what an event means.
+func (p *Progress) Observe(s *core.State, e event.Event) (announce func()) {
+	lines := p.narrator.Tell(s, e)
+	return func() {
+		for _, line := range lines {
+			if p.Verbose || p.JSON || line.Kind != view.LineStep {
+				p.print(line)
+			}
 		}
 	}
 }
