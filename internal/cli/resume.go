@@ -32,6 +32,7 @@ func newResumeCommand(a *app) *cobra.Command {
 		if dir, ok := project.Repo.CheckedOutAt(run.Started.From); ok && dir != project.Repo.Root {
 			if home, err := session.OpenProject(ctx, dir); err == nil {
 				defer home.Close()
+				home.Fleet = project.Fleet
 				project = home
 			}
 		}
