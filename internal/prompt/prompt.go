@@ -97,8 +97,12 @@ func Fenced(text string) string {
 	return fmt.Sprintf("%s\n%s\n%s", fence, strings.Trim(text, "\r\n"), fence)
 }
 
-// code quotes a command or a path within a line.
+// code quotes a command or a path within a line, or as a block of its own if it has several lines.
 func code(text string) string {
+	text = strings.Trim(text, "\n")
+	if strings.Contains(text, "\n") {
+		return "\n" + Fenced(text) + "\n"
+	}
 	if run := longestBackticks(text); run > 0 {
 		ticks := strings.Repeat("`", run+1)
 		return ticks + " " + text + " " + ticks

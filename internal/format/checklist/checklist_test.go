@@ -149,6 +149,9 @@ func TestValidationCommands(t *testing.T) {
 		"- `a` (see `b`)\n- In `web`: `c`\n\n---":             {"a", "c"},
 		"Run `these`:\n```sh\n# all\na \\\n  -v # x\nb\n```":  {"a -v", "b"},
 		"```bash\ncd web\na && b\nc || d\n```":                {"cd web && a && b && { c || d\n}"},
+		"```sh\nnode -e '\n# a\nb'\nc\n```":                   {"node -e '\n# a\nb'\nc"},
+		"```sh\na\ntest $? = 1\n```":                          {"a\ntest $? = 1"},
+		"```sh\nserve &\nb\n```":                              {"serve &\nb"},
 		"```console\n$ a\nok\n```":                            {"a"},
 		"```\nfor x in 1; do\n  a\ndone\n```\n```go\nno\n```": {"set -e\nfor x in 1; do\n  a\ndone"},
 	} {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"pawl/internal/markdown"
 	"pawl/internal/plan"
 )
@@ -73,12 +75,13 @@ func itemCommand(item, line string) string {
 	return strings.TrimSpace(command)
 }
 
-type shellPatterns struct{ compound, stateful *regexp.Regexp }
+type shellPatterns struct{ compound, stateful, linked *regexp.Regexp }
 
 var shell = sync.OnceValue(func() shellPatterns {
 	return shellPatterns{
 		compound: regexp.MustCompile(`(?m)^\s*(if|for|while|until|case|function)\s|<<|[{(]$`),
 		stateful: regexp.MustCompile(`(?m)^\s*(cd|pushd) [^&;\n]*$|\bcd (\.\.|-)|^\s*(export|source|set|unset|\.) |^\s*\w+=("[^"]*"|\$\(.*\)|\S*)$`),
+		linked:   regexp.MustCompile(`^[^;]*\$[?!]|&$|^trap `),
 	}
 })
 
@@ -90,6 +93,9 @@ func blockCommands(lines []markdown.Line) []string {
 		return []string{"set -e\n" + script}
 	}
 	commands := commandLines(lines)
+	if !hasPrompts(lines) && slices.ContainsFunc(commands, needsNeighbour) {
+		return []string{script}
+	}
 	if !shell().stateful.MatchString(strings.Join(commands, "\n")) {
 		return commands
 	}
@@ -102,9 +108,22 @@ func blockCommands(lines []markdown.Line) []string {
 	return []string{strings.Join(commands, " && ")}
 }
 
+// needsNeighbour reports whether a line means nothing without the one before or after it: it is half of a quotation
+// or a bracket, it reads another's status, or it leaves a job or a trap for later lines.
+func needsNeighbour(line string) bool {
+	_, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	return err != nil || shell().linked.MatchString(line)
+}
+
+func hasPrompts(lines []markdown.Line) bool {
+	return slices.ContainsFunc(lines, func(line markdown.Line) bool {
+		return strings.HasPrefix(strings.TrimSpace(line.Text), "$ ")
+	})
+}
+
 // commandLines drops comments, and in a block with prompts the output too.
 func commandLines(lines []markdown.Line) (commands []string) {
-	prompts := slices.ContainsFunc(lines, func(line markdown.Line) bool { return strings.HasPrefix(strings.TrimSpace(line.Text), "$ ") })
+	prompts := hasPrompts(lines)
 	var parts []string
 	for _, line := range lines {
 		text, prompted := strings.CutPrefix(strings.TrimSpace(line.Text), "$ ")
