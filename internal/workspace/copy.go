@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -54,29 +55,55 @@ func (p *Pool) findSources() (copySources, error) {
 	return sources, nil
 }
 
-// copyIn follows a link that is itself listed, and keeps those inside a listed folder.
-func (w *Workspace) copyIn(names []string) error {
-	root, err := os.OpenRoot(w.Dir)
-	if err != nil {
-		return err
+// Ignored lists what git ignores in the user's checkout. It names a folder rather than all that is in it.
+func (p *Pool) Ignored() ([]string, error) {
+	listed, err := p.listCheckout("--others", "--ignored", "--exclude-standard", "--directory")
+	slices.Sort(listed)
+	var names []string
+	for _, name := range listed {
+		// A folder that is listed along with its content is not itself ignored.
+		if len(under(listed, name)) == 1 {
+			names = append(names, path.Clean(name))
+		}
 	}
-	defer func() { _ = root.Close() }()
-	checkout := w.pool.repo.Root
-	for _, top := range names {
-		err := fs.WalkDir(os.DirFS(checkout), top, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			return copyEntry(root, name, filepath.Join(checkout, name), entry.Type())
-		})
-		if err != nil {
-			return fmt.Errorf("copy %q: %w", top, err)
+	return names, err
+}
+
+// copyIn copies paths of the user's checkout to the same places in the workspace.
+func (w *Workspace) copyIn(names []string) error {
+	for _, name := range names {
+		if err := w.copyTo(name, filepath.Join(w.pool.repo.Root, name)); err != nil {
+			return fmt.Errorf("copy %q: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func copyEntry(root *os.Root, name, source string, kind fs.FileMode) error {
+// copyTo copies a file or a folder to a place in the workspace. It follows source if
+// that is a link, and keeps the links inside a folder.
+func (w *Workspace) copyTo(place, source string) error {
+	root, err := os.OpenRoot(w.Dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	source = realPath(source)
+	return filepath.WalkDir(source, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		return w.copyEntry(root, place+strings.TrimPrefix(name, source), name, entry.Type())
+	})
+}
+
+// inCheckout gives an absolute path from the root of the user's checkout, if it lies there.
+func (p *Pool) inCheckout(name string) (string, bool) {
+	inside, err := filepath.Rel(p.repo.Root, name)
+	return inside, err == nil && filepath.IsLocal(inside)
+}
+
+// copyEntry points a link that names a place in the checkout at that place in the workspace.
+func (w *Workspace) copyEntry(root *os.Root, name, source string, kind fs.FileMode) error {
 	if err := errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.RemoveAll(name)); err != nil {
 		return err
 	}
@@ -87,6 +114,9 @@ func copyEntry(root *os.Root, name, source string, kind fs.FileMode) error {
 		target, err := os.Readlink(source)
 		if err != nil {
 			return err
+		}
+		if inside, ok := w.pool.inCheckout(target); ok {
+			target = filepath.Join(w.Dir, inside)
 		}
 		return root.Symlink(target, name)
 	}

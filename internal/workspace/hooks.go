@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,10 @@ import (
 	"pawl/internal/proc"
 )
 
-const messageFile = ".git/COMMIT_EDITMSG"
+const (
+	messageFile = ".git/COMMIT_EDITMSG"
+	preCommit   = "pre-commit"
+)
 
 // HookError is a commit that one of the user's hooks rejected.
 type HookError struct{ Hook, Output string }
@@ -39,7 +43,9 @@ func (p *Pool) findHooks() ([]hook, error) {
 	}
 	var found []hook
 	for _, h := range []hook{
-		{name: "pre-commit"}, {name: "prepare-commit-msg", args: []string{messageFile, "message"}}, {name: "commit-msg", args: []string{messageFile}},
+		{name: preCommit},
+		{name: "prepare-commit-msg", args: []string{messageFile, "message"}},
+		{name: "commit-msg", args: []string{messageFile}},
 	} {
 		settings, err := p.repo.ConfiguredHooks(p.ctx, h.name)
 		if err != nil {
@@ -63,29 +69,37 @@ func (p *Pool) HasHooks(ctx context.Context) (bool, error) {
 	return len(hooks) > 0, errors.Join(err, ctx.Err())
 }
 
-// RunHooks stages tree on parent and runs the user's commit hooks, confined and
-// each within timeout. It returns the tree and message as they left them, or a *HookError.
-func (w *Workspace) RunHooks(ctx context.Context, parent gitid.Rev, tree gitid.Tree, message string, timeout time.Duration) (gitid.Tree, string, error) {
+// RunHooks stages tree on parent and runs the user's commit hooks, confined and each within timeout. If the hooks
+// reject message, they are offered each of rewordings in turn. It returns the tree and the message as they left
+// them, or a *HookError.
+func (w *Workspace) RunHooks(
+	ctx context.Context, parent gitid.Rev, tree gitid.Tree, message string, timeout time.Duration, rewordings ...string,
+) (gitid.Tree, string, error) {
 	hooks, err := w.pool.hooks()
 	if err != nil || len(hooks) == 0 {
 		return tree, message, err
 	}
-	if err := w.stageCommit(ctx, parent, tree, message); err != nil {
+	if err := w.stageCommit(ctx, parent, tree); err != nil {
 		return "", "", err
 	}
-	for _, h := range hooks {
-		if err := w.runHook(ctx, h, timeout); err != nil {
+	run := hookRun{workspace: w, timeout: timeout}
+	if run.hookFiles, err = w.bringHooks(hooks); err != nil {
+		return "", "", err
+	}
+	if hooks[0].name == preCommit {
+		if err := run.one(ctx, hooks[0]); err != nil {
 			return "", "", err
 		}
+		hooks = hooks[1:]
 	}
-	if message, err = w.hookedMessage(); err != nil {
+	if message, err = run.firstAccepted(ctx, hooks, append([]string{message}, rewordings...)); err != nil {
 		return "", "", err
 	}
-	tree, err = w.hookedTree(ctx, tree)
+	tree, err = w.hookedTree(ctx, tree, run.borrowed)
 	return tree, message, err
 }
 
-func (w *Workspace) stageCommit(ctx context.Context, parent gitid.Rev, tree gitid.Tree, message string) error {
+func (w *Workspace) stageCommit(ctx context.Context, parent gitid.Rev, tree gitid.Tree) error {
 	staged, err := w.pool.repo.Commit(tree, "Staged for hooks", parent.Commit)
 	if err != nil {
 		return err
@@ -93,26 +107,77 @@ func (w *Workspace) stageCommit(ctx context.Context, parent gitid.Rev, tree giti
 	if err := w.Checkout(ctx, staged); err != nil {
 		return err
 	}
-	if err := w.repairGitDir(ctx, parent.Commit); err != nil {
-		return err
-	}
-	return ensureFile(filepath.Join(w.Dir, messageFile), strings.TrimRight(message, "\n")+"\n")
+	return w.repairGitDir(ctx, parent.Commit)
 }
 
-func (w *Workspace) runHook(ctx context.Context, h hook, timeout time.Duration) error {
-	in, err := w.pool.inherited()
-	if err != nil {
-		return err
-	}
-	output, ok, err := w.run(ctx, proc.Command{
-		Args:    slices.Concat([]string{"git", "-c", "core.hooksPath=" + in.hooksDir}, h.configured, []string{"hook", "run", h.name, "--"}, h.args),
+// hookRun is the hooks at work on one commit.
+type hookRun struct {
+	hookFiles
+	workspace *Workspace
+	timeout   time.Duration
+}
+
+func (r hookRun) one(ctx context.Context, h hook) error {
+	output, ok, err := r.workspace.run(ctx, proc.Command{
+		Args: slices.Concat(
+			[]string{"git", "-c", "core.hooksPath=" + r.dir}, h.configured, []string{"hook", "run", h.name, "--"}, h.args,
+		),
 		Env:     []string{"GIT_EDITOR=:", "GIT_INDEX_FILE=.git/index"},
-		Timeout: timeout,
+		Timeout: r.timeout,
 	})
 	if err == nil && !ok {
 		return &HookError{Hook: h.name, Output: output}
 	}
 	return err
+}
+
+// firstAccepted gives the first of the messages that the hooks accept, as they left it, or else the first rejection.
+func (r hookRun) firstAccepted(ctx context.Context, hooks []hook, messages []string) (string, error) {
+	var first error
+	for _, message := range messages {
+		err := r.offer(ctx, hooks, message)
+		if err == nil {
+			return r.workspace.hookedMessage()
+		}
+		if _, rejected := errors.AsType[*HookError](err); !rejected {
+			return "", err
+		}
+		first = cmp.Or(first, err)
+	}
+	return "", first
+}
+
+func (r hookRun) offer(ctx context.Context, hooks []hook, message string) error {
+	err := ensureFile(filepath.Join(r.workspace.Dir, messageFile), strings.TrimRight(message, "\n")+"\n")
+	for _, h := range hooks {
+		if err != nil {
+			break
+		}
+		err = r.one(ctx, h)
+	}
+	return err
+}
+
+// ReadsMessage reports whether the hook that has just made a rejection looks at the commit's
+// message: without the message's file, such a hook answers differently.
+func (w *Workspace) ReadsMessage(ctx context.Context, rejection *HookError, timeout time.Duration) (bool, error) {
+	hooks, err := w.pool.hooks()
+	i := slices.IndexFunc(hooks, func(h hook) bool { return h.name == rejection.Hook })
+	if err != nil || i < 0 || rejection.Hook == preCommit {
+		return false, err
+	}
+	run := hookRun{workspace: w, timeout: timeout}
+	if run.hookFiles, err = w.bringHooks(hooks); err != nil {
+		return false, err
+	}
+	if err := os.RemoveAll(filepath.Join(w.Dir, messageFile)); err != nil {
+		return false, err
+	}
+	err = run.one(ctx, hooks[i])
+	if again, rejected := errors.AsType[*HookError](err); rejected {
+		return again.Output != rejection.Output, nil
+	}
+	return true, err
 }
 
 func (w *Workspace) hookedMessage() (string, error) {
@@ -131,8 +196,8 @@ func (w *Workspace) hookedMessage() (string, error) {
 	return message, nil
 }
 
-// hookedTree takes every rewritten file, but a new one only if a hook staged it.
-func (w *Workspace) hookedTree(ctx context.Context, before gitid.Tree) (gitid.Tree, error) {
+// hookedTree takes every rewritten file, but a new one only if a hook staged it, and none that is among borrowed.
+func (w *Workspace) hookedTree(ctx context.Context, before gitid.Tree, borrowed []string) (gitid.Tree, error) {
 	after, err := w.Snapshot(ctx)
 	if err != nil || after == before {
 		return after, err
@@ -147,8 +212,10 @@ func (w *Workspace) hookedTree(ctx context.Context, before gitid.Tree) (gitid.Tr
 	}
 	staged, litter := listed.Fields(), map[string]git.Entry{}
 	for _, change := range changes {
-		if _, found := slices.BinarySearch(staged, change.Path); !found && change.Old.IsZero() {
-			litter[change.Path] = git.Entry{}
+		_, isStaged := slices.BinarySearch(staged, change.Path)
+		isBorrowed := slices.ContainsFunc(borrowed, func(name string) bool { return overlap(name, change.Path) })
+		if isBorrowed || !isStaged && change.Old.IsZero() {
+			litter[change.Path] = change.Old
 		}
 	}
 	return w.pool.repo.Put(ctx, after, litter)

@@ -21,6 +21,7 @@ func (w *Workspace) ReadOnlyHost(env []string, writable ...string) proc.Host {
 func (w *Workspace) host(env, writable []string) proc.Host {
 	opts := w.pool.opts
 	place := proc.Place{Dir: w.Dir, Env: slices.Concat(opts.Env, env, []string{"TMPDIR=" + w.Temp, "PAWL_SLOT=" + strconv.Itoa(w.Slot)})}
+	place.Env = w.withToolchains(place.Env)
 	if opts.Confine {
 		place.Sandbox = &proc.Sandbox{Writable: slices.Concat(writable, []string{w.Temp}, opts.Writable)}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"pawl/internal/git"
 	"pawl/internal/gitid"
@@ -15,7 +14,7 @@ type layout struct {
 	tree       gitid.Tree
 	folders    []string // in order, which puts parents first
 	submodules map[string]gitid.Commit
-	lockFiles  string // their paths and ids
+	manifests  map[string]gitid.Blob // the files that a set-up reads
 }
 
 func (w *Workspace) layoutOf(ctx context.Context, tree gitid.Tree) (layout, error) {
@@ -23,13 +22,12 @@ func (w *Workspace) layoutOf(ctx context.Context, tree gitid.Tree) (layout, erro
 		return w.layout, nil
 	}
 	entries, err := w.pool.repo.Find(ctx, tree, func(name string, mode git.Mode) bool {
-		return mode == git.ModeDir || mode == git.ModeSubmodule || isLockFile(name)
+		return mode == git.ModeDir || mode == git.ModeSubmodule || isManifest(name)
 	})
 	if err != nil {
 		return layout{}, err
 	}
-	w.layout = layout{tree: tree, submodules: map[string]gitid.Commit{}}
-	var lockFiles strings.Builder
+	w.layout = layout{tree: tree, submodules: map[string]gitid.Commit{}, manifests: map[string]gitid.Blob{}}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		switch entry := entries[name]; entry.Mode {
 		case git.ModeDir:
@@ -37,9 +35,8 @@ func (w *Workspace) layoutOf(ctx context.Context, tree gitid.Tree) (layout, erro
 		case git.ModeSubmodule:
 			w.layout.submodules[name] = gitid.Commit(entry.ID)
 		default:
-			lockFiles.WriteString(name + "\x00" + string(entry.ID))
+			w.layout.manifests[name] = entry.ID
 		}
 	}
-	w.layout.lockFiles = lockFiles.String()
 	return w.layout, nil
 }

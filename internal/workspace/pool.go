@@ -54,6 +54,10 @@ type Pool struct {
 	inherited  func() (*inheritance, error)
 	sources    func() (copySources, error)
 	hooks      func() ([]hook, error)
+	toolchains func() (toolchains, error)
+
+	recipes       sync.Map // by the digest of a tree's manifests
+	failedInstall atomic.Pointer[SetupError]
 
 	mu        sync.Mutex
 	owned     map[int]*Workspace
@@ -94,6 +98,7 @@ func NewPool(repo *git.Repo, opts Options) (*Pool, error) {
 	p.inherited = sync.OnceValues(func() (*inheritance, error) { return inherit(p.ctx, repo) })
 	p.sources = sync.OnceValues(p.findSources)
 	p.hooks = sync.OnceValues(p.findHooks)
+	p.toolchains = sync.OnceValues(p.findToolchains)
 	return p, nil
 }
 

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"os"
+	"regexp"
 	"slices"
-	"strings"
 
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
@@ -22,70 +24,68 @@ func (e *SetupError) Error() string {
 	return fmt.Sprintf("the set-up command `%s` failed:\n%s", e.Command, e.Output)
 }
 
-// DetectSetup returns the command that installs a project's dependencies
-// exactly as its lock files say, or "" if it has none that pawl knows.
-func DetectSetup(fsys fs.FS) string {
-	entries, _ := fs.ReadDir(fsys, ".") // what cannot be listed has no lock file
-	has := func(names ...string) bool {
-		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return slices.Contains(names, entry.Name()) })
-	}
-	var commands []string
-	switch {
-	case has("pnpm-lock.yaml"):
-		commands = append(commands, "pnpm install --frozen-lockfile")
-	case has("bun.lock", "bun.lockb"):
-		commands = append(commands, "bun install --frozen-lockfile")
-	case has("yarn.lock") && has(".yarnrc.yml"):
-		commands = append(commands, "yarn install --immutable")
-	case has("yarn.lock"):
-		commands = append(commands, "yarn install --frozen-lockfile")
-	case has("package-lock.json", "npm-shrinkwrap.json"):
-		commands = append(commands, "npm ci")
-	}
-	if has("uv.lock") {
-		commands = append(commands, "uv sync --frozen")
-	}
-	return strings.Join(commands, " && ")
-}
-
-// isLockFile also knows the files that a hand-written set-up command is likely to read.
-func isLockFile(name string) bool {
-	switch name {
-	case "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "bun.lockb", "go.sum", "packages.lock.json", "gradle.lockfile", "Package.resolved":
-		return true
-	}
-	return strings.HasSuffix(name, ".lock") || strings.HasPrefix(name, "requirements") && strings.HasSuffix(name, ".txt")
-}
+// makesVenv finds a set-up command that creates its own Python environment.
+var makesVenv = regexp.MustCompile(`(-m|uv) +venv\b|\bvirtualenv\b`)
 
 // recipe is how a tree is set up. Its stamp is "" if there is nothing to do.
 type recipe struct {
-	command, stamp string
-	copies         []string
+	stamp string
+	// command is the user's own set-up, and installs is what runs: that command, or the detected ones.
+	command  string
+	installs []install
+	copies   []string
+	tools    toolchains
 }
 
+// recipeFor gives one recipe for all trees that have the same manifests.
 func (w *Workspace) recipeFor(ctx context.Context, tree gitid.Tree) (recipe, error) {
-	sources, err := w.pool.sources()
-	if err != nil {
-		return recipe{}, err
-	}
 	target, err := w.layoutOf(ctx, tree)
 	if err != nil {
 		return recipe{}, err
 	}
-	r := recipe{command: w.pool.opts.Setup, copies: sources.paths}
-	if r.command == "auto" {
-		r.command = ""
-		if target.lockFiles != "" {
-			r.command = DetectSetup(w.pool.repo.FS(ctx, tree))
-		}
+	manifests := digest(target.manifests)
+	if known, ok := w.pool.recipes.Load(manifests); ok {
+		return known.(recipe), nil
 	}
-	if r.command != "" || len(r.copies) > 0 {
-		r.stamp = fmt.Sprintf("%x", sha256.Sum256([]byte(r.command+"\x00"+sources.versions+"\x00"+target.lockFiles)))
+	r, err := w.pool.writeRecipe(w.pool.repo.FS(ctx, tree), target.manifests)
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return recipe{}, err
 	}
-	return r, ctx.Err()
+	w.pool.recipes.Store(manifests, r)
+	return r, nil
 }
 
-// expireSetup forgets the set-up once the workspace has held other lock files,
+func (p *Pool) writeRecipe(tree fs.FS, manifests map[string]gitid.Blob) (recipe, error) {
+	sources, err := p.sources()
+	if err != nil {
+		return recipe{}, err
+	}
+	tools, err := p.toolchains()
+	if err != nil {
+		return recipe{}, err
+	}
+	r := recipe{tools: tools}
+	switch p.opts.Setup {
+	case "":
+	case "auto":
+		r.installs, r.copies = detectInstalls(tree, os.DirFS(p.repo.Root), slices.Collect(maps.Keys(manifests)), tools)
+	default:
+		r.command, r.installs = p.opts.Setup, []install{{command: p.opts.Setup}}
+	}
+	// A plain copy of a virtual environment would go on naming the checkout.
+	r.copies = slices.DeleteFunc(slices.Concat(r.copies, tools.generated, sources.paths), tools.inVenv)
+	if len(r.installs) > 0 || len(r.copies) > 0 || tools.version != "" {
+		r.stamp = digest(r.installs, r.copies, sources.versions, tools.version, manifests)
+	}
+	return r, nil
+}
+
+// digest identifies plain values by how they print.
+func digest(values ...any) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", values)))
+}
+
+// expireSetup forgets the set-up once the workspace has held other manifests,
 // since whoever changed them may have installed from them.
 func (w *Workspace) expireSetup(ctx context.Context, tree gitid.Tree) error {
 	if w.state.Stamp == "" {
@@ -107,12 +107,7 @@ func (w *Workspace) setUp(ctx context.Context) error {
 	if err != nil || r.stamp == "" {
 		return err
 	}
-	err = w.notePlaced(ctx, func() error {
-		if err := w.copyIn(r.copies); err != nil || r.command == "" {
-			return err
-		}
-		return w.runSetup(ctx, r.command)
-	})
+	err = w.notePlaced(ctx, func() error { return w.follow(ctx, r) })
 	if err == nil {
 		w.state.Stamp = r.stamp
 	}
@@ -122,16 +117,50 @@ func (w *Workspace) setUp(ctx context.Context) error {
 	return w.switchTo(ctx, w.at)
 }
 
-func (w *Workspace) runSetup(ctx context.Context, command string) error {
-	if w.pool.opts.Setup == "auto" {
-		w.pool.notify("setting up workspaces with: " + command)
+// follow copies, and then installs.
+func (w *Workspace) follow(ctx context.Context, r recipe) error {
+	if err := errors.Join(w.writeToolSettings(r.tools), w.copyIn(r.copies)); err != nil {
+		return err
 	}
-	output, ok, err := w.run(ctx, proc.Command{Args: proc.Shell(command), Timeout: w.pool.opts.SetupTimeout})
-	if err == nil && !ok {
-		return &SetupError{Command: command, Output: output}
+	venvsFirst := !makesVenv.MatchString(r.command)
+	if venvsFirst {
+		if err := w.copyVenvs(r.tools.venvs); err != nil {
+			return err
+		}
 	}
-	return err
+	for _, step := range r.installs {
+		if err := w.install(ctx, step); err != nil {
+			return err
+		}
+	}
+	if venvsFirst {
+		return nil
+	}
+	return w.copyVenvs(r.tools.venvs)
 }
+
+func (w *Workspace) install(ctx context.Context, step install) error {
+	p := w.pool
+	announcement := "setting up workspaces with: " + step.command
+	if p.opts.Setup == "auto" && !step.optional {
+		p.notify(announcement)
+	}
+	output, ok, err := w.run(ctx, proc.Command{Args: proc.Shell(step.command), Timeout: p.opts.SetupTimeout})
+	switch {
+	case err != nil:
+		return err
+	case !ok && step.optional:
+		p.failedInstall.Store(&SetupError{Command: step.command, Output: output})
+	case !ok:
+		return &SetupError{Command: step.command, Output: output}
+	case step.optional:
+		p.notify(announcement)
+	}
+	return nil
+}
+
+// FailedInstall gives the last detected install that failed and that a workspace went on without, or nil.
+func (p *Pool) FailedInstall() *SetupError { return p.failedInstall.Load() }
 
 // run runs one of the user's commands, confined, and returns what it printed.
 func (w *Workspace) run(ctx context.Context, cmd proc.Command) (output string, ok bool, err error) {
