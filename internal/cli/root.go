@@ -13,6 +13,7 @@ import (
 	"pawl/internal/proc"
 	"pawl/internal/session"
 	"pawl/internal/version"
+	"pawl/internal/workspace"
 )
 
 // The groups in which help lists the commands.
@@ -29,6 +30,7 @@ func Main() int { return MainWith(nil) }
 // MainWith is Main for a build that can run steps on other machines.
 func MainWith(fleet session.Fleet) int {
 	proc.Init()
+	workspace.Init()
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
 	// A second signal ends pawl at once, which is as safe as any other death.

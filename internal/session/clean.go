@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"pawl/internal/proc"
+	"pawl/internal/step"
 	"pawl/internal/workspace"
 )
 
@@ -17,12 +18,11 @@ func (p *Project) Clean(ctx context.Context) (removed int, saved []workspace.Sal
 	if err := p.awaitDead(ctx); err != nil {
 		return 0, nil, err
 	}
-	pool, err := workspace.NewPool(p.Repo, workspace.Options{Root: cfg.Workspaces})
-	if err != nil {
-		return 0, nil, err
-	}
-	defer pool.Close()
-	return pool.Clean(ctx)
+	err = p.WithPerformer(cfg, func(performer *step.Performer) (err error) {
+		removed, saved, err = performer.Pool.Clean(ctx)
+		return err
+	})
+	return removed, saved, err
 }
 
 // awaitDead waits for the agents of any pawl that has just died, which may

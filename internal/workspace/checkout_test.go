@@ -241,5 +241,8 @@ func TestKindsOfRepository(t *testing.T) {
 		pool.sh(w, "echo large >a.txt; git checkout -q a.txt; test $(cat a.txt) = a; echo large >a.txt")
 		must.Equal(t, strings.HasPrefix(pool.edits(w)["a.txt"], "version https://git-lfs"), true)
 		must.Equal(t, len(must.Get(filepath.Glob(user.Dir+"/.git/lfs/objects/*/*/*"))), 3)
+		pool.sh(w, "seq 10000 >a.txt")
+		large := must.Get(pool.repo.Commit(must.Get(w.Snapshot(t.Context())), "Large"))
+		must.Equal(t, pool.sh(pool.forChecks(large), "tail -1 a.txt"), "10000")
 	})
 }

@@ -18,6 +18,7 @@ type files = map[string]string
 
 func TestMain(m *testing.M) {
 	proc.Init()
+	Init()
 	os.Exit(m.Run())
 }
 

@@ -1,7 +1,8 @@
 // Package workspace keeps the folders in which agents and checks work. Each has
 // its own small .git that borrows the repository's objects. pawl itself reads
 // and writes one only through the repository's git directory and a private
-// index, so no config or hook that an agent wrote runs outside the sandbox.
+// index, and confines the filters that git starts there, so nothing that an agent
+// wrote runs outside the sandbox.
 package workspace
 
 import (
@@ -59,6 +60,9 @@ type Pool struct {
 	recipes       sync.Map // by the digest of a tree's manifests
 	failedInstall atomic.Pointer[SetupError]
 
+	filtersMu sync.Mutex
+	filters   map[string]git.Config // by git directory
+
 	mu        sync.Mutex
 	owned     map[int]*Workspace
 	idle      []*Workspace // the most recently released is last
@@ -90,7 +94,7 @@ func NewPool(repo *git.Repo, opts Options) (*Pool, error) {
 		return nil, err
 	}
 	p := &Pool{
-		repo: repo, opts: opts, owned: map[int]*Workspace{},
+		repo: repo, opts: opts, owned: map[int]*Workspace{}, filters: map[string]git.Config{},
 		dir:     filepath.Join(root, fmt.Sprintf("%.4x", sha256.Sum256([]byte(repo.Dir)))),
 		records: filepath.Join(repo.Dir, "pawl", "workspaces"),
 	}

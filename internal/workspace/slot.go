@@ -23,6 +23,7 @@ const (
 	holdFile         = "hold"
 	indexFile        = "index"
 	scratchIndexFile = "scratch-index"
+	emptyDir         = "empty"
 	excludeFile      = "exclude"
 	modulesDir       = "modules"
 	inventoryFile    = "inventory"

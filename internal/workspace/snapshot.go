@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,10 @@ import (
 )
 
 var errNestedRepository = errors.New("a repository inside the workspace hides its files")
+
+// unreadable finds git's complaint of a folder that it cannot read. It only warns, and would lose the files there.
+// The rest of its error output may be a filter's.
+var unreadable = regexp.MustCompile(`(?m)could not open directory|^(warning: .*|error: .*|[^:\n]*): Permission denied$`)
 
 // Snapshot stores the workspace's files in the repository, whatever was or was
 // not committed there. It leaves out ignored files that were not staged and what
@@ -52,8 +57,7 @@ func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
 	if err != nil {
 		return "", err
 	}
-	// git only warns of a folder that it cannot read, and would lose its files.
-	if strings.Contains(added.Stderr, "could not open directory") || strings.Contains(added.Stderr, "Permission denied") {
+	if unreadable.MatchString(added.Stderr) {
 		return "", errors.New(strings.TrimSpace(added.Stderr))
 	}
 	tree, err := v.writeTree(ctx)

@@ -35,12 +35,20 @@ func (v view) feed(ctx context.Context, stdin string, args ...string) (git.Outpu
 		return git.Output{}, err
 	}
 	sparse := in.sparse.applies() && v.dir == v.workspace.Dir
-	defer makePrivate(v.index)
-	return pool.repo.Exec(ctx, git.Call{
+	call := git.Call{
 		Args: args, Dir: v.dir, Stdin: stdin,
 		Env:    []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + v.index},
 		Config: append(v.settings(), "core.sparseCheckout="+strconv.FormatBool(sparse)),
-	})
+	}
+	if err := v.confineFilters(ctx, &call); err != nil {
+		return git.Output{}, err
+	}
+	out, err := pool.repo.Exec(ctx, call)
+	makePrivate(v.index)
+	if err == nil {
+		pool.tellFilterFailures(out.Stderr)
+	}
+	return out, err
 }
 
 // withPaths runs a git command that reads paths from its input, unless there are none.
