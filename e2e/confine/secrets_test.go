@@ -70,19 +70,8 @@ func TestTextStaysText(t *testing.T) {
 	p.Equal("the title ran", scene.Exists(p.Out+"/ran"), false)
 }
 
-func TestASecretWrittenIntoAFileIsPointedOut(t *testing.T) {
-	p := scene.New(t, scene.Scene{
-		Config: "env: {pass: [NPM_TOKEN]}\nroles: {builder: mine, reviewer: mine}",
-		Agent:  `if [ $PAWL_ROLE = builder ]; then echo $NPM_TOKEN > a; else cat > "$OUT/review"; echo '{"status": "approved"}'; fi`,
-	})
-	p.Env = append(p.Env, "NPM_TOKEN=made-up-npm")
-	p.Says(p.Pawl(0, "run"), "^! a/1: a holds the value of a secret variable")
-	p.Says(p.Told("review"), "a holds the value of a secret variable")
-	p.Says(p.Pawl(0, "diff", "a/1"), `^\+\[redacted\]$`)
-}
-
 func TestASecretInAFileNameIsNotRecorded(t *testing.T) {
-	p := scene.New(t, scene.Scene{Config: "env: {pass: [NPM_TOKEN]}", Agent: `touch a $NPM_TOKEN specs/tasks/$NPM_TOKEN`})
+	p := scene.New(t, scene.Scene{Config: "env: {pass: [NPM_TOKEN]}", Agent: `touch a specs/tasks/$NPM_TOKEN`})
 	p.Env = append(p.Env, "NPM_TOKEN=made-up-npm")
 	p.Says(p.Pawl(0, "run"), `dropped: specs/tasks/\[redacted\]`)
 	p.EachStored(func(path string, _ fs.FileInfo) {

@@ -65,9 +65,7 @@ func (r *reader) settleAgent(field string, name plan.AgentName, a Agent) Agent {
 	}
 	for _, variable := range slices.Sorted(maps.Keys(a.Env)) {
 		value, at := a.Env[variable], field+".env."+variable
-		if IsLiteralSecret(variable, value) {
-			r.fail(at, `%s never stores a secret; put it in the environment and write "${%s}" here`, FileName, variable)
-		}
+		r.checkLiteral(at, variable, value)
 		r.warnOfUnset(at, value)
 	}
 	return a

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pawl/internal/proc"
+	"pawl/internal/secret"
 )
 
 var referencePattern = lazyPattern(`\$\{[A-Za-z_][A-Za-z0-9_]*\}`)
@@ -22,8 +22,19 @@ func hasReference(text string) bool { return referencePattern().MatchString(text
 
 // IsLiteralSecret reports whether giving an agent this variable would store a secret.
 func IsLiteralSecret(name, value string) bool {
-	_, _, secrets := proc.Environment([]string{name + "=" + value}, nil)
-	return len(secrets) > 0 && !hasReference(value)
+	return value != "" && secret.IsVariable(name, value) && !hasReference(value)
+}
+
+// checkLiteral refuses a secret that is written out. Where its name leaves room for doubt, it only warns.
+func (r *reader) checkLiteral(field, name, value string) {
+	const advice = `%s never stores a secret; put it in the environment and write "${%s}" here`
+	switch {
+	case !IsLiteralSecret(name, value):
+	case secret.HasPlainName(name):
+		r.fail(field, advice, FileName, name)
+	case len(secret.InVariable(name, value)) > 0:
+		r.warn(field, advice, FileName, name)
+	}
 }
 
 func (r *reader) warnOfUnset(field, text string) {

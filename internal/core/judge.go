@@ -149,6 +149,8 @@ func (s *State) judgeBuild(t *Task, step *event.Step, result *event.Result) even
 		return park(t, event.StageWaiting, event.StageBuild, &event.Reason{Code: event.CodeCheckObsolete, Message: reply.Summary})
 	case reply.Verdict == event.GaveUp:
 		return s.escalate(t, &event.Reason{Code: event.CodeGaveUp, Message: "the builder gave up: " + reply.Summary})
+	case len(result.Leaks) > 0:
+		return s.escalate(t, LeakReason(result.Leaks))
 	case len(conflicts) > 0:
 		return s.escalate(t, &event.Reason{Code: event.CodeConflict, Message: "conflict markers remain in " + strings.Join(conflicts, ", ")})
 	}
@@ -236,6 +238,8 @@ func (s *State) judgeGate(step *event.Step, done *event.StepFinished) {
 	switch {
 	case len(result.Landings) > 1, len(result.Landings) == 1 && len(failed) == 0:
 		return
+	case len(result.Leaks) > 0:
+		why = leakAtGate(result.Leaks)
 	case len(result.Conflicts) > 0:
 		why = conflict("the branch at the gate", result.Conflicts)
 	case len(failed) > 0:

@@ -27,6 +27,8 @@ type Result struct {
 	Changed []string `json:"changed,omitempty"`
 	// Conflicts are the paths in Work that hold conflict markers.
 	Conflicts []string `json:"conflicts,omitempty"`
+	// Leaks are the secrets in Work, or in the commit that the gate made of it.
+	Leaks []Leak `json:"leaks,omitempty"`
 	// Dropped are the protected paths whose edits were undone.
 	Dropped []string `json:"dropped,omitempty"`
 	// Ignored lists the first of the paths that a builder wrote and that are not in Work, as git does not track them.

@@ -111,7 +111,7 @@ func (a *attempt) try(p *parcel, got *delivery) error {
 	job := &a.order.Job
 	a.log = a.log.With("step", job.Kind, "task", job.Task)
 	a.log.Info("started", "run", job.Run.Run, "attempt", a.info.Attempt)
-	performer, release, err := a.site.engage(&a.order.Terms)
+	performer, release, err := a.site.engage(&a.order.Terms, job.Run)
 	if err != nil {
 		return err
 	}
@@ -207,11 +207,16 @@ func (a *attempt) gather(ctx context.Context, performer *step.Performer, got *de
 			return err
 		}
 	}
-	if ref := editsRef(&a.order.Job); ref != "" {
-		var edits gitid.Rev
-		edits, _, err = a.site.repo.Resolve(ctx, string(ref))
-		got.Edits = edits.Commit
+	ref := editsRef(&a.order.Job)
+	if ref == "" {
+		return nil
 	}
+	edits, _, err := a.site.repo.Resolve(ctx, string(ref))
+	if err != nil {
+		return err
+	}
+	err = scrub(ctx, performer.Secrets, &a.order.Job, &got.Result.Work, &edits)
+	got.Edits = edits.Commit
 	return err
 }
 

@@ -135,9 +135,16 @@ func (d *dispatch) order(ctx context.Context) (_ parcel, err error) {
 			return parcel{}, err
 		}
 	}
-	o.Edits = edits.Commit
-	return pack(ctx, repo, &o, d.job.At.Commit, edits.Commit, guard.Commit,
-		brief.Work.Base.Commit, brief.Work.Head.Commit, brief.Reviewed.Base.Commit, brief.Reviewed.Head.Commit)
+	sent := *brief
+	if err := scrub(ctx, d.Local.Secrets, d.job, &sent.Work, &edits); err != nil {
+		return parcel{}, err
+	}
+	if o.Job.At == brief.Work.Head {
+		o.Job.At = sent.Work.Head
+	}
+	o.Job.Brief, o.Edits = &sent, edits.Commit
+	return pack(ctx, repo, &o, o.Job.At.Commit, edits.Commit, guard.Commit,
+		brief.Work.Base.Commit, sent.Work.Head.Commit, brief.Reviewed.Base.Commit, brief.Reviewed.Head.Commit)
 }
 
 // ship gives a parcel its ref on the remote.

@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"pawl/internal/config"
+	"pawl/internal/event"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/ledger"
@@ -105,7 +106,7 @@ func (s *site) learn(commits ...gitid.Commit) {
 }
 
 // engage lends the performer for these terms, until release is called.
-func (s *site) engage(t *terms) (_ *step.Performer, release func(), err error) {
+func (s *site) engage(t *terms, run event.RunStarted) (_ *step.Performer, release func(), err error) {
 	text, err := json.Marshal(t)
 	if err != nil {
 		return nil, nil, err
@@ -116,7 +117,7 @@ func (s *site) engage(t *terms) (_ *step.Performer, release func(), err error) {
 	c := s.crews[digest]
 	if c == nil {
 		s.dismissIdle()
-		if c, err = s.newCrew(t); err != nil {
+		if c, err = s.newCrew(t, run); err != nil {
 			return nil, nil, err
 		}
 		s.crews[digest] = c
@@ -144,7 +145,7 @@ func (s *site) dismissIdle() {
 }
 
 // newCrew follows the run's settings, except in what belongs to this machine.
-func (s *site) newCrew(t *terms) (*crew, error) {
+func (s *site) newCrew(t *terms, run event.RunStarted) (*crew, error) {
 	cfg := t.Settings
 	cfg.Workspaces = s.own.Workspaces
 	cfg.Sandbox = config.Sandbox{Enabled: s.own.Sandbox.Enabled, Writable: slices.Concat(cfg.Sandbox.Writable, s.own.Sandbox.Writable)}
@@ -152,8 +153,10 @@ func (s *site) newCrew(t *terms) (*crew, error) {
 	if err != nil {
 		return nil, err
 	}
+	records := s.records
+	records.Started = run
 	performer, err := step.New(step.Options{
-		Repo: s.repo, Config: &cfg, Prompts: prompts, Records: s.records, Supervisor: s.supervisor,
+		Repo: s.repo, Config: &cfg, Prompts: prompts, Records: records, Supervisor: s.supervisor,
 		CheckSlots: s.checkSlots, Notify: func(text string) { s.log.Info(text) },
 	})
 	if err != nil {

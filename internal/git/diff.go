@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -62,34 +61,4 @@ func (r *Repo) WritePatch(ctx context.Context, w io.Writer, from, to gitid.Tree)
 		"diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color", string(from), string(to), "--",
 	}})
 	return err
-}
-
-// Patch returns the unified diff between two trees. Past limit bytes it is cut
-// and ends with a note that says so; a limit of 0 is none.
-func (r *Repo) Patch(ctx context.Context, from, to gitid.Tree, limit int) (string, error) {
-	patch := headWriter{limit: limit}
-	if err := r.WritePatch(ctx, &patch, from, to); err != nil {
-		return "", err
-	}
-	if patch.total == len(patch.kept) {
-		return string(patch.kept), nil
-	}
-	shown := string(patch.kept[:bytes.LastIndexByte(patch.kept, '\n')+1])
-	return fmt.Sprintf("%s[diff cut here: %d of %d bytes shown]\n", strings.ToValidUTF8(shown, "\uFFFD"), len(shown), patch.total), nil
-}
-
-// headWriter keeps the start of what is written to it, and counts it all.
-type headWriter struct {
-	kept         []byte
-	limit, total int
-}
-
-func (w *headWriter) Write(data []byte) (int, error) {
-	room := len(data)
-	if w.limit > 0 {
-		room = min(room, w.limit-len(w.kept))
-	}
-	w.kept = append(w.kept, data[:room]...)
-	w.total += len(data)
-	return len(data), nil
 }

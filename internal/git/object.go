@@ -114,14 +114,20 @@ func (r *Repo) blobSize(ctx context.Context, id gitid.Blob) (size int64, err err
 	return size, err
 }
 
-// HashBlob returns a file's SHA-256 and size, without holding it in memory.
-func (r *Repo) HashBlob(ctx context.Context, id gitid.Blob) (sha256hex string, size int64, err error) {
-	sum := sha256.New()
+// CopyBlob writes a file's content to w, without holding it in memory, and returns its size.
+func (r *Repo) CopyBlob(ctx context.Context, w io.Writer, id gitid.Blob) (size int64, err error) {
 	err = inspect(ctx, r, queryContents, []gitid.Blob{id}, func(_ int, h header, body io.Reader) (err error) {
 		if err = h.expect(kindBlob, string(id)); err == nil {
-			size, err = io.CopyN(sum, body, h.size)
+			size, err = io.CopyN(w, body, h.size)
 		}
 		return err
 	})
+	return size, err
+}
+
+// HashBlob returns a file's SHA-256 and size.
+func (r *Repo) HashBlob(ctx context.Context, id gitid.Blob) (sha256hex string, size int64, err error) {
+	sum := sha256.New()
+	size, err = r.CopyBlob(ctx, sum, id)
 	return hex.EncodeToString(sum.Sum(nil)), size, err
 }

@@ -114,10 +114,10 @@ func TestPatch(t *testing.T) {
 	user.Git("config", "diff.odd.textconv", "false")
 	user.Git("config", "diff.external", "false")
 	repo := open(t, user.Dir)
-	whole, cut := must.Get(repo.Patch(ctx, from, to, 0)), must.Get(repo.Patch(ctx, from, to, 200))
-	must.Equal(t, strings.Count(whole, "+line\n"), 100)
-	shown, _, noted := strings.Cut(cut, "[diff cut here")
-	must.Equal(t, noted && len(shown) <= 200 && strings.HasPrefix(whole, shown), true)
+	var whole strings.Builder
+	must.Equal(t, repo.WritePatch(ctx, &whole, from, to), nil)
+	must.Equal(t, strings.Count(whole.String(), "+line\n"), 100)
+	must.Equal(t, must.Get(repo.FilePatches(ctx, from, to))[0].Text, whole.String())
 }
 
 func planFiles(folders, each int) files {

@@ -3,34 +3,26 @@ package proc
 import (
 	"slices"
 	"strings"
+
+	"pawl/internal/secret"
 )
 
-// Environment filters environ for agents and checks. It withholds the variables
-// whose names end in _TOKEN, _KEY, _SECRET or _PASSWORD, except those named in
-// pass, and drops those that would point git at the user's repository. withheld
-// is the sorted names; secrets is the values of all such variables, passed or not.
-func Environment(environ []string, pass []string) (kept []string, withheld []string, secrets []string) {
+// Environment filters environ for agents and checks. It withholds the secret
+// variables, except those named in pass, and drops those that would point git
+// at the user's repository. withheld is the sorted names.
+func Environment(environ, pass []string) (kept, withheld []string) {
 	for _, variable := range environ {
 		name, value, _ := strings.Cut(variable, "=")
-		secret := namesSecret(name)
-		if secret && value != "" {
-			secrets = append(secrets, value)
-		}
 		switch {
 		case locatesRepository(name):
-		case secret && !slices.Contains(pass, name):
+		case secret.IsVariable(name, value) && !slices.Contains(pass, name):
 			withheld = append(withheld, name)
 		default:
 			kept = append(kept, variable)
 		}
 	}
 	slices.Sort(withheld)
-	return kept, slices.Compact(withheld), secrets
-}
-
-func namesSecret(name string) bool {
-	cut := strings.LastIndexByte(name, '_')
-	return cut >= 0 && slices.Contains([]string{"TOKEN", "KEY", "SECRET", "PASSWORD"}, strings.ToUpper(name[cut+1:]))
+	return kept, slices.Compact(withheld)
 }
 
 // locatesRepository knows the variables that git sets for its hooks and aliases.

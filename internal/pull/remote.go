@@ -20,6 +20,7 @@ import (
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
 	"pawl/internal/redact"
+	"pawl/internal/secret"
 	"pawl/internal/session"
 )
 
@@ -106,8 +107,8 @@ func (r *Remote) logIn(ctx context.Context, cfg *config.Config) error {
 
 // keepFromAgents refuses settings that would hand over the token by which pawl merges.
 func (r *Remote) keepFromAgents(cfg *config.Config, token string) error {
-	seen, _, secrets := proc.Environment(os.Environ(), cfg.Env.Pass)
-	r.redactor = redact.New(secrets)
+	seen, _ := proc.Environment(os.Environ(), cfg.Env.Pass)
+	r.redactor = redact.New(secret.InEnvironment(os.Environ()))
 	for _, name := range cfg.AgentNames() {
 		seen = append(seen, cfg.AgentSpec(name, r.project.Repo.Root).Env...)
 	}

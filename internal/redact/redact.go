@@ -5,55 +5,54 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
+
+	"pawl/internal/secret"
 )
 
 // mask stands in for a secret. It needs no escaping in JSON.
 const mask = "[redacted]"
 
-// minLength is the shortest secret. Masking less would shred ordinary text.
-const minLength = 6
-
 // Redactor masks a fixed set of secrets. It is safe for concurrent use, and a
 // nil one masks nothing.
 type Redactor struct {
-	forms [][]byte
+	forms []form
 }
 
-// New returns a Redactor for secrets, as they are and as JSON writes them. It
-// ignores values too short or too common to be secret.
-func New(secrets []string) *Redactor {
-	var forms []string
-	for _, secret := range secrets {
-		if secret = strings.TrimSpace(secret); !trivial(secret) {
-			forms = append(forms, spellings(secret)...)
-		}
-	}
-	slices.Sort(forms)
+// form is one way in which a secret may be written.
+type form struct {
+	name string
+	text []byte
+}
+
+// New returns a Redactor for secrets. Of those with the same value, the first gives the name.
+func New(secrets []secret.Secret) *Redactor {
 	r := &Redactor{}
-	for _, form := range slices.Compact(forms) {
-		r.forms = append(r.forms, []byte(form))
+	seen := map[string]bool{"": true}
+	for _, s := range secrets {
+		for _, text := range spellings(s.Value) {
+			if !seen[text] {
+				seen[text] = true
+				r.forms = append(r.forms, form{name: s.Name, text: []byte(text)})
+			}
+		}
 	}
 	return r
 }
 
-func trivial(value string) bool {
-	common := []string{"enabled", "disabled", "default", "undefined", "password", "secret", "example", "testing"}
-	return len(value) < minLength || slices.Contains(common, strings.ToLower(value))
-}
-
-// spellings returns a secret as it is, in a JSON string, and in JSON that an
-// agent's stream quotes once more.
-func spellings(secret string) []string {
-	forms := []string{secret}
+// spellings returns a value as it is, in a JSON string, in JSON that an agent's
+// stream quotes once more, and in a URL.
+func spellings(value string) []string {
+	texts := []string{value}
 	for range 2 {
-		for _, form := range forms {
-			forms = append(forms, escape(form, false), escape(form, true))
+		for _, text := range texts {
+			texts = append(texts, escape(text, false), escape(text, true))
 		}
 	}
-	return forms
+	return append(texts, url.QueryEscape(value))
 }
 
 func escape(text string, html bool) string {
@@ -66,20 +65,15 @@ func escape(text string, html bool) string {
 
 func (r *Redactor) idle() bool { return r == nil || len(r.forms) == 0 }
 
-// Knows reports whether there is any secret to look for.
-func (r *Redactor) Knows() bool { return !r.idle() }
-
-// Finds reports whether text holds a secret.
-func (r *Redactor) Finds(text []byte) bool {
-	return r.Knows() && slices.ContainsFunc(r.forms, func(form []byte) bool { return bytes.Contains(text, form) })
-}
-
 // String returns s with every secret masked.
-func (r *Redactor) String(s string) string {
+func (r *Redactor) String(s string) string { return r.Replace(s, mask) }
+
+// Replace returns s with a replacement in place of every secret.
+func (r *Redactor) Replace(s, replacement string) string {
 	if r.idle() {
 		return s
 	}
-	masked, _ := r.appendMasked(nil, []byte(s), 0, len(s))
+	masked, _ := r.appendMasked(nil, []byte(s), replacement, 0, len(s))
 	return string(masked)
 }
 
@@ -91,11 +85,11 @@ func (r *Redactor) spans(text []byte, limit int) []span {
 	var spans []span
 	for _, form := range r.forms {
 		for from := 0; ; {
-			at := bytes.Index(text[from:], form)
+			at := bytes.Index(text[from:], form.text)
 			if at < 0 || from+at >= limit {
 				break
 			}
-			spans = append(spans, span{from + at, from + at + len(form)})
+			spans = append(spans, span{from + at, from + at + len(form.text)})
 			from += at + 1
 		}
 	}
@@ -106,12 +100,12 @@ func (r *Redactor) spans(text []byte, limit int) []span {
 // appendMasked appends text[:limit] to out, with one mask for secrets that
 // overlap. An earlier mask already stands for the first covered bytes; the
 // result says the same of text[limit:].
-func (r *Redactor) appendMasked(out, text []byte, covered, limit int) ([]byte, int) {
-	for _, secret := range r.spans(text, limit) {
-		if secret.start >= covered {
-			out = append(append(out, text[covered:secret.start]...), mask...)
+func (r *Redactor) appendMasked(out, text []byte, mask string, covered, limit int) ([]byte, int) {
+	for _, found := range r.spans(text, limit) {
+		if found.start >= covered {
+			out = append(append(out, text[covered:found.start]...), mask...)
 		}
-		covered = max(covered, secret.end)
+		covered = max(covered, found.end)
 	}
 	if covered >= limit {
 		return out, covered - limit
@@ -123,8 +117,8 @@ func (r *Redactor) appendMasked(out, text []byte, covered, limit int) ([]byte, i
 func (r *Redactor) undecided(text []byte) int {
 	first := len(text)
 	for _, form := range r.forms {
-		for at := max(0, len(text)-len(form)+1); at < first; at++ {
-			if text[at] == form[0] && bytes.HasPrefix(form, text[at:]) {
+		for at := max(0, len(text)-len(form.text)+1); at < first; at++ {
+			if text[at] == form.text[0] && bytes.HasPrefix(form.text, text[at:]) {
 				first = at
 			}
 		}
@@ -171,7 +165,7 @@ func (w *writer) release(limit int) error {
 	if limit == 0 {
 		return nil
 	}
-	w.out, w.covered = w.redactor.appendMasked(w.out[:0], w.held, w.covered, limit)
+	w.out, w.covered = w.redactor.appendMasked(w.out[:0], w.held, mask, w.covered, limit)
 	w.held = append(w.held[:0], w.held[limit:]...)
 	_, err := w.to.Write(w.out)
 	return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"time"
 
 	"pawl/internal/core"
@@ -12,8 +11,6 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/ledger"
-	"pawl/internal/proc"
-	"pawl/internal/redact"
 	"pawl/internal/step"
 	"pawl/internal/view"
 )
@@ -104,8 +101,11 @@ func (p *Project) WriteDiff(ctx context.Context, w io.Writer, t *core.Task) erro
 	if change.IsZero() {
 		return Refuse("%s has no work in this run", t.ID)
 	}
-	_, _, secrets := proc.Environment(os.Environ(), nil)
-	hidden := redact.New(secrets).Writer(w)
+	secrets, err := p.secrets(ctx, change.Base)
+	if err != nil {
+		return err
+	}
+	hidden := secrets.Redactor.Writer(w)
 	return errors.Join(p.Repo.WritePatch(ctx, hidden, change.Base.Tree, change.Head.Tree), hidden.Close())
 }
 

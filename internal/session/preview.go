@@ -131,6 +131,10 @@ func (p *Project) Prompt(ctx context.Context, preview *Preview, id plan.TaskID, 
 	}
 	call := &event.Call{Role: role, Rung: preview.StartingRung(t), Attempt: max(t.Attempt, 1), Round: max(t.Round, 1)}
 	job := preview.Job(event.Step{Kind: kind, Task: id, Call: call}, preview.Plan.Find, time.Now())
-	performer := step.Performer{Options: step.Options{Repo: p.Repo, Config: preview.Settings, Prompts: prompts}}
+	secrets, err := p.secrets(ctx, preview.Run.Base)
+	if err != nil {
+		return "", err
+	}
+	performer := step.Performer{Secrets: secrets, Options: step.Options{Repo: p.Repo, Config: preview.Settings, Prompts: prompts}}
 	return performer.Prompt(ctx, step.Job{Job: job, Plan: preview.Plan.Plan})
 }

@@ -92,6 +92,9 @@ func (p *Project) obey(ctx context.Context, journal *engine.Journal, order Order
 			return err
 		}
 	}
+	if err := p.keepSecretsOut(ctx, state.Run.Base, &order.Decision); err != nil {
+		return err
+	}
 	decision, err := state.Steer(order.Decision)
 	if err != nil {
 		return Refuse("%v", err)

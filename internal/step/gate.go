@@ -14,10 +14,13 @@ import (
 )
 
 // gate makes the batch's commits on top of the tip and checks each of them.
-// It stops short of a task that conflicts or that a hook rejects; if that is
-// the first, the result says why.
+// It stops short of a task that conflicts, that a hook rejects or that would commit
+// a secret; if that is the first, the result says why.
 func (p *Performer) gate(ctx context.Context, job *Job, result *event.Result) error {
 	if err := p.makeCommits(ctx, job, result); err != nil {
+		return err
+	}
+	if err := p.stopAtLeak(ctx, job, result); err != nil {
 		return err
 	}
 	if len(result.Landings) == 0 {

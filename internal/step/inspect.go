@@ -13,7 +13,7 @@ import (
 const maxInspectedBytes = 4 << 20
 
 // inspect notes what a build changed: the files for its receipt, conflict
-// markers that remain, and what a reviewer should look at.
+// markers that remain, secrets, and what a reviewer should look at.
 func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result) error {
 	changes, err := p.Repo.Diff(ctx, result.Work.Base.Tree, result.Work.Head.Tree)
 	if err != nil {
@@ -22,7 +22,6 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result)
 	checks := slices.Concat(job.Brief.Own, job.Brief.Others)
 	announced := len(result.Artifacts)
 	var relevant []scrutiny.File
-	var leaks []string
 	for _, change := range changes {
 		if len(result.Changed) < maxListed {
 			result.Changed = append(result.Changed, change.Path)
@@ -36,7 +35,7 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result)
 		}
 		conflicted := slices.Contains(job.Brief.Conflicts, change.Path)
 		judged := job.Brief.Origin != event.FromMerge && scrutiny.Relevant(change.Path, checks)
-		if !conflicted && (!judged && !p.Redactor.Knows() || artifact.Size > maxInspectedBytes) {
+		if !conflicted && (!judged || artifact.Size > maxInspectedBytes) {
 			continue
 		}
 		file, err := p.readChange(ctx, change)
@@ -46,9 +45,6 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result)
 		if conflicted && scrutiny.HasConflictMarkers(file.After) && !scrutiny.HasConflictMarkers(file.Before) {
 			result.Conflicts = append(result.Conflicts, change.Path)
 		}
-		if p.Redactor.Finds(file.After) && !p.Redactor.Finds(file.Before) {
-			leaks = append(leaks, change.Path+" holds the value of a secret variable.")
-		}
 		if judged {
 			relevant = append(relevant, file)
 		}
@@ -56,12 +52,12 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result)
 	if slices.ContainsFunc(changes, func(c git.Change) bool { return isAside(c.Path) && !c.New.IsZero() }) {
 		result.Conflicts = append(result.Conflicts, asideFolder)
 	}
-	flags := append(leaks, scrutiny.Diff(relevant, checks)...)
+	flags := scrutiny.Diff(relevant, checks)
 	result.Flags = flags[:min(len(flags), maxListed)]
 	if len(changes) == 0 {
 		result.Flags = append(result.Flags, "It changed nothing.")
 	}
-	return nil
+	return p.noteLeaks(ctx, job, result)
 }
 
 func (p *Performer) artifact(ctx context.Context, change git.Change) (event.Artifact, error) {

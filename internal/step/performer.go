@@ -1,6 +1,7 @@
 package step
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -17,7 +18,6 @@ import (
 	"pawl/internal/plan"
 	"pawl/internal/proc"
 	"pawl/internal/prompt"
-	"pawl/internal/redact"
 	"pawl/internal/workspace"
 )
 
@@ -46,8 +46,7 @@ type Performer struct {
 	Pool *workspace.Pool
 	// Withheld names the secret variables that checks and agents do not get.
 	Withheld []string
-	// Redactor hides their values.
-	Redactor *redact.Redactor
+	Secrets
 
 	mu     sync.Mutex
 	agents map[plan.AgentName]*hired
@@ -64,10 +63,10 @@ type hired struct {
 // New gives a Performer. It starts no process and creates no workspace.
 func New(opts Options) (*Performer, error) {
 	cfg, repo := opts.Config, opts.Repo
-	env, withheld, secrets := proc.Environment(os.Environ(), cfg.Env.Pass)
-	for _, name := range cfg.AgentNames() {
-		_, _, own := proc.Environment(cfg.AgentSpec(name, repo.Root).Env, nil)
-		secrets = append(secrets, own...)
+	env, withheld := proc.Environment(os.Environ(), cfg.Env.Pass)
+	secrets, err := FindSecrets(context.Background(), repo, cfg, opts.Records.Started.Base)
+	if err != nil {
+		return nil, err
 	}
 	var writable []string
 	if cfg.Sandbox.Enabled {
@@ -81,7 +80,7 @@ func New(opts Options) (*Performer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Performer{Options: opts, Pool: pool, Withheld: withheld, Redactor: redact.New(secrets), agents: map[plan.AgentName]*hired{}}, nil
+	return &Performer{Options: opts, Pool: pool, Withheld: withheld, Secrets: secrets, agents: map[plan.AgentName]*hired{}}, nil
 }
 
 // ownWritable gives sandbox.writable. The sandbox can grant only what exists, so a missing path is made a folder.

@@ -7,6 +7,8 @@ import (
 	"pawl/internal/agent"
 	"pawl/internal/event"
 	"pawl/internal/prompt"
+	"pawl/internal/redact"
+	"pawl/internal/workspace"
 )
 
 // Prompt gives what the job's agent would be sent.
@@ -15,20 +17,38 @@ func (p *Performer) Prompt(ctx context.Context, job Job) (string, error) {
 	return request.Prompt, err
 }
 
-// request words the job for its agent.
+// request words a job for its agent outside any workspace. A builder's needs none.
 func (p *Performer) request(ctx context.Context, job *Job) (Request, error) {
+	return p.word(ctx, job, attachmentsIn("$TMPDIR"))
+}
+
+// requestIn words a job for its agent, and puts what the prompt leaves out where that agent can read it.
+func (p *Performer) requestIn(ctx context.Context, job *Job, ws *workspace.Workspace) (Request, error) {
+	rest := attachmentsIn(ws.Temp)
+	request, err := p.word(ctx, job, rest)
+	if err != nil {
+		return request, err
+	}
+	return request, rest.write()
+}
+
+func (p *Performer) word(ctx context.Context, job *Job, rest *attachments) (Request, error) {
 	brief, timeouts := job.Brief, p.Config.Timeouts
 	request := Request{Step: &job.Step, Restarts: brief.Restarts, BudgetUSD: brief.BudgetUSD}
-	data := prompt.Data{Brief: brief, Call: *job.Call, Spec: job.Spec, Protected: p.guardFor(job).summary(), Queue: job.isQueue()}
+	data := prompt.Data{
+		Brief: brief, Call: *job.Call, Spec: job.Spec, Protected: p.guardFor(job).summary(), Queue: job.isQueue(),
+	}
 	var name prompt.Name
 	var err error
 	switch job.Kind {
 	case event.StepReview:
 		name, request.Timeout, request.ReadOnly = prompt.Review, timeouts.Review, true
-		data.Diff, data.Fix, err = p.diffs(ctx, brief)
+		if data.Diff, err = p.wholeDiff(ctx, brief, rest); err == nil {
+			data.Fix, err = p.fixDiff(ctx, brief, rest)
+		}
 	case event.StepUpkeep:
 		name, request.Timeout = prompt.Upkeep, timeouts.UpdateSpec
-		data.Diff, _, err = p.diffs(ctx, brief)
+		data.Diff, err = p.wholeDiff(ctx, brief, rest)
 	default:
 		name, request.Timeout = prompt.Build, timeouts.Implement
 	}
@@ -39,10 +59,14 @@ func (p *Performer) request(ctx context.Context, job *Job) (Request, error) {
 		Title: brief.Title, Goal: strings.TrimSpace(brief.Title + "\n\n" + brief.Body), Checks: brief.Own, Files: brief.Files,
 		Findings: brief.Findings, Diff: data.Diff, SpecPath: job.Spec,
 	}
-	if request.Prompt, err = p.Prompts.Render(name, data); err != nil || name != prompt.Build {
-		return request, err
+	if name == prompt.Build {
+		evidence, err := p.Prompts.Render(prompt.Evidence, data)
+		if err != nil {
+			return request, err
+		}
+		request.Inputs.Evidence = strings.TrimSpace(evidence)
 	}
-	evidence, err := p.Prompts.Render(prompt.Evidence, data)
-	request.Inputs.Evidence = strings.TrimSpace(evidence)
+	text, err := p.Prompts.Render(name, data)
+	request.Prompt, request.Inputs = p.Redactor.String(text), redact.Fields(p.Redactor, request.Inputs)
 	return request, err
 }

@@ -11,10 +11,6 @@ import (
 )
 
 func (p *Performer) upkeep(ctx context.Context, job *Job, result *event.Result) error {
-	request, err := p.request(ctx, job)
-	if err != nil {
-		return err
-	}
 	// The ref exists if this key was cut short before.
 	ref := job.refs().Upkeep(job.Key)
 	start, resumed, err := p.Repo.Resolve(ctx, string(ref))
@@ -28,6 +24,10 @@ func (p *Performer) upkeep(ctx context.Context, job *Job, result *event.Result) 
 		return err
 	}
 	defer ws.Release()
+	request, err := p.requestIn(ctx, job, ws)
+	if err != nil {
+		return err
+	}
 	if err := ws.Hold(ref); err != nil {
 		return err
 	}
@@ -49,7 +49,8 @@ func (p *Performer) upkeep(ctx context.Context, job *Job, result *event.Result) 
 }
 
 // splitSpec parts the maintainer's edits into those it may make and a proposal.
-// Edits to any other file are not looked at, and so never land.
+// Edits to any other file are not looked at, and so never land. Like all that
+// the maintainer says, its edits are redacted.
 func (p *Performer) splitSpec(ctx context.Context, job *Job, left gitid.Tree, result *event.Result) error {
 	before, err := p.readSpec(ctx, job, job.At.Tree)
 	if err != nil {
@@ -59,8 +60,10 @@ func (p *Performer) splitSpec(ctx context.Context, job *Job, left gitid.Tree, re
 	if err != nil || after == nil {
 		return err
 	}
-	allowed, rest := spec.Split(before, after)
-	if result.SpecEdit = allowed; rest == nil {
+	hidden := func(text []byte) []byte { return []byte(p.Redactor.String(string(text))) }
+	allowed, rest := spec.Split(hidden(before), hidden(after))
+	result.SpecEdit = allowed
+	if rest == nil {
 		return nil
 	}
 	edited, err := p.Repo.WriteFiles(ctx, job.Brief.Work.Base.Tree, map[string][]byte{job.Spec: rest})
