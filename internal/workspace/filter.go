@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -54,12 +55,26 @@ func (p *Pool) filtersOf(ctx context.Context, gitDir string) (git.Config, error)
 	commands := git.Config{}
 	for _, setting := range listed.Fields() {
 		key, command, _ := strings.Cut(setting, "\n")
-		if strings.HasPrefix(key, "filter.") && slices.Contains([]string{".clean", ".smudge", ".process"}, filepath.Ext(key)) {
+		if isFilterCommand(key) {
 			commands[key] = command
 		}
 	}
 	p.filters[gitDir] = commands
 	return commands, nil
+}
+
+func isFilterCommand(key string) bool {
+	return strings.HasPrefix(key, "filter.") && slices.Contains([]string{".clean", ".smudge", ".process"}, path.Ext(key))
+}
+
+// lendGitDir points the filters in a workspace's own config at the user's git
+// directory, where the likes of git-crypt keep their keys.
+func lendGitDir(settings git.Config, gitDir string) {
+	for key, command := range settings {
+		if isFilterCommand(key) && command != "" && !lfsCommand.MatchString(command) {
+			settings[key] = literalIn(key, `export GIT_WORK_TREE="$PWD" GIT_DIR=`+quote(gitDir)) + "; " + command
+		}
+	}
 }
 
 // confineFilters changes a git command so that it runs nothing of the workspace's outside the sandbox.

@@ -19,6 +19,7 @@ func TestAFilterFindsItsKeyAndTheFileName(t *testing.T) {
 	w := pool.get(at)
 	must.Equal(t, pool.sh(w, `cat a.secret; echo new >"it's 100%f.secret"`), "old")
 	must.Equal(t, pool.edits(w), files{"it's 100%f.secret": "key it's 100%f.secret\nnew"})
+	must.Equal(t, pool.sh(w, "echo own >a.secret; git add a.secret; git show :a.secret"), "key a.secret\nown")
 }
 
 func TestALongRunningFilterIsConfined(t *testing.T) {

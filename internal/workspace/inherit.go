@@ -38,6 +38,7 @@ func inherit(ctx context.Context, repo *git.Repo) (*inheritance, error) {
 	}
 	settings := workspaceSettings(repo.ObjectFormat, config)
 	maps.Copy(settings, partial)
+	lendGitDir(settings, repo.OwnDir())
 	settings["core.sparsecheckout"] = strconv.FormatBool(sparse.applies())
 	in := &inheritance{config: configText(settings), hooksDir: filepath.Join(repo.Dir, "hooks"), sparse: sparse}
 	if hooks := config["core.hookspath"]; hooks != "" {
