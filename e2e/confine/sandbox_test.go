@@ -18,6 +18,7 @@ func TestMain(m *testing.M) { scene.Main(m) }
 // tryWrites lists, in $OUT/wrote, the named folders that it can write to.
 const tryWrites = `#!/bin/sh
 try() { if true 2>/dev/null > "$2/stray"; then rm "$2/stray"; echo "$WHO $1" >> "$OUT/wrote"; fi; }
+CHECKOUT=$HOME/../repo
 try workspace .; try temp "$TMPDIR"
 try checkout "$CHECKOUT"; try git "$CHECKOUT/.git"; try state "$CHECKOUT/.git/pawl"; try home "$HOME"; try extra "$HOME/extra"
 `
@@ -26,7 +27,6 @@ func writing(t *testing.T, s scene.Scene) *scene.Project {
 	t.Helper()
 	s.Files = map[string]string{"try.sh": tryWrites}
 	p := scene.New(t, s)
-	p.Env = append(p.Env, "CHECKOUT="+p.Dir)
 	p.Must(os.Mkdir(filepath.Join(p.Home, "extra"), 0o755))
 	return p
 }

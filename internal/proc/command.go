@@ -1,5 +1,5 @@
 // Package proc is the only place that starts processes. It bounds them in time,
-// confines their writes, keeps secrets from them, and sees that none outlives
+// confines them, keeps secrets from them, and sees that none outlives
 // its step or pawl.
 package proc
 
@@ -22,6 +22,7 @@ type Command struct {
 	// Stdout and Stderr may be nil, or the same writer. They get the raw bytes.
 	Stdout, Stderr io.Writer
 	// Timeout bounds the whole run and Idle the time between outputs; 0 is no bound.
+	// Time asleep counts against neither.
 	Timeout, Idle time.Duration
 }
 

@@ -184,7 +184,8 @@ func BenchmarkTrue(b *testing.B) {
 	dir := b.TempDir()
 	s := supervise(b, dir)
 	b.Setenv("HOME", b.TempDir())
-	confined := Place{Env: os.Environ(), Sandbox: &Sandbox{Writable: append(SharedWritable([]string{dir}), dir)}}
+	sandbox := SharedSandbox([]string{dir}, []string{dir})
+	confined := Place{Env: os.Environ(), Sandbox: &sandbox}
 	run := func(host Host) func(*testing.B) {
 		return func(b *testing.B) {
 			for b.Loop() {

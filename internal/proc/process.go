@@ -20,7 +20,7 @@ type process struct {
 
 	mu          sync.Mutex
 	ending      Ending // set by the first of a stop and the process's own end
-	total, idle *time.Timer
+	total, idle *Timer
 	release     func() bool
 }
 
@@ -29,19 +29,12 @@ func watch(ctx context.Context, cmd Command, streams *stdio, interrupt, sweep fu
 	p := &process{stdio: streams, interrupt: interrupt, sweep: sweep, done: make(chan struct{})}
 	p.total, p.idle = p.stopAfter(cmd.Timeout, TimedOut), p.stopAfter(cmd.Idle, WentIdle)
 	p.release = context.AfterFunc(ctx, p.Stop)
-	streams.flow(func() {
-		if p.idle != nil {
-			p.idle.Reset(cmd.Idle)
-		}
-	})
+	streams.flow(p.idle.Restart)
 	return p
 }
 
-func (p *process) stopAfter(bound time.Duration, why Ending) *time.Timer {
-	if bound <= 0 {
-		return nil
-	}
-	return time.AfterFunc(bound, func() { p.stop(why) })
+func (p *process) stopAfter(bound time.Duration, why Ending) *Timer {
+	return AfterAwake(bound, func() { p.stop(why) })
 }
 
 // settle records why the process ends, unless that is already known.
@@ -63,16 +56,14 @@ func (p *process) stop(why Ending) {
 
 // finish is called once, when the process has ended.
 func (p *process) finish(exit Exit) {
-	if p.settle(exit.Ending); p.ending != exit.Ending {
+	p.settle(exit.Ending)
+	if p.ending != exit.Ending {
 		exit = Exit{Ending: p.ending}
 	}
 	p.release()
 	p.stdio.finish()
-	for _, timer := range []*time.Timer{p.total, p.idle} {
-		if timer != nil {
-			timer.Stop()
-		}
-	}
+	p.total.Stop()
+	p.idle.Stop()
 	p.exit = exit
 	close(p.done)
 }

@@ -1,54 +1,98 @@
 package proc
 
 import (
-	"context"
-	"errors"
-	"fmt"
+	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 )
 
-// Sandbox confines a command's writes. It guards against accidents, not against
-// a hostile program: reads and the network stay open.
+// Sandbox says which files a command may write and read. It guards against
+// accidents, not against a hostile program: the network stays open.
+//
+// Each path stands for all that lies under it. Where paths nest, the deepest
+// decides, and a path that is both allowed and denied is allowed.
 type Sandbox struct {
-	// Writable lists files and folders. Those absent when a command starts are skipped.
+	// Writable is all that can be written. Paths that are absent when a command starts are skipped.
 	Writable []string
+	// ReadOnly makes exceptions to Writable.
+	ReadOnly []string
+	// Unreadable holds files that can be neither read nor run. Their names can still be listed.
+	Unreadable []string
+	// Readable makes exceptions to Unreadable, and so does Writable.
+	Readable []string
 }
 
-// ProbeSandbox proves that a confined command can write where it may and cannot
-// where it may not. It leaves nothing in scratchDir.
-func (s *Supervisor) ProbeSandbox(ctx context.Context, scratchDir string) error {
-	if err := os.MkdirAll(scratchDir, 0o700); err != nil {
-		return err
+// resolved gives the sandbox with absolute paths that hold no symlink.
+func (s Sandbox) resolved() Sandbox {
+	return Sandbox{
+		Writable:   resolveAll(s.Writable),
+		ReadOnly:   resolveAll(s.ReadOnly),
+		Unreadable: resolveAll(s.Unreadable),
+		Readable:   resolveAll(s.Readable),
 	}
-	root, err := os.MkdirTemp(scratchDir, "probe-")
-	if err != nil {
-		return err
+}
+
+// rule allows or denies one kind of access under a path.
+type rule struct {
+	path  string
+	allow bool
+}
+
+// rules is ordered so that the last rule over a path decides.
+type rules []rule
+
+func (s Sandbox) writeRules() rules { return newRules(s.Writable, s.ReadOnly) }
+
+func (s Sandbox) readRules() rules {
+	return newRules(slices.Concat([]string{"/"}, s.Readable, s.Writable), s.Unreadable)
+}
+
+func newRules(allowed, denied []string) rules {
+	var all rules
+	for _, path := range denied {
+		all = append(all, rule{path: path})
 	}
-	defer func() { _ = os.RemoveAll(root) }()
-	inside := filepath.Join(root, "inside")
-	if err := os.Mkdir(inside, 0o700); err != nil {
-		return err
+	for _, path := range allowed {
+		all = append(all, rule{path: path, allow: true})
 	}
-	output := NewTail(1024)
-	_, err = Run(ctx, s.Host(Place{Dir: inside, Sandbox: &Sandbox{Writable: []string{inside}}}), Command{
-		Args:    []string{"/bin/sh", "-c", "true >allowed; true >../forbidden"},
-		Stderr:  output,
-		Timeout: 30 * time.Second,
-	})
-	switch {
-	case err != nil:
-		return err
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case !exists(filepath.Join(inside, "allowed")):
-		return fmt.Errorf("a confined command could not write to its own folder: %s", strings.TrimSpace(output.String()))
-	case exists(filepath.Join(root, "forbidden")):
-		return errors.New("a confined command could write outside its folder")
+	slices.SortStableFunc(all, func(a, b rule) int { return cmp.Compare(len(a.path), len(b.path)) })
+	return all
+}
+
+// resolveAll drops empty paths, which would otherwise mean pawl's own folder.
+func resolveAll(paths []string) []string {
+	var resolved []string
+	for _, path := range paths {
+		if path != "" {
+			resolved = append(resolved, Resolve(path))
+		}
 	}
-	return nil
+	return resolved
+}
+
+// Resolve makes path absolute, and follows the symlinks in the part of it that exists.
+func Resolve(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Within reports whether path is dir or lies in it. Both must be clean.
+func Within(path, dir string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
+}
+
+func withinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
 }
 
 func exists(path string) bool {

@@ -2,45 +2,53 @@ package proc
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"runtime"
-	"sync"
+	"slices"
 	"syscall"
-	"unsafe"
 
+	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 )
 
-// fileRights are the write rights that apply to a file; the rest need a folder.
-const fileRights = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
+// DeniesExactly reports whether the sandbox can deny a path and leave all others
+// as they were. Landlock cannot: it only allows, so it is given each neighbour of
+// a denied path and of the folders above it. A neighbour that is made or replaced
+// after the command has started is therefore denied too.
+const DeniesExactly = false
+
+// fileRights are the rights that apply to a file; the rest need a folder.
+const fileRights = ll.AccessFSReadFile | ll.AccessFSWriteFile | ll.AccessFSTruncate
 
 // writeRights returns every kind of write that this kernel can restrict.
-var writeRights = sync.OnceValues(func() (uint64, error) {
-	abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-	if errno != 0 {
-		return 0, fmt.Errorf("this system offers no Landlock, which needs Linux 5.13 or later with it enabled: %w", errno)
+func writeRights() (landlock.AccessFSSet, error) {
+	abi, err := ll.LandlockGetABIVersion()
+	if err != nil {
+		return 0, fmt.Errorf("this system offers no Landlock, which needs Linux 5.19 or later with it enabled: %w", err)
 	}
-	var rights uint64 = unix.LANDLOCK_ACCESS_FS_WRITE_FILE |
-		unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
-		unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SYM |
-		unix.LANDLOCK_ACCESS_FS_MAKE_SOCK | unix.LANDLOCK_ACCESS_FS_MAKE_FIFO |
-		unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK
+	var rights landlock.AccessFSSet = ll.AccessFSWriteFile | ll.AccessFSRemoveDir | ll.AccessFSRemoveFile |
+		ll.AccessFSMakeDir | ll.AccessFSMakeReg | ll.AccessFSMakeSym | ll.AccessFSMakeSock | ll.AccessFSMakeFifo |
+		ll.AccessFSMakeChar | ll.AccessFSMakeBlock
 	if abi >= 2 {
-		rights |= unix.LANDLOCK_ACCESS_FS_REFER
+		rights |= ll.AccessFSRefer
 	}
 	if abi >= 3 {
-		rights |= unix.LANDLOCK_ACCESS_FS_TRUNCATE
+		rights |= ll.AccessFSTruncate
 	}
 	return rights, nil
-})
+}
 
 // forkConfined restricts one thread and forks from it, which saves a second
 // exec. The thread stays locked, so it ends with its goroutine.
-func (p program) forkConfined(fds []uintptr, attributes *syscall.SysProcAttr, writable []string) (pid int, err error) {
+func (p program) forkConfined(fds []uintptr, attributes *syscall.SysProcAttr, sandbox Sandbox) (pid int, err error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if err = restrictThread(writable); err != nil {
+		if err = restrictThread(sandbox); err != nil {
 			err = fmt.Errorf("cannot confine %q: %w", p.Args[0], err)
 			return
 		}
@@ -50,49 +58,71 @@ func (p program) forkConfined(fds []uintptr, attributes *syscall.SysProcAttr, wr
 	return pid, err
 }
 
-func restrictThread(writable []string) error {
-	rights, err := writeRights()
+func restrictThread(sandbox Sandbox) error {
+	handled, err := writeRights()
 	if err != nil {
 		return err
 	}
-	attr := unix.LandlockRulesetAttr{Handled_access_fs: rights}
-	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
-	if errno != 0 {
-		return errno
+	// Next to a read-only path, a tool may still make a folder, and its next command can fill it.
+	grants := sandbox.writeRules().grants(handled, ll.AccessFSMakeDir)
+	if len(sandbox.Unreadable) > 0 {
+		handled |= ll.AccessFSReadFile
+		grants = append(grants, sandbox.readRules().grants(ll.AccessFSReadFile, 0)...)
 	}
-	defer func() { _ = unix.Close(int(ruleset)) }()
-	for _, path := range writable {
-		if err := grant(ruleset, path, rights); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
+	ruleset, flags, err := landlock.Config{HandledAccessFS: handled}.NewRulesetFD(grants...)
+	if err != nil {
+		return err
 	}
+	defer func() { _ = unix.Close(ruleset) }()
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
 	}
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); errno != 0 {
-		return errno
-	}
-	return nil
+	return ll.LandlockRestrictSelf(ruleset, flags)
 }
 
-// grant skips a path that is absent or out of the user's reach.
-func grant(ruleset uintptr, path string, rights uint64) error {
-	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC|unix.O_DIRECTORY, 0)
-	if err == unix.ENOTDIR {
+// grants puts the rules in Landlock's terms. An allowed folder with a denied
+// path under it gets only the partial rights, and its entries are granted one by
+// one. A denied folder is never listed, so its size costs nothing.
+func (rs rules) grants(full, partial landlock.AccessFSSet) []landlock.Rule {
+	var denied []string
+	for _, r := range rs {
+		if !r.allow {
+			denied = append(denied, r.path)
+		}
+	}
+	var grants []landlock.Rule
+	var allow func(path string)
+	allow = func(path string) {
+		leadsToDenied := slices.ContainsFunc(denied, func(other string) bool { return other != path && Within(other, path) })
+		if !leadsToDenied {
+			grants = appendGrant(grants, path, full)
+			return
+		}
+		grants = appendGrant(grants, path, partial)
+		entries, _ := os.ReadDir(path) // what cannot be listed stays denied
+		for _, entry := range entries {
+			if child := filepath.Join(path, entry.Name()); !slices.Contains(denied, child) {
+				allow(child)
+			}
+		}
+	}
+	for _, r := range rs {
+		if r.allow {
+			allow(r.path)
+		}
+	}
+	return grants
+}
+
+// appendGrant skips a path that is absent or out of the user's reach. It skips a
+// symlink too, since granting one would grant its target, which may be denied.
+func appendGrant(grants []landlock.Rule, path string, rights landlock.AccessFSSet) []landlock.Rule {
+	info, err := os.Lstat(path)
+	if err != nil || info.Mode()&fs.ModeSymlink != 0 {
+		return grants
+	}
+	if !info.IsDir() {
 		rights &= fileRights
-		fd, err = unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
 	}
-	if err == unix.ENOENT || err == unix.ENOTDIR || err == unix.EACCES {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	defer func() { _ = unix.Close(fd) }()
-	rule := unix.LandlockPathBeneathAttr{Allowed_access: rights, Parent_fd: int32(fd)}
-	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
-	if errno != 0 {
-		return errno
-	}
-	return nil
+	return append(grants, landlock.PathAccess(rights, path).IgnoreIfMissing())
 }

@@ -111,16 +111,7 @@ func (h supervised) request(ctx context.Context, cmd Command) (req request, err 
 	if req.Program.Dir, err = filepath.Abs(req.Program.Dir); err != nil || h.place.Sandbox == nil {
 		return req, err
 	}
-	req.Confined = true
-	for _, path := range h.place.Sandbox.Writable {
-		if path == "" {
-			continue // Abs would make it pawl's own folder
-		}
-		if path, err = filepath.Abs(path); err != nil {
-			return req, err
-		}
-		req.Writable = append(req.Writable, path)
-	}
+	req.Confined, req.Sandbox = true, h.place.Sandbox.resolved()
 	return req, nil
 }
 

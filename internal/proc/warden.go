@@ -175,7 +175,7 @@ func (w *warden) start(o order) report {
 	c := &ward{born: birthClock()}
 	var err error
 	if session := (&syscall.SysProcAttr{Setsid: true}); o.Confined {
-		c.pid, err = prog.forkConfined(o.stdio, session, o.Writable)
+		c.pid, err = prog.forkConfined(o.stdio, session, o.Sandbox)
 	} else {
 		c.pid, err = prog.fork(o.stdio, session)
 	}

@@ -29,7 +29,7 @@ type request struct {
 	ID       commandID
 	Program  program
 	Confined bool
-	Writable []string
+	Sandbox  Sandbox
 }
 
 // report goes from the warden to pawl: an answer to verbStart or verbSweep, or

@@ -1,142 +1,122 @@
 package proc
 
 import (
-	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 )
 
-// cache is where some tools keep what they download and build.
-type cache struct {
-	tools []string // the folders are created if one of these is on PATH
-	dirs  []string
+// SharedSandbox gives what every command of a run may write: the paths that the
+// user has granted, tools' caches, harmless devices and the shared temp folders,
+// but no program or setting that lies among the caches. It leaves out a cache or
+// temp folder that overlaps a protected path or holds the home folder.
+func SharedSandbox(protected, granted []string) Sandbox {
+	return thisMachine(runtime.GOOS).sharedSandbox(resolveAll(protected), resolveAll(granted))
 }
 
-// SharedWritable returns the existing paths that every sandbox may write to: the
-// usual tool caches, harmless devices and the shared temp folders, with symlinks
-// resolved. It leaves out any that is, contains or lies in a protected path, or
-// holds the home folder. It creates the caches of the tools on PATH, since a
-// confined tool could not.
-func SharedWritable(protected []string) []string {
-	home, _ := os.UserHomeDir()
-	safe := safety(protected, home)
-	var granted []string
-	for _, c := range caches(home) {
-		for _, dir := range c.dirs {
-			if !filepath.IsAbs(dir) {
+func (m machine) sharedSandbox(protected, granted []string) Sandbox {
+	toolCaches := m.provide(m.toolCaches(), protected)
+	mixed := m.provide(m.mixedFolders(), protected)
+	sandbox := Sandbox{Writable: slices.Concat(granted, toolCaches, mixed, m.provide(m.scratchPlaces(), protected))}
+	for _, path := range resolveAll(slices.Concat(m.toolHomes(), m.installations(mixed))) {
+		// What a tool keeps in its own cache, it fetches again when it is gone.
+		if withinAny(path, mixed) && !withinAny(path, toolCaches) && !withinAny(path, granted) && exists(path) {
+			sandbox.ReadOnly = append(sandbox.ReadOnly, path)
+		}
+	}
+	slices.Sort(sandbox.ReadOnly)
+	sandbox.ReadOnly = slices.Compact(sandbox.ReadOnly)
+	return sandbox
+}
+
+// provide returns the caches' paths that are safe to grant, resolved. It creates
+// those of the tools on PATH, since a confined tool could not.
+func (m machine) provide(caches []cache, protected []string) []string {
+	var provided []string
+	for _, c := range caches {
+		inUse := slices.ContainsFunc(c.tools, installed)
+		for _, listed := range slices.Concat(c.dirs, c.files) {
+			if !filepath.IsAbs(listed) {
+				continue // from a variable that is not set
+			}
+			path := Resolve(listed)
+			if overlaps(path, protected) || m.home != "" && Within(Resolve(m.home), path) {
 				continue
 			}
-			dir = resolve(dir)
-			if safe(dir) && (exists(dir) || slices.ContainsFunc(c.tools, installed) && os.MkdirAll(dir, 0o700) == nil) {
-				granted = append(granted, dir)
+			// What cannot be made is left out below.
+			if inUse && slices.Contains(c.files, listed) {
+				_ = create(path)
+			} else if inUse {
+				_ = os.MkdirAll(path, 0o700)
+			}
+			if exists(path) && !slices.Contains(provided, path) {
+				provided = append(provided, path)
 			}
 		}
 	}
-	return outermost(granted)
+	return provided
+}
+
+// installations returns what holds the programs on PATH that lie in one of the
+// folders: a program's folder, or for a bin folder the one above, which has its libraries.
+func (m machine) installations(folders []string) []string {
+	var found []string
+	for _, program := range m.programs() {
+		if !withinAny(program, folders) {
+			continue
+		}
+		top := program
+		for range 2 {
+			parent := filepath.Dir(top)
+			if slices.Contains(folders, parent) || top != program && !isBinFolder(top) {
+				break
+			}
+			top = parent
+		}
+		found = append(found, top)
+	}
+	return found
+}
+
+func isBinFolder(path string) bool {
+	return slices.Contains([]string{"bin", ".bin"}, filepath.Base(path))
+}
+
+// programs returns the real paths of the programs on PATH that the user installed.
+func (m machine) programs() []string {
+	var programs []string
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		dir = Resolve(dir)
+		if !withinAny(dir, resolveAll([]string{m.home, m.cache, m.xdgCache})) {
+			continue
+		}
+		entries, _ := os.ReadDir(dir) // what cannot be listed offers no program
+		for _, entry := range entries {
+			path := filepath.Join(dir, entry.Name())
+			programs = append(programs, path)
+			if entry.Type() == fs.ModeSymlink {
+				programs = append(programs, Resolve(path))
+			}
+		}
+	}
+	return programs
 }
 
 // Exposes reports whether granting path lets a command write in a protected one.
-func Exposes(path string, protected []string) bool { return !safety(protected, "")(resolve(path)) }
-
-func safety(protected []string, home string) func(path string) bool {
-	var guarded []string
-	for _, path := range protected {
-		if path != "" {
-			guarded = append(guarded, resolve(path))
-		}
-	}
-	if home != "" {
-		home = resolve(home)
-	}
-	return func(path string) bool {
-		overlaps := func(other string) bool { return within(path, other) || within(other, path) }
-		return !within(home, path) && !slices.ContainsFunc(guarded, overlaps)
-	}
+func Exposes(path string, protected []string) bool {
+	return overlaps(Resolve(path), resolveAll(protected))
 }
 
-// caches lists a tool's own folder even inside the user's cache folder, which
-// may be refused as a whole. Relative entries come from unset variables.
-func caches(home string) []cache {
-	at, env := filepath.Join, os.Getenv
-	system, _ := os.UserCacheDir()
-	xdg := cmp.Or(env("XDG_CACHE_HOME"), at(home, ".cache"))
-	data := cmp.Or(env("XDG_DATA_HOME"), at(home, ".local/share"))
-	state := cmp.Or(env("XDG_STATE_HOME"), at(home, ".local/state"))
-	pnpm := at(data, "pnpm")
-	if runtime.GOOS == "darwin" {
-		pnpm = at(home, "Library/pnpm")
-	}
-	return []cache{
-		{[]string{"go"}, goCaches(home, system)},
-		{[]string{"npm"}, []string{cmp.Or(env("npm_config_cache"), env("NPM_CONFIG_CACHE"), at(home, ".npm"))}},
-		{[]string{"pnpm"}, []string{at(cmp.Or(env("PNPM_HOME"), pnpm), "store"), at(system, "pnpm"), at(state, "pnpm")}},
-		{[]string{"yarn"}, []string{cmp.Or(env("YARN_CACHE_FOLDER"), at(system, "yarn")), at(home, ".yarn/berry")}},
-		{[]string{"corepack"}, []string{cmp.Or(env("COREPACK_HOME"), at(xdg, "node/corepack"))}},
-		{[]string{"bun"}, []string{cmp.Or(env("BUN_INSTALL_CACHE_DIR"), at(cmp.Or(env("BUN_INSTALL"), at(home, ".bun")), "install/cache"))}},
-		{[]string{"deno"}, []string{cmp.Or(env("DENO_DIR"), at(system, "deno"))}},
-		{[]string{"uv"}, []string{cmp.Or(env("UV_CACHE_DIR"), at(xdg, "uv")), cmp.Or(env("UV_PYTHON_INSTALL_DIR"), at(data, "uv/python"))}},
-		{[]string{"pip", "pip3"}, []string{cmp.Or(env("PIP_CACHE_DIR"), at(system, "pip"))}},
-		{[]string{"cargo"}, []string{cmp.Or(env("CARGO_HOME"), at(home, ".cargo")), env("CARGO_TARGET_DIR")}},
-		// Projects bring their own wrappers for Gradle and Maven.
-		{[]string{"java"}, []string{cmp.Or(env("GRADLE_USER_HOME"), at(home, ".gradle")), at(home, ".m2")}},
-		{[]string{"dotnet"}, []string{cmp.Or(env("NUGET_PACKAGES"), at(home, ".nuget/packages"))}},
-		{[]string{"ccache"}, []string{cmp.Or(env("CCACHE_DIR"), at(system, "ccache"))}},
-		{[]string{"sh"}, []string{system, xdg}},
-		{nil, []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"}},
-		{nil, []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"}},
-	}
-}
-
-// goCaches also honours what `go env -w` has stored.
-func goCaches(home, system string) []string {
-	config, _ := os.UserConfigDir()
-	stored, _ := os.ReadFile(cmp.Or(os.Getenv("GOENV"), filepath.Join(config, "go/env")))
-	setting := func(name, fallback string) string {
-		return cmp.Or(os.Getenv(name), valueOf(strings.Split(string(stored), "\n"), name), fallback)
-	}
-	gopath, _, _ := strings.Cut(setting("GOPATH", filepath.Join(home, "go")), ":")
-	return []string{
-		setting("GOCACHE", filepath.Join(system, "go-build")),
-		setting("GOMODCACHE", filepath.Join(gopath, "pkg/mod")),
-		setting("GOTMPDIR", ""),
-		filepath.Join(gopath, "pkg/sumdb"),
-	}
+func overlaps(path string, others []string) bool {
+	return slices.ContainsFunc(others, func(other string) bool { return Within(path, other) || Within(other, path) })
 }
 
 func installed(tool string) bool {
 	_, err := LookPath(tool)
 	return err == nil
-}
-
-// resolve makes path absolute and follows the symlinks in the part of it that exists.
-func resolve(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// within reports whether path is dir or lies in it.
-func within(path, dir string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
-}
-
-// outermost drops the paths that lie in another, since each costs time at every start.
-func outermost(paths []string) (kept []string) {
-	slices.Sort(paths)
-	for _, path := range paths {
-		if !slices.ContainsFunc(kept, func(dir string) bool { return within(path, dir) }) {
-			kept = append(kept, path)
-		}
-	}
-	return kept
 }

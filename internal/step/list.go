@@ -127,6 +127,7 @@ func (p *Performer) runCommand(ctx context.Context, ws *workspace.Workspace, at 
 	case exit.Code == notFound || exit.Code == notExecutable:
 		run.Outcome = event.CouldNotRun
 	}
+	run.Output += ws.Explain(run.Output)
 	return run, diskFull(ws.Dir)
 }
 

@@ -68,14 +68,15 @@ func New(opts Options) (*Performer, error) {
 	if err != nil {
 		return nil, err
 	}
-	var writable []string
+	var shared proc.Sandbox
 	if cfg.Sandbox.Enabled {
 		protected := slices.DeleteFunc([]string{repo.Root, repo.Dir, cfg.Workspaces}, func(path string) bool { return path == "" })
-		writable = append(proc.SharedWritable(protected), opts.ownWritable(protected)...)
+		shared = proc.SharedSandbox(protected, opts.ownWritable(protected))
 	}
 	pool, err := workspace.NewPool(repo, workspace.Options{
 		Root: cfg.Workspaces, Setup: cfg.Setup, Copy: cfg.Copy, SetupTimeout: cfg.Timeouts.Check,
-		Supervisor: opts.Supervisor, Env: env, Confine: cfg.Sandbox.Enabled, Writable: writable, Notify: opts.Notify,
+		Supervisor: opts.Supervisor, Env: env, Notify: opts.Notify,
+		Confine: cfg.Sandbox.Enabled, Writable: shared.Writable, ReadOnly: shared.ReadOnly,
 	})
 	if err != nil {
 		return nil, err

@@ -120,9 +120,9 @@ func (v view) confineFilters(ctx context.Context, call *git.Call) error {
 
 func (w *Workspace) filterPlace(env ...string) (proc.Place, error) {
 	opts := w.pool.opts
-	place := proc.Place{Env: slices.Concat(opts.Env, env, []string{"TMPDIR=" + w.Temp})}
+	place := proc.Place{Env: slices.Concat(opts.Env, env, []string{"TMPDIR=" + w.Temp, Mark(w.pool.repo.Dir)})}
 	if opts.Confine {
-		place.Sandbox = &proc.Sandbox{Writable: slices.Concat([]string{w.Dir, w.Temp}, opts.Writable)}
+		place.Sandbox = &proc.Sandbox{Writable: slices.Concat([]string{w.Dir, w.Temp}, opts.Writable), ReadOnly: opts.ReadOnly}
 	}
 	return place, nil
 }

@@ -53,7 +53,7 @@ func (f fixture) forChecks(at gitid.Rev) *Workspace {
 
 func (f fixture) sh(w *Workspace, script string) string {
 	f.t.Helper()
-	output, ok, err := w.run(f.t.Context(), proc.Command{Args: []string{"sh", "-ec", script}})
+	output, ok, err := w.run(f.t.Context(), w.Host(nil), proc.Command{Args: []string{"sh", "-ec", script}})
 	if err != nil || !ok {
 		f.t.Fatalf("%s: %v\n%s", script, err, output)
 	}

@@ -118,7 +118,7 @@ type hookRun struct {
 }
 
 func (r hookRun) one(ctx context.Context, h hook) error {
-	output, ok, err := r.workspace.run(ctx, proc.Command{
+	output, ok, err := r.workspace.run(ctx, r.workspace.hookHost(), proc.Command{
 		Args: slices.Concat(
 			[]string{"git", "-c", "core.hooksPath=" + r.dir}, h.configured, []string{"hook", "run", h.name, "--"}, h.args,
 		),

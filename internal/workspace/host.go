@@ -1,29 +1,73 @@
 package workspace
 
 import (
+	"context"
+	"path/filepath"
 	"slices"
 	"strconv"
 
 	"pawl/internal/proc"
 )
 
+// Mark is the variable that every command in a workspace of the repository at gitDir is given.
+func Mark(gitDir string) string { return "PAWL_WORKSPACE_OF=" + gitDir }
+
 // Host runs commands in Dir. Confined, they can write only there, to Temp, to
-// the pool's shared paths and to writable.
+// the pool's shared paths and to writable. In a workspace for checks, they cannot
+// read the source files of the user's checkout.
 func (w *Workspace) Host(env []string, writable ...string) proc.Host {
-	return w.host(env, append([]string{w.Dir}, writable...))
+	return w.ReadOnlyHost(env, append([]string{w.Dir}, writable...)...)
 }
 
 // ReadOnlyHost is Host without the right to write to Dir.
 func (w *Workspace) ReadOnlyHost(env []string, writable ...string) proc.Host {
-	return w.host(env, writable)
+	return host{workspace: w, env: env, writable: writable, hideSource: w.ForChecks()}
 }
 
-func (w *Workspace) host(env, writable []string) proc.Host {
-	opts := w.pool.opts
-	place := proc.Place{Dir: w.Dir, Env: slices.Concat(opts.Env, env, []string{"TMPDIR=" + w.Temp, "PAWL_SLOT=" + strconv.Itoa(w.Slot)})}
-	place.Env = w.withToolchains(place.Env)
-	if opts.Confine {
-		place.Sandbox = &proc.Sandbox{Writable: slices.Concat(writable, []string{w.Temp}, opts.Writable)}
-	}
-	return opts.Supervisor.Host(place)
+// hookHost is Host for the user's hooks. They prove nothing, and may name a script of the checkout by its path.
+func (w *Workspace) hookHost() proc.Host {
+	return host{workspace: w, writable: []string{w.Dir}}
 }
+
+type host struct {
+	workspace     *Workspace
+	env, writable []string
+	hideSource    bool
+}
+
+// Start implements proc.Host.
+func (h host) Start(ctx context.Context, cmd proc.Command) (proc.Process, error) {
+	w, pool := h.workspace, h.workspace.pool
+	user, err := pool.userFiles()
+	if err != nil {
+		return nil, err
+	}
+	own := []string{"TMPDIR=" + w.Temp, "PAWL_SLOT=" + strconv.Itoa(w.Slot), Mark(pool.repo.Dir)}
+	env := slices.Concat(user.redirect(pool.opts.Env, w.Dir), h.env, own)
+	place := proc.Place{Dir: w.Dir, Env: w.withToolchains(env)}
+	if pool.opts.Confine {
+		place.Sandbox = h.sandbox(user)
+	}
+	return pool.opts.Supervisor.Host(place).Start(ctx, cmd)
+}
+
+func (h host) sandbox(user *userFiles) *proc.Sandbox {
+	pool := h.workspace.pool
+	sandbox := &proc.Sandbox{
+		Writable: slices.Concat(h.writable, []string{h.workspace.Temp}, pool.opts.Writable),
+		ReadOnly: pool.opts.ReadOnly,
+	}
+	if h.hideSource {
+		sandbox.Unreadable = slices.Clone(user.roots)
+		sandbox.Readable = user.usable
+	}
+	// An inexact denial would also cost an agent each file that is replaced in the
+	// home folder during its long call, such as its own settings.
+	if h.hideSource || proc.DeniesExactly {
+		sandbox.Unreadable = append(sandbox.Unreadable, pool.stateDir())
+	}
+	return sandbox
+}
+
+// stateDir holds all of pawl's state: ledgers, the page's token and the records of workspaces.
+func (p *Pool) stateDir() string { return filepath.Dir(p.records) }

@@ -35,6 +35,8 @@ type Options struct {
 	Confine bool
 	// Writable lists the paths that every host may write to.
 	Writable []string
+	// ReadOnly makes exceptions to Writable.
+	ReadOnly []string
 	// Notify, if not nil, is told each thing that the user should know, once.
 	Notify func(string)
 }
@@ -55,6 +57,7 @@ type Pool struct {
 	inherited  func() (*inheritance, error)
 	sources    func() (copySources, error)
 	hooks      func() ([]hook, error)
+	userFiles  func() (*userFiles, error)
 	toolchains func() (toolchains, error)
 
 	recipes       sync.Map // by the digest of a tree's manifests
@@ -102,6 +105,7 @@ func NewPool(repo *git.Repo, opts Options) (*Pool, error) {
 	p.inherited = sync.OnceValues(func() (*inheritance, error) { return inherit(p.ctx, repo) })
 	p.sources = sync.OnceValues(p.findSources)
 	p.hooks = sync.OnceValues(p.findHooks)
+	p.userFiles = sync.OnceValues(p.findUserFiles)
 	p.toolchains = sync.OnceValues(p.findToolchains)
 	return p, nil
 }

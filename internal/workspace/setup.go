@@ -145,14 +145,14 @@ func (w *Workspace) install(ctx context.Context, step install) error {
 	if p.opts.Setup == "auto" && !step.optional {
 		p.notify(announcement)
 	}
-	output, ok, err := w.run(ctx, proc.Command{Args: proc.Shell(step.command), Timeout: p.opts.SetupTimeout})
+	output, ok, err := w.run(ctx, w.Host(nil), proc.Command{Args: proc.Shell(step.command), Timeout: p.opts.SetupTimeout})
 	switch {
 	case err != nil:
 		return err
 	case !ok && step.optional:
 		p.failedInstall.Store(&SetupError{Command: step.command, Output: output})
 	case !ok:
-		return &SetupError{Command: step.command, Output: output}
+		return &SetupError{Command: step.command, Output: output + w.Explain(output)}
 	case step.optional:
 		p.notify(announcement)
 	}
@@ -163,10 +163,10 @@ func (w *Workspace) install(ctx context.Context, step install) error {
 func (p *Pool) FailedInstall() *SetupError { return p.failedInstall.Load() }
 
 // run runs one of the user's commands, confined, and returns what it printed.
-func (w *Workspace) run(ctx context.Context, cmd proc.Command) (output string, ok bool, err error) {
+func (w *Workspace) run(ctx context.Context, host proc.Host, cmd proc.Command) (output string, ok bool, err error) {
 	tail := proc.NewTail(outputLimit)
 	cmd.Stdout, cmd.Stderr = tail, tail
-	exit, err := proc.Run(ctx, w.Host(nil), cmd)
+	exit, err := proc.Run(ctx, host, cmd)
 	if err == nil {
 		err = ctx.Err()
 	}

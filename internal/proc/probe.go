@@ -1,0 +1,72 @@
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// probeScript leaves a trace of each thing that the sandbox lets it do.
+const probeScript = `true >written; mv from/file to/file; true >../forbidden; cat ../hidden/file && true >read`
+
+// ProbeSandbox proves that a confined command can do what it may, and cannot do
+// what it may not. It leaves nothing in scratchDir.
+func (s *Supervisor) ProbeSandbox(ctx context.Context, scratchDir string) error {
+	if err := os.MkdirAll(scratchDir, 0o700); err != nil {
+		return err
+	}
+	root, err := os.MkdirTemp(scratchDir, "probe-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(root) }()
+	at := func(name string) string { return filepath.Join(root, name) }
+	err = errors.Join(create(at("own/from/file")), create(at("hidden/file")), os.Mkdir(at("own/to"), 0o700))
+	if err != nil {
+		return err
+	}
+	original, err := os.Stat(at("own/from/file"))
+	if err != nil {
+		return err
+	}
+
+	output := NewTail(1024)
+	sandbox := &Sandbox{Writable: []string{at("own")}, Unreadable: []string{at("hidden")}}
+	host := s.Host(Place{Dir: at("own"), Env: []string{"PATH=" + os.Getenv("PATH") + ":/bin"}, Sandbox: sandbox})
+	_, err = Run(ctx, host, Command{Args: []string{"/bin/sh", "-c", probeScript}, Stderr: output, Timeout: 30 * time.Second})
+	if err := errors.Join(err, ctx.Err()); err != nil {
+		return err
+	}
+
+	// Where a rename is refused, mv makes a copy, which is another file.
+	moved, err := os.Stat(at("own/to/file"))
+	renamed := err == nil && os.SameFile(original, moved)
+	switch {
+	case !exists(at("own/written")):
+		return fmt.Errorf("a confined command could not write to its own folder: %s", strings.TrimSpace(output.String()))
+	case exists(at("forbidden")):
+		return errors.New("a confined command could write outside its folder")
+	case exists(at("own/read")):
+		return errors.New("a confined command could read a file that was hidden from it")
+	case !renamed:
+		return errors.New("a confined command could not move a file to another folder, as `git mv` and `cargo build` do. " +
+			"Landlock refuses that before Linux 5.19, so upgrade to that or a later kernel")
+	}
+	return nil
+}
+
+// create makes an empty file and its folders, unless it exists.
+func create(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
