@@ -113,7 +113,7 @@ func TestWorkFinishedBeforeATimeoutIsCheckedReviewedAndLanded(t *testing.T) {
 }
 
 func TestATimeoutWithoutTheWorkUsesARung(t *testing.T) {
-	p := scene.New(t, scene.Scene{Config: "timeouts: {implement: 3s}", Agent: "first build && await never; touch a"})
+	p := scene.New(t, scene.Scene{Config: "timeouts: {implement: 3s}", Agent: "first build && touch half && await never; touch a"})
 	p.Says(p.Pawl(0, "run"), "failed after the builder timed out; escalating")
 	p.Calls(firstBuild, secondRung)
 }

@@ -28,11 +28,11 @@ type files map[string]string
 // scriptedSettings select the agent that withAgent adds.
 const scriptedSettings = "agents:\n  replay: {kind: scripted, command: [./replay.yaml]}\nroles: {builder: replay, reviewer: none}\n"
 
-// withAgent adds a scripted builder that writes hello.txt and goodbye.txt.
+// withAgent adds a scripted builder that writes hello.txt, goodbye.txt and a file for each task.
 func (f files) withAgent() files {
 	all := maps.Clone(f)
 	all["pawl.yaml"] += scriptedSettings
-	all["replay.yaml"] = "- write: {hello.txt: hello, goodbye.txt: goodbye}\n"
+	all["replay.yaml"] = "- write: {hello.txt: hello, goodbye.txt: goodbye}\n  run: date > \"work-$PAWL_KEY\"\n"
 	return all
 }
 

@@ -54,9 +54,6 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result)
 	}
 	flags := scrutiny.Diff(relevant, checks)
 	result.Flags = flags[:min(len(flags), maxListed)]
-	if len(changes) == 0 {
-		result.Flags = append(result.Flags, "It changed nothing.")
-	}
 	return p.noteLeaks(ctx, job, result)
 }
 
