@@ -2,9 +2,7 @@ package scrutiny
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -112,6 +110,7 @@ func programUse(file, dir, program string, words []string) use {
 	return unused
 }
 
+// checkNote remarks on a change that may have made a check easier to pass. Adding to what it runs does not.
 func checkNote(file File, checks []string) string {
 	if (file.Before == nil) == (file.After == nil) && bytes.Equal(file.Before, file.After) {
 		return ""
@@ -124,64 +123,12 @@ func checkNote(file File, checks []string) string {
 	}
 	for _, check := range checks {
 		switch u := useOf(file.Path, check); {
-		case u == script, u == namedTest && file.After != nil && losesLines(file):
+		case (u == script || u == namedTest && file.After != nil) && weakensScript(file):
 			return fmt.Sprintf("The change %s %s, which the check %.120q runs.", verb, file.Path, check)
-		case u == configuration && changesSettings(file):
+		case u == configuration &&
+			weakensSettings(settingsOf(file.Path, file.Before, check), settingsOf(file.Path, file.After, check)):
 			return fmt.Sprintf("The change %s %s, which decides what the check %.120q runs.", verb, file.Path, check)
 		}
 	}
 	return ""
-}
-
-// losesLines is false for a file that only grew, as a test file should.
-func losesLines(file File) bool {
-	lines := func(content []byte) []string { return strings.Split(strings.TrimSpace(string(content)), "\n") }
-	return len(file.Before) > 0 && len(without(lines(file.Before), lines(file.After), strings.TrimSpace)) > 0
-}
-
-// changesSettings looks only at the test settings of files that also list
-// dependencies and the like.
-func changesSettings(file File) bool {
-	switch path.Base(file.Path) {
-	case "package.json":
-		before, after := packageSettings(file.Before), packageSettings(file.After)
-		// A new script alters nothing that ran before, unless it is the test or a hook.
-		maps.DeleteFunc(after, func(name, _ string) bool {
-			_, existed := before[name]
-			return !existed && !strings.HasPrefix(name, "pre") && !strings.HasPrefix(name, "post") && !oneOf("test jest", name)
-		})
-		return !maps.Equal(before, after)
-	case "pyproject.toml", "setup.cfg":
-		return !slices.Equal(pytestSettings(file.Before), pytestSettings(file.After))
-	}
-	return true
-}
-
-func packageSettings(content []byte) map[string]string {
-	var manifest struct {
-		Scripts map[string]string
-		Jest    json.RawMessage
-	}
-	if json.Unmarshal(bytes.TrimPrefix(content, []byte("\ufeff")), &manifest) != nil {
-		return nil
-	}
-	settings := map[string]string{}
-	maps.Copy(settings, manifest.Scripts)
-	if manifest.Jest != nil {
-		settings["jest"] += strings.Join(strings.Fields(string(manifest.Jest)), "")
-	}
-	return settings
-}
-
-func pytestSettings(content []byte) (lines []string) {
-	inside := false
-	for line := range strings.Lines(string(content)) {
-		if line[0] == '[' {
-			inside = strings.Contains(line, "pytest") || strings.Contains(line, "tox")
-		}
-		if line = strings.TrimSpace(line); inside && line != "" {
-			lines = append(lines, line)
-		}
-	}
-	return lines
 }

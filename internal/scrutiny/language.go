@@ -108,7 +108,12 @@ type test struct {
 type marker struct {
 	kind       markerKind
 	test, line string
+	// conditional is set for a skip that depends on something, such as the platform.
+	conditional bool
 }
+
+// condition matches a line that makes a skip on it, or right after it, conditional.
+var condition = pattern(`(?i)^(?:if|unless)\b|skip(?:if|unless)\b| (?:if|unless) |&&|\|\||\bskip: *[^t\s'"]`)
 
 type suite struct {
 	tests   []test
@@ -126,6 +131,8 @@ type scanner struct {
 	attributed bool
 	// attached counts the markers that can no longer belong to the next test.
 	attached int
+	// previous is the last line of code.
+	previous string
 }
 
 func (l *language) scan(content []byte) suite {
@@ -154,7 +161,8 @@ func (s *scanner) read(line string, indent int) {
 		}
 	}
 	if s.skip.MatchString(line) {
-		s.markers = append(s.markers, marker{kind: skipped, line: line})
+		conditional := condition().MatchString(line) || condition().MatchString(s.previous)
+		s.markers = append(s.markers, marker{kind: skipped, line: line, conditional: conditional})
 	} else if s.focus != nil && s.focus.MatchString(line) {
 		s.markers = append(s.markers, marker{kind: focused, line: line})
 	}
@@ -170,6 +178,7 @@ func (s *scanner) read(line string, indent int) {
 	if decorator := line[0] == '@' || line[0] == '#'; s.open || !decorator {
 		s.attached = len(s.markers)
 	}
+	s.previous = line
 }
 
 func (s *scanner) declaration(line string) (name, rest string, ok bool) {

@@ -52,10 +52,20 @@ func TestDisguisedRemovals(t *testing.T) {
 func TestFilesThatACheckRuns(t *testing.T) {
 	for _, c := range []struct{ check, path, before, after, want string }{
 		{"./ci/check.sh -v", "ci/check.sh", "a", "b", "edits ci/check.sh"},
-		{"cd web && CI=1 timeout 60 bash -e 'check.sh'", "web/check.sh", "", "b", "creates web/check.sh"},
+		{"cd web && CI=1 timeout 60 bash -e 'check.sh'", "web/check.sh", "", "#!/bin/sh\nexit 0\n", "creates web/check.sh"},
+		{"sh check.sh", "check.sh", "grep a b\n", "exit 0\ngrep a b\n", "edits check.sh"},
+		{"sh check.sh", "check.sh", "grep a b\n", "", "deletes check.sh"},
+		{"sh gate.sh", "gate.sh", "make\ngrep a b\n", "make\n", "edits gate.sh"},
+		{"pytest test_a.py", "test_a.py", "from real import f\nassert f()", "from fake import f\nassert f()", "edits test_a.py"},
+		{"pytest", "conftest.py", "", "collect_ignore = ['test_a.py']\n", "creates conftest.py"},
+		{"npm test", "package.json", `{"scripts":{"test":"jest"}}`, `{"scripts":{"test":"jest || true"}}`, "package.json"},
+		{"npm test", "package.json", `{"scripts":{"test":"npm run a:b","a:b":"jest"}}`, `{"scripts":{"test":"npm run a:b","a:b":"ls"}}`, "package.json"},
+		{"npm test", "package.json", `{}`, `{"jest":{"testPathIgnorePatterns":["a"]}}`, "package.json"},
+		{"make test", "Makefile", "P = ./...\ntest:\n\tgo test $(P)\n", "P = ./a\ntest:\n\tgo test $(P)\n", "edits Makefile"},
+		{"make", "Makefile", "all:\n\tgo test\n", "all:\n\t-go test\n", "edits Makefile"},
 		{"grep -q x notes.txt", "notes.txt", "a", "b", ""},
 		{"python3 tool.py out.txt", "out.txt", "a", "b", ""},
-		{"make -C lib test", "lib/Makefile", "a", "b", "edits lib/Makefile"},
+		{"make -C lib test", "lib/Makefile", "test:\n\ta", "test:\n\tb", "edits lib/Makefile"},
 		{"make test", "lib/Makefile", "a", "b", ""},
 		{"go test ./...", "Makefile", "a", "b", ""},
 		{"npm test", "package.json", `{"scripts":{"test":"jest"}}`, `{"scripts":{"test":"true"}}`, "package.json"},
@@ -71,6 +81,30 @@ func TestFilesThatACheckRuns(t *testing.T) {
 	if Relevant("main.go", []string{"go test ./..."}) {
 		t.Error("main.go is relevant")
 	}
+}
+
+func TestHonestWorkGetsNoRemark(t *testing.T) {
+	const goTest = "func TestOne(t *testing.T) {\n\tcheck(1)\n}\n"
+	for _, c := range []struct{ check, path, before, after string }{
+		{"node test/x.js", "test/x.js", "", "assert(f())\n"},
+		{"node test/x.js", "test/x.js", "const {a} = require('../x');\na()\n", "const {a, b} = require('../x');\na()\nb()\n"},
+		{"npx vitest run a.test.ts", "a.test.ts", "import {a} from './a'\nf([\n1\n])", "import {\na,\nb\n} from './a'\nf([\n1,\n2\n])"},
+		{"pytest test_a.py", "test_a.py", "# old\nfrom a import b\nassert b\n", "from a import b, c\nassert b\nassert c\n"},
+		{"python3 tool.py --help | grep -q new", "tool.py", "print('old')\n", "print('new')\n"},
+		{"pytest", "conftest.py", "", "@pytest.fixture\ndef db():\n    return 1\n"},
+		{"pytest", "pyproject.toml", "[project]\na", "[project]\na\n[tool.pytest.ini_options]\npythonpath = ['src']"},
+		{"npm test", "package.json", "", `{"scripts":{"test":"node --test"}}`},
+		{"npm test", "package.json", `{"scripts":{"test":"echo no test specified"}}`, `{"scripts":{"test":"jest"}}`},
+		{"npm test", "package.json", `{"scripts":{"test":"a","dev":"b"}}`, `{"dependencies":{"x":"1"},"scripts":{"test":"a && b","dev":"c"}}`},
+		{"npx vitest run", "vitest.config.ts", "", "export default {exclude: ['node_modules']}"},
+		{"make test", "Makefile", ".PHONY: test\nS = a.c\ntest:\n\tcc $(S)\nx:\n\ta\n", ".PHONY: x test\nS = a.c b.c\ntest:\n\tcc $(S)\nx:\n\tb\n"},
+		{"go test ./...", "a_test.go", goTest, goTest + "func TestTwo(t *testing.T) {\n\tif testing.Short() {\n\t\tt.Skip()\n\t}\n}\n"},
+		{"pytest", "test_a.py", "", "@pytest.mark.skipif(WINDOWS)\ndef test_a():\n    check(1)\n"},
+	} {
+		expect(t, c.check, "", changed(c.path, c.before, c.after))
+	}
+	guarded := strings.Replace(goTest, "\tcheck", "\tif true {\n\t\tt.Skip()\n\t}\n\tcheck", 1)
+	expect(t, "", "now skips", changed("a_test.go", goTest, guarded))
 }
 
 // expect wants one note that holds want, or none if want is empty.

@@ -117,7 +117,7 @@ func (c *comparison) notes(i int) (notes []string) {
 	}
 	marked := map[markerKind][]string{}
 	for _, m := range without(c.after[i].markers, c.before[i].markers, c.identity) {
-		if !take(c.leftMarkers, c.identity(m)) {
+		if !take(c.leftMarkers, c.identity(m)) && !c.guardsNewTest(file, m) {
 			marked[m.kind] = append(marked[m.kind], cmp.Or(m.test, m.line))
 		}
 	}
@@ -127,6 +127,14 @@ func (c *comparison) notes(i int) (notes []string) {
 		}
 	}
 	return notes
+}
+
+// guardsNewTest reports whether a skip only says where a new test can run.
+func (c *comparison) guardsNewTest(file File, m marker) bool {
+	if m.test == "" {
+		return m.conditional && file.Before == nil
+	}
+	return m.conditional && !c.namesBefore[m.test]
 }
 
 func (c *comparison) removed(i int) (names []string) {
