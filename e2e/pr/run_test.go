@@ -198,8 +198,7 @@ func TestLimitsAndOutagesAreWaitedOut(t *testing.T) {
 			serve()
 		}
 	})
-	has(t, w.Pawl(3, "run", "--pr", "--merge"), "API rate limit", "secondary rate limit", "EOF", "[merge_refused]", "2 approving reviews")
-	has(t, w.Pawl(0, "resume"), "409 Conflict")
+	has(t, w.Pawl(0, "run", "--pr", "--merge"), "API rate limit", "secondary rate limit", "EOF", "2 approving reviews", "409 Conflict")
 	has(t, w.out("final"), "late")
 	must.Match(t, "pull requests", len(w.hub.Pulls()), 1)
 }

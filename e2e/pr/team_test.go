@@ -19,7 +19,7 @@ const settings = `agents:
   mine: {kind: command, command: [./agent.sh]}
 roles: {builder: mine}
 checks: {final: ['ls | tr "\n" " " >> $OUT/final; echo >> $OUT/final']}
-pull_requests: {poll: 10ms, rounds: 2}
+pull_requests: {poll: 10ms, ci_settle: 20ms, rounds: 2}
 `
 
 // agent writes a file named after its task, and whatever file its prompt asks for.
@@ -31,7 +31,8 @@ env > "$OUT/env"
 [ "$PAWL_ROLE" = reviewer ] && exec echo '{"status": "approved"}'
 [ -f "$OUT/before-$name" ] && . "$OUT/before-$name"
 case $name in
-*feedback*) for file in $(sed -n 's/.*please add \([a-z]*\).*/\1/p' "$OUT/prompt-builder-$name"); do touch "$file"; done ;;
+*feedback*) for file in $(sed -n 's/.*please add \([a-z]*\).*/\1/p' "$OUT/prompt-builder-$name"); do touch "$file"; done
+  [ -z "$file" ] && exec echo '{"ok": true, "unchanged": "nothing is asked for", "cost_usd": 1}' ;;
 *merge*) echo both > a-1 ;;
 *) echo "$name" > "$name" ;;
 esac

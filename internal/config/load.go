@@ -84,6 +84,7 @@ func decode(root string, data []byte) (*Config, plan.Problems) {
 	}
 	c.Checks.ByCores = c.Checks.Jobs == 0
 	c.Checks.Jobs = cmp.Or(c.Checks.Jobs, runtime.NumCPU())
+	c.PullRequests.fillIn()
 	r.settleWorkspaces(c, root)
 	r.settleAgents(c)
 	r.settleNotify(c.Notify)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"time"
 
 	"pawl/internal/gitid"
@@ -25,12 +26,18 @@ type PullRequests struct {
 	Method     MergeMethod   `json:"method"`
 	Rounds     int           `json:"rounds"`
 	Poll       time.Duration `json:"poll"`
+	CISettle   time.Duration `json:"ci_settle"`
 	CIWait     time.Duration `json:"ci_wait"`
 	ReviewWait time.Duration `json:"review_wait"`
 }
 
 func defaultPullRequests() PullRequests {
 	return PullRequests{Remote: "origin", Method: MergeAuto, Rounds: 3, Poll: 30 * time.Second, CIWait: time.Hour, ReviewWait: 24 * time.Hour}
+}
+
+// fillIn supplies the default that depends on another setting.
+func (p *PullRequests) fillIn() {
+	p.CISettle = cmp.Or(p.CISettle, max(4*p.Poll, 5*time.Second))
 }
 
 func (p *PullRequests) keys() section {
@@ -40,6 +47,7 @@ func (p *PullRequests) keys() section {
 		{"method", choice(&p.Method, MergeAuto, MergeCommit, MergeSquash, MergeRebase), "How --merge merges. auto is the first that the repository allows."},
 		{"rounds", count(&p.Rounds, 100), "How often failed CI and comments go back to the builder before a person is asked."},
 		{"poll", duration(&p.Poll), "The time between two requests about a pull request that waits."},
+		{"ci_settle", duration(&p.CISettle), "How long the checks must stand still before no more are expected. The default is four polls, and at least 5s."},
 		{"ci_wait", duration(&p.CIWait), "The longest that pawl waits for CI."},
 		{"review_wait", duration(&p.ReviewWait), "The longest that --merge waits for an approval."},
 	}

@@ -37,7 +37,7 @@ func (s section) schema() *jsonschema.Schema {
 // fallback gives what is stored as JSON, or nil for a default that is worked out later.
 func (s scalar) fallback() json.RawMessage {
 	switch stored := s.get(); {
-	case stored == "" || s.tag == "!!int" && stored == "0":
+	case stored == "" || stored == "0s" || s.tag == "!!int" && stored == "0":
 		return nil
 	case s.tag == "!!str":
 		return json.RawMessage(strconv.Quote(stored))

@@ -52,6 +52,7 @@ const (
 	CodePullUnmerged      Code = "pr_not_merged"
 	CodeCIFailed          Code = "ci_failed"
 	CodeCIUnfinished      Code = "ci_unfinished"
+	CodeCINotStarted      Code = "ci_not_started"
 	CodeBaseBusy          Code = "base_keeps_moving"
 	CodePushRefused       Code = "push_refused"
 	CodeMergeRefused      Code = "merge_refused"
@@ -75,6 +76,8 @@ type Pull struct {
 	Replied []plan.TaskID `json:"replied,omitempty"`
 	// HasCI is set once any commit has had a check, so that none at all is no longer green.
 	HasCI bool `json:"has_ci,omitempty"`
+	// Settled is a digest of the commit and its checks as they last stood still, which need not be waited for again.
+	Settled string `json:"settled,omitempty"`
 	// Waits is why a person is needed, until the run is next opened.
 	Waits *Reason `json:"waits,omitempty"`
 }

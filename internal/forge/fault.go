@@ -3,6 +3,7 @@ package forge
 import (
 	"errors"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +15,9 @@ import (
 
 // secondaryRest is what GitHub asks for when a secondary limit names no time.
 const secondaryRest = time.Minute
+
+// unmetRule matches GitHub's reasons for refusing a merge that people or CI may yet remove.
+var unmetRule = regexp.MustCompile(`(?i)approv|review|status check|conversation|deployment`)
 
 // classify says whose fault a failed request is.
 func classify(err error) error {
@@ -42,13 +46,35 @@ func classify(err error) error {
 	case status >= 500, status == http.StatusConflict, strings.Contains(message, "was modified"), strings.Contains(message, "already exists"):
 		return passing
 	case status == http.StatusUnauthorized:
-		return lasting(event.CodeBadToken, "renew GITHUB_TOKEN or run `gh auth login`")
+		return lasting(event.CodeBadToken, "renew the token in the environment or run `gh auth login`")
 	case status == http.StatusForbidden, status == http.StatusNotFound:
 		return lasting(event.CodeBadToken, "see that the repository exists and the token may write its contents and pull requests")
+	case status == http.StatusMethodNotAllowed && unmetRule.MatchString(message):
+		return lasting(event.CodePullUnapproved, "meet the base branch's rules")
 	case status == http.StatusMethodNotAllowed:
 		return lasting(event.CodeMergeRefused, "meet the base branch's rules or change pull_requests.method")
 	}
 	return lasting(event.CodeGitHubRefused, "mend that")
+}
+
+// classifyRead is classify for reading something that needs a permission of its own.
+func classifyRead(err error, what string) error {
+	if !denied(err) {
+		return classify(err)
+	}
+	response, message := refusal(err)
+	return &event.Fault{
+		Class: event.SetupFault, Code: event.CodeBadToken,
+		Message: "the token may not read " + what + ": GitHub answered " + response.Status + ": " + message,
+		Fix:     "use a token that may, such as a classic one or that of `gh auth login`, then run pawl again",
+	}
+}
+
+// denied reports whether the token may not see something, which is not a rate limit.
+func denied(err error) bool {
+	response, message := refusal(err)
+	forbidden := response != nil && response.StatusCode == http.StatusForbidden
+	return forbidden && limitEnd(response, message).IsZero() || notFound(err)
 }
 
 // refusal gives the answer that an error stands for, if there was one.

@@ -4,6 +4,7 @@ package forge
 
 import (
 	"context"
+	"io/fs"
 	"time"
 
 	"pawl/internal/config"
@@ -24,10 +25,16 @@ type Forge interface {
 	// Remarks lists everything said on a pull request; its reviews come oldest first.
 	Remarks(ctx context.Context, number int) ([]Remark, error)
 	Comment(ctx context.Context, number int, body string) error
+	// Checks lists a commit's checks, without those that a newer run has replaced.
 	Checks(ctx context.Context, commit gitid.Commit) ([]Check, error)
+	// Required lists the checks that a branch's rules demand of whatever is merged into it.
+	Required(ctx context.Context, base gitid.Branch) ([]Requirement, error)
+	// WithholdsCI reports whether a pull request with these files has CI that the host will not start unasked.
+	WithholdsCI(pull Pull, files fs.FS) bool
 	// Log gives the end of what a check printed, or "" if that cannot be had.
 	Log(ctx context.Context, check Check) string
-	// Merge merges the pull request only if its head is still the given commit.
+	// Merge merges the pull request only if its head is still the given commit. If the base's rules want
+	// something that may yet come, such as another approval, the fault has the code event.CodePullUnapproved.
 	Merge(ctx context.Context, number int, head gitid.Commit, method config.MergeMethod) error
 }
 
@@ -41,7 +48,11 @@ type Pull struct {
 	Open, Merged bool
 	// Mergeable and Conflicts are both false while the host has yet to work it out.
 	Mergeable, Conflicts bool
-	Updated              time.Time
+	// Blocked is set while the base's rules are not met, even if the token could override them.
+	Blocked bool
+	Updated time.Time
+	// byActions is set for one that was opened with the token of GitHub Actions.
+	byActions bool
 }
 
 // Verdict is what a review decided; a comment has none.
@@ -65,6 +76,10 @@ type Remark struct {
 	Commit  gitid.Commit
 	Path    string
 	Line    int
+	// Written is when it was first said, and Edited when its text last changed.
+	Written, Edited time.Time
+	// Thread holds the earlier remarks that it answers, oldest first.
+	Thread []Remark
 }
 
 // CheckState is how a check stands.
@@ -83,8 +98,22 @@ const (
 type Check struct {
 	Name, Summary string
 	State         CheckState
-	// job is set for a job of GitHub Actions.
-	job int64
+	// Native is set for a check of the host's own CI.
+	Native bool
+	// app made the check; a commit status does not say. job is set for a job of GitHub Actions.
+	app, job int64
+}
+
+// Requirement is a check that must pass before a merge.
+type Requirement struct {
+	Name string
+	// app is the only one whose check counts, or not above 0 if anyone's does.
+	app int64
+}
+
+// MetBy reports whether a check, however it stands, is the required one.
+func (r Requirement) MetBy(check Check) bool {
+	return check.Name == r.Name && (r.app <= 0 || check.app == 0 || check.app == r.app)
 }
 
 type paceKey struct{}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"pawl/internal/config"
@@ -114,7 +115,7 @@ func TestEveryPageIsReadAndAccessIsAskedOnce(t *testing.T) {
 			server.Say(1, remark)
 		}
 		result := []string{"success", "cancelled", "failure", "pending"}[i]
-		checks = append(checks, hub.Check{Result: result}, hub.Check{Result: strings.Replace(result, "cancelled", "error", 1), Status: true})
+		checks = append(checks, hub.Check{Name: result, Result: result}, hub.Check{Result: strings.Replace(result, "cancelled", "error", 1), Status: true})
 	}
 	remarks, err := host.Remarks(t.Context(), 1)
 	byWriters := map[string]int{}
@@ -134,6 +135,74 @@ func TestEveryPageIsReadAndAccessIsAskedOnce(t *testing.T) {
 	}
 	must.Match(t, "error", err, nil)
 	must.Match(t, "states", states, []forge.CheckState{
-		forge.Passed, forge.Halted, forge.Failed, forge.Pending, forge.Passed, forge.Failed, forge.Failed, forge.Pending,
+		forge.Pending, forge.Failed, forge.Halted, forge.Passed, // the check runs
+		forge.Passed, forge.Failed, forge.Failed, forge.Pending, // the statuses
+		forge.Pending, // the workflow
 	})
+}
+
+func TestTokensGoOnlyToTheirHost(t *testing.T) {
+	const (
+		cloud      = "GH_TOKEN GITHUB_TOKEN"
+		enterprise = "GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN"
+		ownServer  = "GITHUB_API_URL=https://git.example.com/api/v3 GITHUB_SERVER_URL=https://git.example.com"
+	)
+	for _, c := range []struct{ host, variables, want string }{
+		{"github.com", "", cloud},
+		{"acme.ghe.com", "", cloud},
+		{"alias", "GITHUB_API_URL=https://api.github.com", cloud},
+		{"github.com", "GITHUB_API_URL=http://localhost:8080", cloud},
+		{"git.example.com", "", enterprise},
+		{"github.com.example.com", "", enterprise},
+		{"github.com", "GH_REPO=git.example.com/acme/shop", enterprise},
+		{"git.example.com", ownServer, enterprise},
+		{"git.example.com", "GITHUB_ACTIONS=true " + ownServer, enterprise + " " + cloud},
+		{"git.example.com", "GITHUB_ACTIONS=true " + ownServer + " GITHUB_SERVER_URL=https://github.com", enterprise},
+	} {
+		env := map[string]string{}
+		for variable := range strings.FieldsSeq(c.variables) {
+			name, value, _ := strings.Cut(variable, "=")
+			env[name] = value
+		}
+		at := must.Get(forge.Locate("git@"+c.host+":acme/shop", func(name string) string { return env[name] }))
+		must.Match(t, c.host+" "+c.variables, strings.Join(at.TokenVariables, " "), c.want)
+	}
+}
+
+func TestOnlyANewerRunOfTheSameJobReplacesOne(t *testing.T) {
+	server, host := opened(t)
+	green := hub.Check{Name: "test", Result: "success", Run: 1}
+	for name, c := range map[string]struct {
+		other hub.Check
+		want  forge.CheckState
+	}{
+		"an older failure":                {hub.Check{Name: "test", Result: "failure"}, forge.Passed},
+		"a job of a cancelled run":        {hub.Check{Name: "test (${{ matrix.os }})", Result: "cancelled"}, forge.Passed},
+		"a newer failure":                 {hub.Check{Name: "test", Result: "failure", Run: 2}, forge.Failed},
+		"a failure in another workflow":   {hub.Check{Name: "test", Result: "failure", Workflow: 1}, forge.Failed},
+		"a job that needs the first":      {hub.Check{Result: "pending", Run: 1, Unlisted: true}, forge.Pending},
+		"a workflow that awaits approval": {hub.Check{Result: "action_required", Workflow: 1, Unlisted: true}, forge.Halted},
+	} {
+		server.SetCI(func(string) []hub.Check { return []hub.Check{green, c.other} })
+		var got forge.CheckState
+		for _, check := range must.Get(host.Checks(t.Context(), "0123")) {
+			got = max(got, check.State)
+		}
+		must.Match(t, name, got, c.want)
+	}
+}
+
+func TestOnlyWorkflowsThatWouldRunAreWithheld(t *testing.T) {
+	server, host := opened(t)
+	workflow := func(text string) fstest.MapFS { return fstest.MapFS{".github/workflows/ci.yaml": {Data: []byte(text)}} }
+	byPerson := must.Get(host.Pull(t.Context(), 1))
+	must.Match(t, "a person's", host.WithholdsCI(byPerson, workflow("on: pull_request")), false)
+	server.ActAsActions()
+	byActions := must.Get(host.Pull(t.Context(), 1))
+	for text, want := range map[string]bool{
+		"on: pull_request": true, "on: [schedule, push]": true, "on:\n  push:\n": true, "on: {pull_request: {types: [opened]}}": true,
+		"on: workflow_dispatch": false, "on: {push: {branches: [main]}}": false, "on: {push: {tags: [v*]}}": false,
+	} {
+		must.Match(t, text, host.WithholdsCI(byActions, workflow(text)), want)
+	}
 }

@@ -26,6 +26,8 @@ const (
 type gitHub struct {
 	api         *github.Client
 	owner, name string
+	// actionsToken is set if the token may be the one that GitHub Actions gives a job.
+	actionsToken bool
 	// writers remembers who has write access, by login.
 	writers sync.Map
 }
@@ -34,7 +36,7 @@ type gitHub struct {
 func New(at Address, token string) (Forge, error) {
 	api, err := github.NewClient(github.WithTransport(pacedTransport{}), github.WithAuthToken(token), github.WithURLs(&at.API, &at.API),
 		github.WithUserAgent("pawl/"+strings.Fields(version.String())[0]), github.WithDisableRateLimitCheck())
-	return &gitHub{api: api, owner: at.Owner, name: at.Name}, err
+	return &gitHub{api: api, owner: at.Owner, name: at.Name, actionsToken: at.inActions && !isPersonal(token)}, err
 }
 
 // pacedTransport waits as the request's context says, and only then starts the time limit.
@@ -52,15 +54,16 @@ func (pacedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func fullPages() github.ListOptions { return github.ListOptions{PerPage: 100} }
 
-// gather appends what convert makes of every item of every page.
-func gather[Item, Out any](into *[]Out, items iter.Seq2[Item, error], convert func(Item) Out) error {
+// collect gives every item of every page.
+func collect[Item any](items iter.Seq2[Item, error]) ([]Item, error) {
+	var all []Item
 	for item, err := range items {
 		if err != nil {
-			return classify(err)
+			return nil, err
 		}
-		*into = append(*into, convert(item))
+		all = append(all, item)
 	}
-	return nil
+	return all, nil
 }
 
 func (g *gitHub) Methods(ctx context.Context) ([]config.MergeMethod, error) {
@@ -97,13 +100,17 @@ func pullOf(p *github.PullRequest) Pull {
 		Number: p.GetNumber(), URL: p.GetHTMLURL(), Head: gitid.Commit(p.GetHead().GetSHA()), Updated: p.GetUpdatedAt().Time,
 		Base: gitid.Branch(p.GetBase().GetRef()), Open: p.GetState() == "open", Merged: !p.GetMergedAt().IsZero(),
 		Mergeable: p.GetMergeable(), Conflicts: p != nil && p.Mergeable != nil && !*p.Mergeable,
+		Blocked: p.GetMergeableState() == "blocked", byActions: p.GetUser().GetLogin() == actionsApp+"[bot]",
 	}
 }
 
 func (g *gitHub) Pulls(ctx context.Context, head gitid.Branch) (pulls []Pull, err error) {
 	filter := &github.PullRequestListOptions{State: "all", Head: g.owner + ":" + string(head), ListOptions: fullPages()}
-	err = gather(&pulls, g.api.PullRequests.ListIter(ctx, g.owner, g.name, filter), pullOf)
-	return pulls, err
+	listed, err := collect(g.api.PullRequests.ListIter(ctx, g.owner, g.name, filter))
+	for _, p := range listed {
+		pulls = append(pulls, pullOf(p))
+	}
+	return pulls, classifyRead(err, "pull requests")
 }
 
 func (g *gitHub) Pull(ctx context.Context, number int) (Pull, error) {

@@ -2,15 +2,10 @@ package forge
 
 import (
 	"cmp"
-	"context"
 	"fmt"
+	"net"
 	"net/url"
-	"os"
 	"strings"
-	"time"
-
-	"pawl/internal/event"
-	"pawl/internal/proc"
 )
 
 const publicHost = "github.com"
@@ -20,6 +15,10 @@ type Address struct {
 	// Host is the name that gh knows it by.
 	Host, API   string
 	Owner, Name string
+	// TokenVariables name the variables that may hold a token for this host, in order.
+	TokenVariables []string
+	// inActions is set in a job of GitHub Actions.
+	inActions bool
 }
 
 // Locate works the address out from a remote's URL and the environment.
@@ -35,23 +34,45 @@ func Locate(remote string, getenv func(string) string) (Address, error) {
 	if a.Owner == "" || a.Name == "" || strings.Contains(a.Name, "/") {
 		return a, fmt.Errorf("its URL names no GitHub repository; set GH_REPO to OWNER/NAME")
 	}
+	if err := a.findAPI(); err != nil {
+		return a, err
+	}
+	a.inActions = getenv("GITHUB_ACTIONS") == "true"
+	a.TokenVariables = a.tokenVariables(getenv)
+	return a, nil
+}
+
+// findAPI works out the API from the host, or the host from an API that was given.
+func (a *Address) findAPI() error {
+	if strings.HasSuffix(a.Host, "."+publicHost) {
+		a.Host = publicHost
+	}
 	switch {
 	case a.API != "":
 		api, err := url.Parse(a.API)
 		if err != nil || api.Host == "" || api.Scheme != "https" && api.Scheme != "http" {
-			return a, fmt.Errorf("GITHUB_API_URL is not a URL like https://api.%s", publicHost)
+			return fmt.Errorf("GITHUB_API_URL is not a URL like https://api.%s", publicHost)
 		}
-		a.Host = strings.TrimPrefix(api.Host, "api.")
-	case host == "":
-		return a, fmt.Errorf("its URL names no host; set GITHUB_API_URL")
-	case host == publicHost || strings.HasSuffix(host, "."+publicHost):
-		a.Host, a.API = publicHost, "https://api."+publicHost
-	case strings.HasSuffix(host, ".ghe.com"):
-		a.API = "https://api." + host
+		// An API on this machine is a proxy for the remote's host.
+		if a.Host == "" || !isLoopback(api.Host) {
+			a.Host = strings.TrimPrefix(strings.ToLower(api.Host), "api.")
+		}
+	case a.Host == "":
+		return fmt.Errorf("its URL names no host; set GITHUB_API_URL")
+	case isCloud(a.Host):
+		a.API = "https://api." + a.Host
 	default:
-		a.API = "https://" + host + "/api/v3"
+		a.API = "https://" + a.Host + "/api/v3"
 	}
-	return a, nil
+	return nil
+}
+
+// isCloud tells the hosts that GitHub runs from an Enterprise Server.
+func isCloud(host string) bool { return host == publicHost || strings.HasSuffix(host, ".ghe.com") }
+
+func isLoopback(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	return name == "localhost" || net.ParseIP(name).IsLoopback()
 }
 
 // splitRemote reads a URL or git's user@host:path. A folder gives nothing.
@@ -67,20 +88,4 @@ func splitRemote(remote string) (host, path string) {
 		return "", ""
 	}
 	return strings.ToLower(host[strings.LastIndexByte(host, '@')+1:]), path
-}
-
-// Token gives the token in the environment, or else the one that gh has for the host.
-func Token(ctx context.Context, host string) (string, error) {
-	if token := strings.TrimSpace(cmp.Or(os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN"))); token != "" {
-		return token, nil
-	}
-	var out strings.Builder
-	exit, err := proc.Run(ctx, proc.Direct, proc.Command{Args: []string{"gh", "auth", "token", "--hostname", host}, Stdout: &out, Timeout: time.Minute})
-	if token := strings.TrimSpace(out.String()); err == nil && exit.OK() && token != "" {
-		return token, nil
-	}
-	return "", &event.Fault{
-		Class: event.SetupFault, Code: event.CodeBadToken, Message: "there is no token for " + host,
-		Fix: "export GITHUB_TOKEN or run `gh auth login`, then run pawl again",
-	}
 }

@@ -15,7 +15,7 @@ func ready() *situation {
 	began := time.Unix(0, 0)
 	return &situation{
 		standing: standing{
-			Pull: event.Pull{Stage: event.PullInReview, Number: 1, Pushed: "tip", Described: "tip", PushedAt: began},
+			Pull: event.Pull{Stage: event.PullInReview, Number: 1, Pushed: "tip", Described: "tip", Settled: "green"},
 			tip:  "tip", alike: []gitid.Commit{"before-a-clean-merge", "tip"}, atRest: true, merging: true,
 		},
 		seen: &sight{
@@ -23,7 +23,8 @@ func ready() *situation {
 			remarks: []forge.Remark{{Author: "a", Writer: true, Verdict: forge.Approved, Commit: "tip", Text: "Good."}},
 			checks:  []forge.Check{{State: forge.Passed}}, baseIn: true, headIn: true,
 		},
-		rules: config.PullRequests{Poll: 30 * time.Second, CIWait: time.Hour, ReviewWait: 24 * time.Hour}, now: began, since: began,
+		rules: config.PullRequests{Poll: 30 * time.Second, CISettle: 2 * time.Minute, CIWait: time.Hour, ReviewWait: 24 * time.Hour},
+		now:   began, since: began, watched: watch{digest: "green"},
 	}
 }
 
@@ -35,7 +36,13 @@ func TestDecisions(t *testing.T) {
 		return func(s *situation) { s.seen.checks = append(s.seen.checks, forge.Check{State: state}) }
 	}
 	after := func(d time.Duration) func(*situation) { return func(s *situation) { s.now = s.now.Add(d) } }
+	read := func(s *situation) { s.noteChecks(s.now) }
+	stored := func(s *situation) { s.Settled = s.watched.digest }
 	noCI := func(s *situation) { s.seen.checks = nil }
+	required := func(s *situation) { s.seen.required = []forge.Requirement{{Name: "test"}} }
+	withheld := func(s *situation) { s.seen.ciWithheld = true }
+	blocked := func(s *situation) { s.seen.pull.Blocked = true }
+	refused := func(s *situation) { s.refusal = refusal{at: s.now, head: "tip", remarks: 1} }
 	behind := func(s *situation) { s.seen.baseIn = false }
 	unreviewed := func(s *situation) { s.seen.remarks = nil }
 	noMerge := func(s *situation) { s.merging = false }
@@ -63,9 +70,27 @@ func TestDecisions(t *testing.T) {
 		"CI failed and runs on":      {changes{ci(forge.Failed), ci(forge.Pending)}, actWait, ""},
 		"CI was cancelled":           {changes{ci(forge.Halted)}, actHold, event.CodeCIFailed},
 		"CI never ends":              {changes{noMerge, ci(forge.Pending), after(time.Hour)}, actHold, event.CodeCIUnfinished},
-		"CI may yet start":           {changes{noCI}, actWait, ""},
-		"there is no CI":             {changes{noCI, after(2 * time.Minute)}, actMerge, ""},
+		"CI may yet start":           {changes{noCI, read}, actWait, ""},
+		"there is no CI":             {changes{noCI, read, after(2 * time.Minute), read, stored}, actMerge, ""},
 		"there was CI before":        {changes{noCI, after(2 * time.Minute), func(s *situation) { s.HasCI = true }}, actWait, ""},
+		"more checks may come":       {changes{read, after(time.Minute), read}, actWait, ""},
+		"no more came":               {changes{read, after(2 * time.Minute), read}, actNoteSettled, ""},
+		"nobody looked since":        {changes{read, after(2 * time.Minute)}, actWait, ""},
+		"another came":               {changes{read, after(2 * time.Minute), ci(forge.Passed), read}, actWait, ""},
+		"checks keep coming":         {changes{after(time.Hour), read}, actHold, event.CodeCIUnfinished},
+		"a required check is due":    {changes{required}, actWait, ""},
+		"and never comes":            {changes{required, after(time.Hour)}, actHold, event.CodeCIUnfinished},
+		"and another has failed":     {changes{required, ci(forge.Failed)}, actFeedBack, ""},
+		"it has passed":              {changes{required, func(s *situation) { s.seen.checks[0].Name = "test" }}, actMerge, ""},
+		"CI is withheld":             {changes{withheld}, actHold, event.CodeCINotStarted},
+		"a person started it":        {changes{withheld, func(s *situation) { s.seen.checks[0].Native = true }}, actMerge, ""},
+		"the rules are not met":      {changes{blocked}, actWait, ""},
+		"not for a day":              {changes{blocked, after(24 * time.Hour)}, actHold, event.CodePullUnapproved},
+		"which only --merge minds":   {changes{blocked, noMerge}, actFinish, ""},
+		"the merge was refused":      {changes{refused}, actWait, ""},
+		"a while ago":                {changes{refused, after(10 * time.Minute)}, actMerge, ""},
+		"a day ago":                  {changes{refused, after(24 * time.Hour)}, actHold, event.CodePullUnapproved},
+		"before another approval":    {changes{refused, says(forge.Remark{Verdict: forge.Approved})}, actMerge, ""},
 		"mergeable is null":          {changes{func(s *situation) { s.seen.pull.Mergeable = false }}, actWait, ""},
 		"the push is not shown yet":  {changes{func(s *situation) { s.seen.pull.Head = "old" }}, actWait, ""},
 		"the base moved":             {changes{behind}, actTakeBase, ""},

@@ -126,7 +126,8 @@ func (f *follower) weather(ctx context.Context, done act, err error) error {
 		if done != actLook {
 			f.failures = 0
 		}
-		if done != actLook && done != actWait {
+		// A merge that was refused has moved nothing on, so the wait for it goes on.
+		if done != actLook && done != actWait && done != actMerge {
 			f.since = f.Clock.Now()
 		}
 		return nil
@@ -148,7 +149,7 @@ func (f *follower) weather(ctx context.Context, done act, err error) error {
 // readStanding runs on the loop.
 func (f *follower) readStanding() error {
 	state := f.session.State
-	f.standing = standing{Pull: state.Pull, tip: state.Tip.Commit, atRest: state.AtRest()}
+	f.standing = standing{Pull: state.Pull, tip: state.Tip.Commit, tree: state.Tip.Tree, atRest: state.AtRest()}
 	if !f.atRest {
 		return nil
 	}

@@ -17,7 +17,7 @@ func (f *follower) look(ctx context.Context) error {
 	if err := f.readPull(ctx); err != nil || !f.seen.pull.Open {
 		return err
 	}
-	for _, read := range []func(context.Context) error{f.readRemarks, f.readChecks, f.readBase} {
+	for _, read := range []func(context.Context) error{f.readRemarks, f.readRules, f.readChecks, f.readBase} {
 		if err := read(ctx); err != nil {
 			return err
 		}
@@ -56,9 +56,19 @@ func (f *follower) readRemarks(ctx context.Context) (err error) {
 	return err
 }
 
+func (f *follower) readRules(ctx context.Context) (err error) {
+	f.seen.ciWithheld = f.forge.WithholdsCI(f.seen.pull, f.project.Repo.FS(ctx, f.tree))
+	f.seen.required, err = f.forge.Required(ctx, f.Base)
+	return err
+}
+
 func (f *follower) readChecks(ctx context.Context) (err error) {
-	if f.seen.checks, err = f.forge.Checks(ctx, f.Pushed); err != nil || f.HasCI || len(f.seen.checks) == 0 {
+	if f.seen.checks, err = f.forge.Checks(ctx, f.Pushed); err != nil {
 		return err
+	}
+	f.noteChecks(f.Clock.Now())
+	if f.HasCI || len(f.seen.checks) == 0 {
+		return nil
 	}
 	return f.record(func(p *event.Pull) { p.HasCI = true })
 }

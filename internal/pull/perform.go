@@ -3,6 +3,7 @@ package pull
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,6 +32,8 @@ func (f *follower) perform(ctx context.Context, next act) error {
 		return f.record(func(p *event.Pull) { p.Stage, p.Intent = event.PullMerged, "" })
 	case actNoteInReview:
 		return f.record(func(p *event.Pull) { p.Stage = event.PullInReview })
+	case actNoteSettled:
+		return f.record(func(p *event.Pull) { p.Settled = f.watched.digest })
 	case actRecordNumber:
 		return f.add((*core.State).NumberRecord)
 	case actTakeBase:
@@ -186,6 +189,15 @@ func (f *follower) reply(ctx context.Context) error {
 }
 
 func (f *follower) merge(ctx context.Context) error {
+	err := f.forge.Merge(ctx, f.Number, f.tip, f.rules.Method)
+	if fault, ok := errors.AsType[*event.Fault](err); ok && fault.Code == event.CodePullUnapproved {
+		if f.refusal.message != fault.Message {
+			f.session.Tell(f.redactor.String(fmt.Sprintf("Pull request #%d waits. %s", f.Number, fault.Message)))
+		}
+		f.refusal = refusal{message: fault.Message, at: f.Clock.Now(), head: f.tip, remarks: len(f.seen.remarks)}
+		f.Stage = event.PullInReview
+		return nil
+	}
 	f.Stage = event.PullMerged
-	return f.forge.Merge(ctx, f.Number, f.tip, f.rules.Method)
+	return err
 }

@@ -89,11 +89,11 @@ func (r *Remote) logIn(ctx context.Context, cfg *config.Config) error {
 			return session.Refuse("the remote %s: %v", r.upstream.Name, err)
 		}
 	}
-	token, err := forge.Token(ctx, at.Host)
+	token, err := forge.Token(ctx, at)
 	if err != nil {
 		return err
 	}
-	if !slices.Contains([]string{os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN")}, token) {
+	if !slices.ContainsFunc(at.TokenVariables, func(name string) bool { return os.Getenv(name) == token }) {
 		if err := os.Setenv(tokenVariable, token); err != nil {
 			return err
 		}
@@ -139,7 +139,22 @@ func (r *Remote) prove(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := r.proveReads(ctx, base.Commit); err != nil {
+		return err
+	}
 	return pushRefused(r.upstream.ProbePush(ctx, base.Commit), "see that `git push` works without a prompt")
+}
+
+// proveReads tries on the base what will be read of the pull request, since a token may be allowed only some of it.
+func (r *Remote) proveReads(ctx context.Context, base gitid.Commit) error {
+	if _, err := r.forge.Checks(ctx, base); err != nil {
+		return err
+	}
+	if _, err := r.forge.Required(ctx, r.Base); err != nil {
+		return err
+	}
+	_, err := r.forge.Pulls(ctx, r.Base)
+	return err
 }
 
 func (r *Remote) fetch(ctx context.Context, branch gitid.Branch) (gitid.Rev, error) {

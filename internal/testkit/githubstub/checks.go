@@ -3,7 +3,9 @@ package githubstub
 import (
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"strconv"
 )
 
@@ -13,6 +15,21 @@ type Check struct {
 	// Result is success, failure or another conclusion, and pending before there is one.
 	Result string
 	Status bool
+	// Workflow and Run number the job's workflow, and which run of that on the commit it belongs to.
+	Workflow, Run int
+	// Unlisted is a job that has no check run yet, so that only its workflow run shows it.
+	Unlisted bool
+}
+
+// suite is the id of the job's workflow run, and of that run's check suite.
+func (c Check) suite() int { return 1 + c.Workflow + 100*c.Run }
+
+// progress gives the fields by which check runs and workflow runs say how they stand.
+func progress(result string) object {
+	if result == "pending" {
+		return object{"status": "in_progress", "conclusion": nil}
+	}
+	return object{"status": "completed", "conclusion": result}
 }
 
 // SetCI sets what gives a commit's checks. Of the Server it may call only Git and Has.
@@ -21,20 +38,45 @@ func (s *Server) SetCI(ci func(commit string) []Check) {
 	s.ci = ci
 }
 
+// listCheckRuns, like GitHub's, gives the runs of every suite, the newest first.
 func (s *Server) listCheckRuns(w http.ResponseWriter, r *http.Request) {
 	var runs []object
 	for _, check := range s.ci(r.PathValue("commit")) {
-		if check.Status {
+		if check.Status || check.Unlisted {
 			continue
 		}
 		s.logs = append(s.logs, check.Log)
-		run := object{"id": len(s.logs), "name": check.Name, "status": "in_progress", "conclusion": nil, "app": object{"slug": "github-actions"}}
-		if check.Result != "pending" {
-			run["status"], run["conclusion"], run["output"] = "completed", check.Result, object{"summary": check.Summary}
-		}
+		run := progress(check.Result)
+		maps.Copy(run, object{
+			"id": len(s.logs), "name": check.Name, "app": object{"id": ActionsApp, "slug": "github-actions"},
+			"check_suite": object{"id": check.suite()}, "started_at": moment(check.Run),
+			"output": object{"summary": check.Summary},
+		})
 		runs = append(runs, run)
 	}
+	slices.Reverse(runs)
 	answer(w, http.StatusOK, object{"total_count": len(runs), "check_runs": page(w, r, runs)})
+}
+
+func (s *Server) listWorkflowRuns(w http.ResponseWriter, r *http.Request) {
+	// The job that stands worst decides how its run stands.
+	worst := map[int]Check{}
+	for _, job := range s.ci(r.URL.Query().Get("head_sha")) {
+		other, known := worst[job.suite()]
+		if !job.Status && (!known || other.Result == "success" || job.Result == "pending") {
+			worst[job.suite()] = job
+		}
+	}
+	var runs []object
+	for _, suite := range slices.Backward(slices.Sorted(maps.Keys(worst))) {
+		job := worst[suite]
+		run := progress(job.Result)
+		maps.Copy(run, object{
+			"id": suite, "check_suite_id": suite, "workflow_id": 1 + job.Workflow, "name": "CI", "event": "pull_request",
+		})
+		runs = append(runs, run)
+	}
+	answer(w, http.StatusOK, object{"total_count": len(runs), "workflow_runs": page(w, r, runs)})
 }
 
 // getStatus, like GitHub's, says pending of a commit that has no status at all.

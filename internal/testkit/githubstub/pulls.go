@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // Pull is a pull request.
@@ -39,6 +38,9 @@ type Remark struct {
 	Author, Body, Path, State string
 	Line                      int
 
+	// ReplyTo is the id of the first comment of the thread that a comment on a line belongs to.
+	ReplyTo int
+
 	id     int
 	commit string
 }
@@ -62,10 +64,11 @@ func (s *Server) Pulls() (pulls []Pull) {
 	return pulls
 }
 
-// Say adds a remark to a pull request.
-func (s *Server) Say(number int, remark Remark) {
+// Say adds a remark to a pull request, and gives its id.
+func (s *Server) Say(number int, remark Remark) int {
 	defer s.lock()()
 	s.say(s.pulls[number-1], remark)
+	return s.clock
 }
 
 func (s *Server) say(p *Pull, remark Remark) {
@@ -108,7 +111,7 @@ func (s *Server) describe(p *Pull) object {
 	described := object{
 		"number": p.Number, "state": "open", "title": p.Title, "body": p.Body, "html_url": fmt.Sprintf("%s/%s/pull/%d", s.URL, Repository, p.Number),
 		"head": object{"ref": p.Head, "sha": cmp.Or(p.MergedAt, p.closedAt, s.tip(p.Head))}, "base": object{"ref": p.Base},
-		"updated_at": time.Unix(int64(p.updated), 0).UTC(), "merged_at": nil,
+		"updated_at": moment(p.updated), "merged_at": nil, "user": object{"login": s.opener},
 	}
 	if p.Closed {
 		described["state"] = "closed"
@@ -165,10 +168,19 @@ func (s *Server) createPull(w http.ResponseWriter, r *http.Request) {
 // getPull says null for mergeable the first time that it is asked about a head and a base.
 func (s *Server) getPull(w http.ResponseWriter, _ *http.Request, p *Pull) {
 	described := s.describe(p)
-	described["merged"], described["mergeable"] = p.MergedAt != "", nil
+	described["merged"], described["mergeable"], described["mergeable_state"] = p.MergedAt != "", nil, "unknown"
 	head, base := s.tip(p.Head), s.tip(p.Base)
 	if p.computed == head+base && !p.Closed {
-		_, described["mergeable"] = s.git("merge-tree", "--write-tree", base, head)
+		_, clean := s.git("merge-tree", "--write-tree", base, head)
+		described["mergeable"] = clean
+		switch {
+		case !clean:
+			described["mergeable_state"] = "dirty"
+		case s.unmetRule(p) != "":
+			described["mergeable_state"] = "blocked"
+		default:
+			described["mergeable_state"] = "clean"
+		}
 	}
 	p.computed = head + base
 	answer(w, http.StatusOK, described)
@@ -187,6 +199,8 @@ func (s *Server) mergePull(w http.ResponseWriter, r *http.Request, p *Pull) {
 		Refuse(w, http.StatusConflict, "Head branch was modified. Review and try the merge again.")
 	case !slices.Contains(s.methods, method):
 		Refuse(w, http.StatusMethodNotAllowed, method+" merges are not allowed on this repository.")
+	case !s.rules.Bypass && s.unmetRule(p) != "":
+		Refuse(w, http.StatusMethodNotAllowed, s.unmetRule(p))
 	case p.Closed || !s.merge(p, method):
 		Refuse(w, http.StatusMethodNotAllowed, "Pull Request is not mergeable")
 	default:
@@ -198,12 +212,18 @@ func listRemarks(kind remarkKind) pullHandler {
 	return func(w http.ResponseWriter, r *http.Request, p *Pull) {
 		var found []object
 		for _, remark := range p.Remarks {
-			if remark.kind() == kind {
-				found = append(found, object{
-					"id": remark.id, "user": object{"login": remark.Author}, "author_association": "MEMBER", "body": remark.Body,
-					"state": remark.State, "commit_id": remark.commit, "path": remark.Path, "line": remark.Line,
-				})
+			if remark.kind() != kind {
+				continue
 			}
+			described := object{
+				"id": remark.id, "user": object{"login": remark.Author}, "author_association": "MEMBER", "body": remark.Body,
+				"state": remark.State, "commit_id": remark.commit, "path": remark.Path, "line": remark.Line,
+				"created_at": moment(remark.id), "updated_at": moment(remark.id),
+			}
+			if remark.ReplyTo != 0 {
+				described["in_reply_to_id"] = remark.ReplyTo
+			}
+			found = append(found, described)
 		}
 		answer(w, http.StatusOK, page(w, r, found))
 	}

@@ -26,7 +26,9 @@ const (
 	// Self owns the token.
 	Self   = "self"
 	Writer = "writer"
-	Reader = "reader"
+	// Colleague has write access too.
+	Colleague = "colleague"
+	Reader    = "reader"
 )
 
 // pageSize is far below GitHub's, so that short lists have several pages.
@@ -48,15 +50,18 @@ type Server struct {
 	requests  []string
 	intercept Interceptor
 	ci        func(commit string) []Check
-	methods   []string
-	logs      []string
+	rules     Rules
+	// opener is the account that opens pull requests.
+	opener  string
+	methods []string
+	logs    []string
 	// clock numbers remarks, and gives pull requests their times.
 	clock int
 }
 
 // Start serves an empty repository until the test ends.
 func Start(t testing.TB) *Server {
-	s := &Server{Dir: t.TempDir(), t: t, methods: []string{"merge", "squash", "rebase"}, ci: func(string) []Check { return nil }}
+	s := &Server{Dir: t.TempDir(), t: t, opener: Self, methods: []string{"merge", "squash", "rebase"}, ci: func(string) []Check { return nil }}
 	s.Git("init", "--quiet", "--bare", "--template=", "--initial-branch=main")
 	mux := s.routes()
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -84,7 +89,8 @@ func (s *Server) routes() *http.ServeMux {
 		{"GET", "/pulls/{n}/reviews"}: s.onPull(listRemarks(review)), {"GET", "/pulls/{n}/comments"}: s.onPull(listRemarks(onLine)),
 		{"GET", "/issues/{n}/comments"}: s.onPull(listRemarks(onWhole)), {"POST", "/issues/{n}/comments"}: s.onPull(s.createComment),
 		{"GET", "/commits/{commit}/check-runs"}: s.listCheckRuns, {"GET", "/commits/{commit}/status"}: s.getStatus,
-		{"GET", "/actions/jobs/{id}/logs"}: s.linkToLog,
+		{"GET", "/actions/jobs/{id}/logs"}: s.linkToLog, {"GET", "/actions/runs"}: s.listWorkflowRuns,
+		{"GET", "/branches/{branch...}"}: s.getBranch, {"GET", "/rules/branches/{branch...}"}: s.listRules,
 	} {
 		mux.HandleFunc(route[0]+" /repos/"+Repository+route[1], func(w http.ResponseWriter, r *http.Request) {
 			if r.Header.Get("Authorization") != "Bearer "+Token {
@@ -127,6 +133,15 @@ func (s *Server) Allow(methods ...string) {
 	defer s.lock()()
 	s.methods = methods
 }
+
+// ActAsActions makes the token the one that GitHub Actions gives a job.
+func (s *Server) ActAsActions() {
+	defer s.lock()()
+	s.opener = "github-actions[bot]"
+}
+
+// moment is the time at which the stand-in's clock showed tick.
+func moment(tick int) time.Time { return time.Unix(int64(tick), 0).UTC() }
 
 func answer(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
@@ -194,8 +209,14 @@ func (s *Server) getRef(w http.ResponseWriter, r *http.Request) {
 	Refuse(w, http.StatusNotFound, "Not Found")
 }
 
+var permissions = map[string]string{Self: "admin", Writer: "write", Colleague: "write", Reader: "read"}
+
+func mayWrite(login string) bool {
+	return permissions[login] == "admin" || permissions[login] == "write"
+}
+
 func getPermission(w http.ResponseWriter, r *http.Request) {
-	if level, known := map[string]string{Self: "admin", Writer: "write", Reader: "read"}[r.PathValue("login")]; known {
+	if level, known := permissions[r.PathValue("login")]; known {
 		answer(w, http.StatusOK, object{"permission": level, "role_name": level})
 		return
 	}
