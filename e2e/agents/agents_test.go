@@ -24,13 +24,14 @@ const (
 type bench struct {
 	*harness.World
 	server *model.Server
+	t      *testing.T
 }
 
 // newBench makes one task for each unit, written as "name" or "name:provider". Its check wants a file of that name.
 func newBench(t *testing.T, settings string, units []string, script model.Script, clis ...model.CLI) *bench {
 	t.Parallel()
 	for _, cli := range clis {
-		tools.Require(t, string(cli))
+		tools.Require(t, strings.TrimSuffix(string(cli), "-subscription"))
 	}
 	files := map[string]string{"pawl.yaml": settings}
 	for _, unit := range units {
@@ -38,10 +39,11 @@ func newBench(t *testing.T, settings string, units []string, script model.Script
 		files["specs/tasks/"+name+"/IMPLEMENTATION_PLAN.md"] = fmt.Sprintf("---\nunit: %s\nprovider: %s\n---\n", name, provider)
 		files["specs/tasks/"+name+"/01-task.md"] = fmt.Sprintf("---\ntask: 1\nstatus: pending\nbackpressure: test -f %s\n---\n# Make %[1]s\n", name)
 	}
-	b := &bench{World: harness.New(t, files), server: model.Start(t, script)}
+	b := &bench{World: harness.New(t, files), server: model.Start(t, script), t: t}
 	b.Git("config", "user.name", "Test User")
 	b.Git("config", "user.email", "user@example.com")
-	b.Env = append(b.Env, b.server.Home(t, clis...).Env...)
+	home := b.server.Home(t, clis...)
+	b.Home, b.Env = home.Dir, append(b.Env, home.Env...)
 	return b
 }
 

@@ -38,7 +38,7 @@ func TestClaudesUsageLimitPausesEveryTaskAcrossARestart(t *testing.T) {
 	run.Kill()
 	asked := len(server.Requests())
 
-	run = p.Start("resume", "--jobs", "2")
+	run = p.Start("run", "--jobs", "2")
 	awaitLedger(t, p, `"jobs":2`)
 	p.Says(p.Pawl(0, "why", "b/1"), rests)
 	p.Must(run.Process.Signal(os.Interrupt))

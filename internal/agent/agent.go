@@ -39,6 +39,8 @@ type Spec struct {
 	Env []string
 	// Heartbeat is how often a long-lived agent must report.
 	Heartbeat time.Duration
+	// Checkout is the root of the user's checkout, or empty where there is none.
+	Checkout string
 }
 
 // Agent performs calls. It is safe for concurrent use, with one call at a time
@@ -52,18 +54,6 @@ type Agent interface {
 	Needs() Needs
 	// Close ends any process that is kept between calls.
 	Close() error
-}
-
-// Needs is what confinement must leave open for an agent.
-type Needs struct {
-	// StateDirs and StateFiles are where the agent keeps its own state.
-	StateDirs, StateFiles []string
-	// LoginEnv names the secret variables that its login reads.
-	LoginEnv []string
-	// BilledKey names the variable that, when set, bills calls to an API key.
-	BilledKey string
-	// ReportsCost is false where a dollar budget cannot be enforced.
-	ReportsCost bool
 }
 
 // Call is one request to an agent.
@@ -91,6 +81,8 @@ type Call struct {
 	Confined bool
 	// Timeout bounds the call and Idle bounds its silence.
 	Timeout, Idle time.Duration
+	// CheckTimeout is how long a check may take, and so a command of the agent's.
+	CheckTimeout time.Duration
 	// BudgetUSD is what the call may spend, or 0 for no cap.
 	BudgetUSD float64
 
@@ -153,7 +145,9 @@ type Outcome struct {
 	Usage event.Usage `json:"usage,omitzero"`
 	// Model is the model that answered, where the agent says.
 	Model string `json:"model,omitempty"`
-	// Denied names the tools that the agent's own permissions refused.
+	// Windows say how much of its subscription the agent has used.
+	Windows []event.Window `json:"windows,omitempty"`
+	// Denied names the tools for changing files that the agent's own permissions refused.
 	Denied []string `json:"denied,omitempty"`
 	// MessageIDs are the ids of the messages exchanged, or of the conversation.
 	MessageIDs []string `json:"message_ids,omitempty"`

@@ -21,6 +21,11 @@ func (s Spec) Getenv(name string) string {
 	return os.Getenv(name)
 }
 
+// Sets reports whether the agent's own settings give the variable.
+func (s Spec) Sets(name string) bool {
+	return slices.ContainsFunc(s.Env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+}
+
 // StatePath is the path that a variable names, or else a default under the agent's home.
 func (s Spec) StatePath(variable, underHome string) string {
 	if path := s.Getenv(variable); path != "" {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pawl/internal/agent"
+	"pawl/internal/agent/claude"
 	"pawl/internal/event"
 	"pawl/internal/plan"
 )
@@ -108,8 +109,12 @@ func (c *Config) ladder(name plan.AgentName) []plan.Rung {
 		return a.Ladder
 	case len(c.Ladder) > 0 && name == c.Roles.Builder:
 		return c.Ladder
-	case a.Kind == agent.Codex:
-		return []plan.Rung{{Thinking: plan.ThinkNormal}, {Thinking: plan.ThinkExtended}, {Thinking: plan.ThinkUltra}}
+	case a.Kind == agent.Codex, a.OwnModel != "":
+		return []plan.Rung{
+			{Model: a.OwnModel, Thinking: plan.ThinkNormal},
+			{Model: a.OwnModel, Thinking: plan.ThinkExtended},
+			{Model: a.OwnModel, Thinking: plan.ThinkUltra},
+		}
 	case a.Kind == agent.ACP:
 		return []plan.Rung{{}, {}}
 	}
@@ -121,11 +126,22 @@ func (c *Config) ladder(name plan.AgentName) []plan.Rung {
 	}
 }
 
+// learnOwnModels notes the model that the user has set for each Claude Code agent.
+func (c *Config) learnOwnModels(root string) {
+	for name, a := range c.Agents {
+		if a.Kind == agent.Claude {
+			a.OwnModel = claude.ChosenModel(c.AgentSpec(name, root))
+			c.Agents[name] = a
+		}
+	}
+}
+
 // AgentSpec gives an agent as it runs on this machine, with its paths resolved
 // from root and its environment expanded.
 func (c *Config) AgentSpec(name plan.AgentName, root string) agent.Spec {
 	a := c.Agents[name]
 	spec := agent.Spec{Name: name, Kind: a.Kind, Command: slices.Clone(a.Command), Args: slices.Clone(a.Args), Heartbeat: c.Timeouts.Heartbeat}
+	spec.Checkout = root
 	for i, word := range spec.Command {
 		isPath, resolved := strings.Contains(word, "/"), Resolve(root, word)
 		// A later word is resolved when it is a script, as in [node, ./agent.js].

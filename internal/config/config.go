@@ -83,6 +83,8 @@ type Agent struct {
 	Env      map[string]string `json:"env,omitempty"`
 	Fallback plan.AgentName    `json:"fallback,omitempty"`
 	Ladder   []plan.Rung       `json:"ladder,omitempty"`
+	// OwnModel is the model that the agent's own settings name. The default ladder keeps to it.
+	OwnModel string `json:"own_model,omitempty"`
 }
 
 // Roles names the agent of each role. A role that is off is empty.

@@ -33,6 +33,7 @@ func Load(root string) (*Config, plan.Problems) {
 	if problems.HasErrors() {
 		return nil, problems
 	}
+	c.learnOwnModels(root)
 	return c, problems
 }
 

@@ -185,6 +185,11 @@ func (d *doctor) agent(ctx context.Context, cfg *config.Config, name plan.AgentN
 	if err := probeAgent(spec, policy); err != nil {
 		return ailing(subject, err, "mend it in "+config.FileName)
 	}
+	if d.project != nil {
+		if err := d.project.probeLogin(ctx, cfg, name); err != nil {
+			return ailing(subject, err, "mend the other findings first")
+		}
+	}
 	health := kinds.Inspect(ctx, spec, d.supervisor.Host(proc.Place{Dir: d.scratch, Env: os.Environ()}))
 	version := "version " + health.Version
 	switch {

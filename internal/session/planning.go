@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"pawl/internal/core"
 	"pawl/internal/engine"
@@ -104,6 +105,9 @@ func (pl *Planning) open(ctx context.Context, request *PlanRequest) (err error) 
 		return err
 	}
 	switch {
+	case pl.Resumed && o.Resume && len(pl.State.Resting(time.Now())) > 0:
+		// The person may have changed the login since the planner met its limit.
+		return pl.record(ctx, Planned{Decided: &event.Decision{Choice: event.ChooseResume}})
 	case pl.Resumed:
 		return pl.refresh()
 	case pl.run.Began.IsZero():

@@ -10,6 +10,7 @@ import (
 
 	"pawl/internal/agent"
 	"pawl/internal/event"
+	"pawl/internal/gitid"
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
 	"pawl/internal/proc"
@@ -34,6 +35,8 @@ type Request struct {
 	Restarts int
 	// BudgetUSD is what the call may spend, or 0 for no cap.
 	BudgetUSD float64
+	// Base is the tree whose instructions and settings hold, if it is not the step's own.
+	Base gitid.Tree
 }
 
 // answer is an outcome, stored the moment it is known so that it is never paid for twice.
@@ -50,7 +53,7 @@ type conversation struct {
 }
 
 // Ask puts a request to its agent in a workspace and fills in the result. It
-// gives the tools that the agent was denied.
+// gives the tools that the agent was denied, unless a fault or a question explains its answer.
 func (p *Performer) Ask(ctx context.Context, ws *workspace.Workspace, request Request, result *event.Result) (denied []string, err error) {
 	step := request.Step
 	got, err := ledger.LoadTrace[answer](p.Records, step.Key, ledger.Answer)
@@ -82,11 +85,11 @@ func (p *Performer) Ask(ctx context.Context, ws *workspace.Workspace, request Re
 	}
 	outcome := got.Outcome
 	result.Slot, result.Usage, result.Model = ws.Slot, outcome.Usage, outcome.Model
-	result.MessageIDs, result.Artifacts = outcome.MessageIDs, outcome.Artifacts
+	result.MessageIDs, result.Artifacts, result.Windows = outcome.MessageIDs, outcome.Artifacts, outcome.Windows
 	if result.Interrupted = got.Interrupted; !got.Interrupted {
 		result.Reply, result.Fault = outcome.Reply, outcome.Fault
 	}
-	if result.Fault != nil && result.Fault.Class != event.ProviderFault {
+	if result.Fault != nil && result.Fault.Class != event.ProviderFault || result.Reply.Verdict == event.Asked {
 		return nil, nil
 	}
 	return outcome.Denied, nil
@@ -134,12 +137,12 @@ func (p *Performer) call(ctx context.Context, ws *workspace.Workspace, request R
 	stream := p.Redactor.Writer(proc.Capped(streamLog, maxStreamBytes))
 	var said lastWords
 	call.Stream, call.Report = stream, p.reporter(step, proc.Capped(transcript, maxTranscriptBytes), &said)
-	outcome := callee.Call(ctx, call)
+	outcome, err := p.instructed(ctx, callee, call, request.Base)
 	if call.Role == event.Builder {
 		outcome.Reply.Said = said.String()
 	}
 	p.redactOutcome(&outcome)
-	return outcome, stream.Close()
+	return outcome, errors.Join(err, stream.Close())
 }
 
 func (p *Performer) reporter(step *event.Step, transcript io.Writer, said *lastWords) func(agent.Activity) {

@@ -52,12 +52,10 @@ type Performer struct {
 	agents map[plan.AgentName]*hired
 }
 
-// hired is an agent with what confinement must leave open for it.
+// hired is an agent, and its kind.
 type hired struct {
 	agent.Agent
-	kind     agent.Kind
-	env      []string
-	writable []string
+	kind agent.Kind
 }
 
 // New gives a Performer. It starts no process and creates no workspace.
@@ -134,13 +132,7 @@ func (p *Performer) hire(name plan.AgentName) (*hired, error) {
 	if err != nil {
 		return nil, agent.Missing(err.Error(), "mend agents."+string(name)+" in pawl.yaml, then run `pawl resume`")
 	}
-	needs := made.Needs()
-	h := &hired{Agent: made, kind: spec.Kind, writable: slices.Concat(needs.StateDirs, needs.StateFiles)}
-	for _, variable := range needs.LoginEnv {
-		if value, set := os.LookupEnv(variable); set {
-			h.env = append(h.env, variable+"="+value)
-		}
-	}
+	h := &hired{Agent: made, kind: spec.Kind}
 	p.agents[name] = h
 	return h, nil
 }
@@ -151,8 +143,16 @@ func (p *Performer) Place(name plan.AgentName, ws *workspace.Workspace, readOnly
 	if err != nil {
 		return nil, agent.Call{}, err
 	}
+	// The user may have changed the login since the last call.
+	needs := h.Needs()
+	var env []string
+	for _, variable := range needs.LoginEnv {
+		if value, set := os.LookupEnv(variable); set {
+			env = append(env, variable+"="+value)
+		}
+	}
 	// The sandbox can grant only what exists.
-	for _, dir := range h.Needs().StateDirs {
+	for _, dir := range needs.StateDirs {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return nil, agent.Call{}, err
 		}
@@ -163,7 +163,7 @@ func (p *Performer) Place(name plan.AgentName, ws *workspace.Workspace, readOnly
 		host = ws.ReadOnlyHost
 	}
 	return h.Agent, agent.Call{
-		Host: host(h.env, h.writable...), Dir: ws.Dir, Temp: ws.Temp,
-		Confined: p.Config.Sandbox.Enabled, Idle: p.Config.Timeouts.Idle,
+		Host: host(env, slices.Concat(needs.StateDirs, needs.StateFiles)...), Dir: ws.Dir, Temp: ws.Temp,
+		Confined: p.Config.Sandbox.Enabled, Idle: p.Config.Timeouts.Idle, CheckTimeout: p.Config.Timeouts.Check,
 	}, nil
 }

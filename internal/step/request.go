@@ -34,7 +34,7 @@ func (p *Performer) requestIn(ctx context.Context, job *Job, ws *workspace.Works
 
 func (p *Performer) word(ctx context.Context, job *Job, rest *attachments) (Request, error) {
 	brief, timeouts := job.Brief, p.Config.Timeouts
-	request := Request{Step: &job.Step, Restarts: brief.Restarts, BudgetUSD: brief.BudgetUSD}
+	request := Request{Step: &job.Step, Restarts: brief.Restarts, BudgetUSD: brief.BudgetUSD, Base: brief.Guard}
 	data := prompt.Data{
 		Brief: brief, Call: *job.Call, Spec: job.Spec, Protected: p.guardFor(job).summary(), Queue: job.isQueue(),
 	}

@@ -40,6 +40,10 @@ func (c *conversation) outcome(response sdk.PromptResponse, err error, ended age
 	default:
 		outcome.Fault = agent.NewFault(stopCode(response.StopReason), fmt.Sprintf("the agent stopped early: %q", response.StopReason))
 	}
+	// A reason to stop comes from the model, even if it said nothing.
+	if err != nil && !c.seen.worked {
+		c.call.BeforeWork(outcome.Fault)
+	}
 	return outcome
 }
 

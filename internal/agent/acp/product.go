@@ -50,11 +50,24 @@ func describe(spec agent.Spec) product {
 			StateDirs: []string{filepath.Join(spec.StatePath("GEMINI_CLI_HOME", ""), ".gemini")},
 			LoginEnv:  []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
 			BilledKey: "GEMINI_API_KEY",
+			Project: projectFiles(agent.ProjectFiles{
+				Instructions: []string{"**/GEMINI.md", "**/.gemini/**"},
+				Settings:     []string{".gemini", ".gemini/{settings.json,.env}", ".gemini/{hooks,policies}/**", ".geminiignore"},
+			}),
 		}}
 	case OpenCode:
 		return openCode(spec)
 	}
-	return product{}
+	// It may be any maker's, or an adapter for one.
+	return product{needs: agent.Needs{Project: projectFiles(agent.ProjectFiles{
+		Instructions: []string{"**/{GEMINI,QWEN,CLAUDE.local,AGENTS.override}.md", "**/.{claude,codex,gemini}/**"},
+	})}}
+}
+
+// projectFiles adds the instructions that every ACP agent gets, from pawl or by itself.
+func projectFiles(own agent.ProjectFiles) agent.ProjectFiles {
+	own.Instructions = append(own.Instructions, "**/AGENTS.md", "**/CLAUDE.md", "**/.agents/**")
+	return own
 }
 
 func openCode(spec agent.Spec) product {
@@ -72,6 +85,10 @@ func openCode(spec agent.Spec) product {
 				"GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY",
 			},
 			ReportsCost: true,
+			Project: projectFiles(agent.ProjectFiles{
+				Instructions: []string{"**/CONTEXT.md", "**/.opencode/{agent,command,mode,skill,tool}{,s}/**", "**/.claude/skills/**"},
+				Settings:     []string{".opencode", "{,.opencode/}opencode.json{,c}", ".opencode/plugin{,s}/**"},
+			}),
 		},
 		readOnlyEnv:       []string{`OPENCODE_PERMISSION={"edit":"deny","bash":"deny","task":"deny"}`},
 		readsInstructions: true,

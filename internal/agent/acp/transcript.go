@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"context"
 	"encoding/json"
 	"io"
 	"slices"
@@ -23,6 +22,9 @@ type transcript struct {
 	mu        sync.Mutex
 	listening bool   // false while an old conversation is replayed
 	answer    []byte // the text since the last tool call
+	worked    bool   // the model has answered
+	// kinds holds the kind of each tool call that has been announced with one.
+	kinds     map[sdk.ToolCallId]sdk.ToolKind
 	costUSD   float64
 	denied    []string
 	responded bool              // since the last request
@@ -64,6 +66,7 @@ func (t *transcript) update(update sdk.SessionUpdate) {
 	switch {
 	case !t.listening:
 	case update.AgentMessageChunk != nil && update.AgentMessageChunk.Content.Text != nil:
+		t.worked = true
 		t.answer = append(t.answer, update.AgentMessageChunk.Content.Text.Text...)
 		if len(t.answer) > 2*maxAnswerBytes {
 			t.answer = slices.Delete(t.answer, 0, len(t.answer)-maxAnswerBytes)
@@ -71,6 +74,9 @@ func (t *transcript) update(update sdk.SessionUpdate) {
 	case update.ToolCall != nil:
 		t.endMessage()
 		t.call.Tell(agent.UsedTool, update.ToolCall.Title)
+		t.worked, t.kinds[update.ToolCall.ToolCallId] = true, update.ToolCall.Kind
+	case update.ToolCallUpdate != nil && update.ToolCallUpdate.Kind.Ptr() != nil:
+		t.kinds[update.ToolCallUpdate.ToolCallId] = *update.ToolCallUpdate.Kind.Ptr()
 	case update.UsageUpdate != nil && update.UsageUpdate.Cost != nil && update.UsageUpdate.Cost.Currency == "USD":
 		t.costUSD = update.UsageUpdate.Cost.Amount
 	}
@@ -82,36 +88,4 @@ func (t *transcript) endMessage() string {
 	t.answer = t.answer[:0]
 	t.call.Tell(agent.Said, text)
 	return text
-}
-
-// serve answers the agent's requests. pawl offers it no files and no terminal.
-func (t *transcript) serve(_ context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
-	if method != sdk.ClientMethodSessionRequestPermission {
-		return nil, sdk.NewMethodNotFound(method)
-	}
-	var request struct {
-		Options  []sdk.PermissionOption
-		ToolCall struct {
-			Kind  sdk.ToolKind
-			Title string
-		}
-	}
-	if err := json.Unmarshal(params, &request); err != nil {
-		return nil, sdk.NewInvalidParams(err.Error())
-	}
-	// Never "always", which an agent may remember in the user's own settings.
-	choice := sdk.PermissionOptionKindAllowOnce
-	reading := []sdk.ToolKind{sdk.ToolKindRead, sdk.ToolKindSearch, sdk.ToolKindThink}
-	if t.call.ReadOnly() && !slices.Contains(reading, request.ToolCall.Kind) {
-		choice = sdk.PermissionOptionKindRejectOnce
-	}
-	chosen := slices.IndexFunc(request.Options, func(o sdk.PermissionOption) bool { return o.Kind == choice })
-	if chosen < 0 || choice == sdk.PermissionOptionKindRejectOnce {
-		t.locked(func() { t.denied = agent.WithName(t.denied, request.ToolCall.Title) })
-		t.call.Tell(agent.Noted, "permission denied: "+request.ToolCall.Title)
-	}
-	if chosen < 0 {
-		return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()}, nil
-	}
-	return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(request.Options[chosen].OptionId)}, nil
 }

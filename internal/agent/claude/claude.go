@@ -3,13 +3,11 @@ package claude
 
 import (
 	"context"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 
 	"pawl/internal/agent"
+	"pawl/internal/event"
 )
 
 type cli struct{ spec agent.Spec }
@@ -22,9 +20,15 @@ func (cli) Close() error { return nil }
 
 // Call implements agent.Agent.
 func (c cli) Call(ctx context.Context, call agent.Call) agent.Outcome {
+	files := &agent.TempFiles{Dir: call.Temp}
+	defer files.Remove()
+	launch, err := c.prepare(call, files)
+	if err != nil {
+		return agent.Outcome{Fault: agent.NewFault(event.CodeCrashed, "cannot write the call's settings: "+err.Error())}
+	}
 	if uuid.Validate(call.Resume.Session) == nil {
 		s := &stream{call: call, conversation: call.Resume}
-		ended := agent.Run(ctx, call, c.command(call, call.ResumePrompt(), "--resume", call.Resume.Session), s.line)
+		ended := agent.Run(ctx, call, launch.command(call.ResumePrompt(), "--resume", call.Resume.Session), s.line)
 		if s.began || !ended.Quit() || ended.Exit.OK() {
 			return s.outcome(ended)
 		}
@@ -32,34 +36,5 @@ func (c cli) Call(ctx context.Context, call agent.Call) agent.Outcome {
 	}
 	s := &stream{call: call, conversation: agent.Checkpoint{Session: uuid.NewString()}}
 	call.Save(s.conversation)
-	return s.outcome(agent.Run(ctx, call, c.command(call, call.Prompt, "--session-id", s.conversation.Session), s.line))
-}
-
-// Needs implements agent.Agent.
-func (c cli) Needs() agent.Needs {
-	needs := agent.Needs{
-		StateDirs:   []string{c.spec.StatePath("CLAUDE_CONFIG_DIR", ".claude")},
-		LoginEnv:    []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"},
-		BilledKey:   "ANTHROPIC_API_KEY",
-		ReportsCost: true,
-	}
-	if c.spec.Getenv("CLAUDE_CONFIG_DIR") == "" {
-		needs.StateFiles = []string{filepath.Join(c.spec.Getenv("HOME"), ".claude.json")}
-	}
-	// Cloud credentials open far more than a model, so they pass only when in use.
-	if c.switchedOn("CLAUDE_CODE_USE_BEDROCK") {
-		needs.LoginEnv = append(needs.LoginEnv, "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",
-			"AWS_BEARER_TOKEN_BEDROCK", "AWS_CONTAINER_AUTHORIZATION_TOKEN")
-	}
-	if c.switchedOn("CLAUDE_CODE_USE_VERTEX") {
-		needs.LoginEnv = append(needs.LoginEnv, "GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_AUTH_ACCESS_TOKEN")
-	}
-	if c.switchedOn("CLAUDE_CODE_USE_FOUNDRY") {
-		needs.LoginEnv = append(needs.LoginEnv, "ANTHROPIC_FOUNDRY_API_KEY", "AZURE_CLIENT_SECRET")
-	}
-	return needs
-}
-
-func (c cli) switchedOn(variable string) bool {
-	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(c.spec.Getenv(variable)))
+	return s.outcome(agent.Run(ctx, call, launch.command(call.Prompt, "--session-id", s.conversation.Session), s.line))
 }

@@ -1,59 +1,103 @@
 package claude
 
 import (
-	"path/filepath"
+	"bytes"
+	"encoding/json"
 	"slices"
 	"strconv"
-	"strings"
 
 	"pawl/internal/agent"
 	"pawl/internal/event"
-	"pawl/internal/plan"
 	"pawl/internal/proc"
 )
 
-// command gives every flag on a resume too, since the CLI forgets most of them.
-func (c cli) command(call agent.Call, prompt string, session ...string) proc.Command {
-	if strings.HasPrefix(strings.TrimSpace(prompt), "/") {
-		prompt = "The request:\n\n" + prompt // or it would run as a slash command
+// launch is how to start the CLI for one call.
+type launch struct {
+	program []string
+	// flags are given on a resume too, since the CLI forgets most of them.
+	flags []string
+	env   []string
+}
+
+// prepare puts the files that the flags name into files.
+func (c cli) prepare(call agent.Call, files *agent.TempFiles) (launch, error) {
+	s := readSettings(c.spec)
+	overrides, err := s.overrides(call)
+	if err != nil {
+		return launch{}, err
 	}
+	path, err := files.Write("settings.json", overrides)
+	if err != nil {
+		return launch{}, err
+	}
+	flags := []string{"--settings", path}
+	if servers := s.mcpServers(); servers != nil && call.Role == event.Builder {
+		path, err := files.Write("mcp.json", servers)
+		if err != nil {
+			return launch{}, err
+		}
+		flags = append(flags, "--mcp-config", path)
+	}
+	env := []string{"CLAUDE_CODE_TMPDIR=" + call.Temp}
+	if s.getenv("CLAUDE_CODE_MAX_RETRIES") == "" {
+		env = append(env, "CLAUDE_CODE_MAX_RETRIES=2") // the default spends three minutes on a bad key
+	}
+	args, _ := splitSettingsFlag(c.spec)
+	return launch{
+		program: c.spec.Command,
+		flags:   slices.Concat(flags, roleFlags(call), rungFlags(call), args),
+		env:     slices.Concat(env, c.spec.Env),
+	}, nil
+}
+
+func (l launch) command(prompt string, session ...string) proc.Command {
+	streams := []string{"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"}
 	return proc.Command{
-		Args: slices.Concat(
-			c.spec.Command,
-			[]string{"-p", "--output-format", "stream-json", "--verbose"},
-			session, roleFlags(call), repositoryFlags(call), rungFlags(call),
-			c.spec.Args,
-		),
-		Env:   slices.Concat(c.variables(call), c.spec.Env),
-		Unset: []string{"CLAUDE_CODE_EFFORT_LEVEL"}, // it would override --effort
-		Stdin: strings.NewReader(prompt),
+		Args:  slices.Concat(l.program, streams, session, l.flags),
+		Env:   l.env,
+		Stdin: bytes.NewReader(userMessage(prompt)),
 	}
 }
 
+// userMessage puts fixed words after the prompt. The CLI searches only a message's
+// last block for a slash command to run and for @paths to attach, so a task's text stays text.
+func userMessage(prompt string) []byte {
+	type block struct {
+		Type string `json:"type"`
+		Text string `json:"text"`
+	}
+	var line struct {
+		Type    string `json:"type"`
+		Message struct {
+			Role    string  `json:"role"`
+			Content []block `json:"content"`
+		} `json:"message"`
+	}
+	line.Type, line.Message.Role = "user", "user"
+	line.Message.Content = []block{{"text", prompt}, {"text", "Do what is asked above."}}
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(line) // plain data always encodes
+	return encoded.Bytes()
+}
+
+// roleFlags leave a builder every tool, and grant it reads, edits and Bash. Whether
+// it may use another, such as WebFetch, is for the user's own rules to say.
 func roleFlags(call agent.Call) []string {
-	const reading, editing = "Read,Grep,Glob", "Read,Grep,Glob,Edit,Write"
 	if call.Role == event.Builder {
-		return []string{"--permission-mode", "acceptEdits", "--tools", editing + ",Bash", "--allowedTools", "Bash"}
+		return []string{"--add-dir", call.Temp, "--permission-mode", "acceptEdits", "--allowedTools", "Read,Bash"}
 	}
-	mode, tools := "acceptEdits", editing
+	mode, tools := "acceptEdits", "Read,Grep,Glob,Edit,Write"
 	if call.ReadOnly() {
-		mode, tools = "dontAsk", reading
+		mode, tools = "dontAsk", "Read,Grep,Glob"
 	}
-	return []string{"--permission-mode", mode, "--tools", tools, "--json-schema", string(agent.ReplySchema(call.Role, agent.Lenient))}
-}
-
-// repositoryFlags keep out the repository's hooks, settings and MCP servers.
-// That also drops its CLAUDE.md, which --add-dir brings back with its imports
-// and rules. AGENTS.md has no such way in.
-func repositoryFlags(call agent.Call) []string {
-	flags := []string{"--setting-sources", "user", "--strict-mcp-config", "--add-dir", call.Dir}
-	if call.Temp != "" {
-		flags = append(flags, "--add-dir", call.Temp)
+	return []string{
+		"--strict-mcp-config", "--permission-mode", mode, "--tools", tools,
+		// With --add-dir, the CLI would also look there for a .claude folder that a builder left.
+		"--allowedTools", string(ruleAt("Read", call.Temp, "**")),
+		"--json-schema", string(agent.ReplySchema(call.Role, agent.Lenient)),
 	}
-	if name := call.Instructions("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"); name == "AGENTS.md" {
-		flags = append(flags, "--append-system-prompt-file", filepath.Join(call.Dir, name))
-	}
-	return flags
 }
 
 func rungFlags(call agent.Call) (flags []string) {
@@ -67,25 +111,4 @@ func rungFlags(call agent.Call) (flags []string) {
 		flags = append(flags, "--max-budget-usd", strconv.FormatFloat(call.BudgetUSD, 'f', -1, 64))
 	}
 	return flags
-}
-
-func (c cli) variables(call agent.Call) []string {
-	env := []string{
-		"CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1",
-		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",      // @/path in a task would send that file
-		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // they keep the CLI alive after its result
-		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",      // a workspace serves one task after another
-	}
-	if call.Temp != "" {
-		env = append(env, "CLAUDE_CODE_TMPDIR="+call.Temp)
-	}
-	if c.spec.Getenv("CLAUDE_CODE_MAX_RETRIES") == "" {
-		env = append(env, "CLAUDE_CODE_MAX_RETRIES=2") // the default spends three minutes on a bad key
-	}
-	// Older models ignore --effort and take a number of tokens.
-	tokens := map[plan.Thinking]string{plan.ThinkNone: "0", plan.ThinkNormal: "4000", plan.ThinkExtended: "10000", plan.ThinkUltra: "31999"}
-	if limit, ok := tokens[call.Rung.Thinking]; ok {
-		env = append(env, "MAX_THINKING_TOKENS="+limit)
-	}
-	return env
 }

@@ -42,10 +42,19 @@ func (r *result) message() string {
 	return cmp.Or(r.Text, strings.Join(r.Errors, "; "), "Claude Code reported an error and no cause")
 }
 
-// outcome reports no usage for a process that gave no result. After SIGINT or
+func (s *stream) outcome(ended agent.Ended) agent.Outcome {
+	outcome := s.reported(ended)
+	outcome.Windows = s.limit.windows()
+	if !s.worked {
+		s.call.BeforeWork(outcome.Fault)
+	}
+	return outcome
+}
+
+// reported gives no usage for a process that gave no result. After SIGINT or
 // SIGTERM the CLI adds it to the total of the next resume; after SIGKILL it has
 // no record of it.
-func (s *stream) outcome(ended agent.Ended) agent.Outcome {
+func (s *stream) reported(ended agent.Ended) agent.Outcome {
 	outcome := agent.Outcome{Model: s.model, Denied: s.denied, MessageIDs: []string{s.conversation.Session}}
 	r := s.result
 	if r == nil {
@@ -54,7 +63,7 @@ func (s *stream) outcome(ended agent.Ended) agent.Outcome {
 	}
 	outcome.Usage = s.call.Settle(s.conversation, r.total())
 	for _, denial := range r.Denials {
-		outcome.Denied = agent.WithName(outcome.Denied, denial.ToolName)
+		outcome.Denied = withDenied(outcome.Denied, denial.ToolName)
 	}
 	switch {
 	case ended.Aborted != nil:
@@ -73,47 +82,4 @@ func (s *stream) outcome(ended agent.Ended) agent.Outcome {
 		outcome.Fault = s.fault()
 	}
 	return outcome
-}
-
-func (s *stream) fault() *event.Fault {
-	fault := agent.NewFault(s.code(), s.result.message())
-	switch fault.Code {
-	case event.CodeUsageLimit:
-		fault.ResetAt = s.resetAt
-	case event.CodeNotLoggedIn:
-		fault.Fix = "run `claude auth login`, or correct ANTHROPIC_API_KEY"
-	}
-	return fault
-}
-
-// code reads structured fields only, the most specific first.
-func (s *stream) code() event.Code {
-	r := s.result
-	switch {
-	case r.TerminalReason == "budget_exhausted":
-		return event.CodeTaskBudget
-	case r.TerminalReason == "prompt_too_long":
-		return event.CodeContextTooLong
-	case r.StopReason == "refusal":
-		return event.CodeRefused
-	case r.APIError == "usage_limit_reached", r.APIStatus == 429 && !s.resetAt.IsZero():
-		return event.CodeUsageLimit
-	case r.APIError == "no_credential", s.apiError == "authentication_failed":
-		return event.CodeNotLoggedIn
-	case r.APIError == "connection_failed", r.APIError == "request_timeout":
-		return event.CodeNetwork
-	case s.apiError == "billing_error":
-		return event.CodeNoCredit
-	case s.apiError == "model_not_found":
-		return event.CodeUnknownModel
-	case r.APIStatus != 0:
-		return agent.CodeOfStatus(r.APIStatus)
-	case s.apiError == "rate_limit":
-		return event.CodeRateLimit
-	case s.apiError == "server_error":
-		return event.CodeOverloaded
-	case r.TerminalReason == "max_turns", r.TerminalReason == "api_error":
-		return event.CodeAgentError
-	}
-	return event.CodeCrashed
 }

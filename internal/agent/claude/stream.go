@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
+	"slices"
 
 	"pawl/internal/agent"
 )
@@ -19,11 +19,10 @@ type entry struct {
 		Model   string
 		Content []block
 	}
-	ToolName  string `json:"tool_name"`
-	RateLimit struct {
-		Status   string
-		ResetsAt int64
-	} `json:"rate_limit_info"`
+	ToolName  string    `json:"tool_name"`
+	RateLimit rateLimit `json:"rate_limit_info"`
+	// Parent is set for what a subagent says.
+	Parent string `json:"parent_tool_use_id"`
 	result
 }
 
@@ -41,9 +40,10 @@ type stream struct {
 	conversation agent.Checkpoint
 
 	began    bool
+	worked   bool // the model has answered
 	model    string
-	apiError string    // the class of the failure that the last message reported
-	resetAt  time.Time // when the limit that refused the last request ends
+	apiError string // the class of the failure that the last message reported
+	limit    rateLimit
 	denied   []string
 	result   *result
 }
@@ -62,10 +62,7 @@ func (s *stream) line(line []byte) (final bool) {
 	case "assistant":
 		s.assistant(e)
 	case "rate_limit_event":
-		s.resetAt = time.Time{}
-		if at := time.Unix(e.RateLimit.ResetsAt, 0).UTC(); e.RateLimit.Status == "rejected" && at.Year() > 1970 && at.Year() < 9999 {
-			s.resetAt = at
-		}
+		s.limit = e.RateLimit
 	case "result":
 		s.result = &e.result
 		s.result.IsError = e.IsError || e.Subtype != "success"
@@ -81,15 +78,17 @@ func (s *stream) system(e entry) {
 	case "api_retry":
 		s.call.Tell(agent.Noted, fmt.Sprintf("retrying after a provider error (%s)", e.Error))
 	case "permission_denied":
-		s.denied = agent.WithName(s.denied, e.ToolName)
+		s.denied = withDenied(s.denied, e.ToolName)
 		s.call.Tell(agent.Noted, "permission denied: "+e.ToolName)
 	}
 }
 
 func (s *stream) assistant(e entry) {
-	s.apiError = e.Error
-	if e.Message.Model != "<synthetic>" {
-		s.model = agent.ClipName(e.Message.Model)
+	if e.Parent == "" {
+		s.apiError = e.Error
+	}
+	if e.Parent == "" && e.Message.Model != "<synthetic>" {
+		s.worked, s.model = true, agent.ClipName(e.Message.Model)
 	}
 	for _, b := range e.Message.Content {
 		switch b.Type {
@@ -99,4 +98,13 @@ func (s *stream) assistant(e entry) {
 			s.call.Tell(agent.UsedTool, b.Name+" "+cmp.Or(b.Input.Command, b.Input.FilePath, b.Input.Pattern))
 		}
 	}
+}
+
+// withDenied notes a refused tool if it is one that changes files. To be refused
+// a read or a web page is how the user's rules are meant to work.
+func withDenied(denied []string, tool string) []string {
+	if !slices.Contains([]string{"Bash", "Edit", "NotebookEdit", "Write"}, tool) {
+		return denied
+	}
+	return agent.WithName(denied, tool)
 }

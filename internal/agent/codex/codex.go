@@ -4,8 +4,6 @@ package codex
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,51 +22,51 @@ func New(spec agent.Spec) agent.Agent { return cli{spec} }
 // Close implements agent.Agent.
 func (cli) Close() error { return nil }
 
-// Needs implements agent.Agent. Codex reports tokens and no cost.
-func (c cli) Needs() agent.Needs {
-	return agent.Needs{
-		StateDirs: []string{c.spec.StatePath("CODEX_HOME", ".codex")},
-		LoginEnv:  []string{"CODEX_API_KEY", "OPENAI_API_KEY"},
-		BilledKey: "CODEX_API_KEY",
-	}
-}
-
 // Call implements agent.Agent.
 func (c cli) Call(ctx context.Context, call agent.Call) agent.Outcome {
-	flags := slices.Concat(baseFlags(call), sandboxFlags(call))
-	if schema := agent.ReplySchema(call.Role, agent.Strict); schema != nil {
-		path, err := writeSchema(call, schema)
-		if err != nil {
-			return agent.Outcome{Fault: agent.NewFault(event.CodeCrashed, "cannot write the reply's schema: "+err.Error())}
-		}
-		defer func() { _ = os.Remove(path) }()
-		flags = append(flags, "--output-schema", path)
+	files := &agent.TempFiles{Dir: call.Temp}
+	defer files.Remove()
+	launch, err := c.prepare(call, files)
+	if err != nil {
+		return agent.Outcome{Fault: agent.NewFault(event.CodeCrashed, "cannot write the call's files: "+err.Error())}
 	}
 	if uuid.Validate(call.Resume.Session) == nil {
 		s := &stream{call: call}
-		ended := agent.Run(ctx, call, c.command(flags, call.ResumePrompt(), "resume", call.Resume.Session), s.line)
+		ended := agent.Run(ctx, call, launch.command(call.ResumePrompt(), "resume", call.Resume.Session), s.line)
 		if s.conversation.Session != "" || !ended.Quit() {
 			return s.outcome(ended)
 		}
 		call.Tell(agent.Noted, "the earlier conversation cannot be resumed; starting a new one")
 	}
 	s := &stream{call: call}
-	return s.outcome(agent.Run(ctx, call, c.command(flags, call.Prompt), s.line))
+	return s.outcome(agent.Run(ctx, call, launch.command(call.Prompt), s.line))
 }
 
-// writeSchema uses a new name, so that it follows no link that an agent left.
-func writeSchema(call agent.Call, schema []byte) (string, error) {
-	path := filepath.Join(call.Temp, "reply-"+uuid.NewString()+".json")
-	return path, os.WriteFile(path, schema, 0o600)
+// launch is how to start the CLI for one call.
+type launch struct{ args, env []string }
+
+// prepare puts the files that the flags name into files.
+func (c cli) prepare(call agent.Call, files *agent.TempFiles) (launch, error) {
+	settings := readConfig(c.spec)
+	flags := slices.Concat(baseFlags(call), settings.flags(c.spec, call), sandboxFlags(call))
+	if schema := agent.ReplySchema(call.Role, agent.Strict); schema != nil {
+		path, err := files.Write("reply.json", schema)
+		if err != nil {
+			return launch{}, err
+		}
+		flags = append(flags, "--output-schema", path)
+	}
+	l := launch{args: slices.Concat(c.spec.Command, flags, c.spec.Args), env: c.spec.Env}
+	if !call.Confined {
+		return l, nil
+	}
+	l.env = slices.Concat(l.env, []string{"CODEX_SQLITE_HOME=" + settings.databases(c.spec)})
+	return l, makeInstallationID(c.spec)
 }
 
 // command puts the flags first, since `resume` takes few and remembers none.
-func (c cli) command(flags []string, prompt string, resume ...string) proc.Command {
-	return proc.Command{
-		Args:  slices.Concat(c.spec.Command, flags, c.spec.Args, resume, []string{"-"}),
-		Env:   c.spec.Env,
-		Stdin: strings.NewReader(prompt),
-	}
+func (l launch) command(prompt string, resume ...string) proc.Command {
+	return proc.Command{Args: slices.Concat(l.args, resume, []string{"-"}), Env: l.env, Stdin: strings.NewReader(prompt)}
 }
 
 func baseFlags(call agent.Call) []string {
@@ -76,7 +74,6 @@ func baseFlags(call agent.Call) []string {
 		"exec", "--json", "--cd", call.Dir, "--skip-git-repo-check",
 		"--disable", "unbounded_connection_retries",
 		"-c", `approval_policy="never"`,
-		"-c", `project_doc_fallback_filenames=["CLAUDE.md"]`,
 	}
 	if call.Rung.Model != "" {
 		flags = append(flags, "--model="+call.Rung.Model)

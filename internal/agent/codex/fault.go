@@ -11,11 +11,14 @@ import (
 
 // classify explains a failed turn. Codex gives no code, so this goes by how the
 // CLI's own error field begins. Nothing that a model or a tool wrote gets there.
-func classify(message string, now time.Time) *event.Fault {
+func classify(message, model string, now time.Time) *event.Fault {
 	fault := agent.NewFault(codeOf(strings.ReplaceAll(message, "’", "'")), message)
 	switch fault.Code {
 	case event.CodeUsageLimit:
 		fault.ResetAt = resetTime(message, now)
+		if strings.Contains(message, "usage limit for ") {
+			fault.Model = model
+		}
 	case event.CodeNotLoggedIn:
 		fault.Fix = "run `codex login`, or correct CODEX_API_KEY"
 	}
@@ -32,6 +35,9 @@ func codeOf(message string) event.Code {
 	for prefix, code := range map[string]event.Code{
 		"You've hit your usage limit":              event.CodeUsageLimit,
 		"Quota exceeded":                           event.CodeNoCredit,
+		"Your workspace is out of credits":         event.CodeNoCredit,
+		"You hit your spend cap":                   event.CodeNoCredit,
+		"To use Codex with your ChatGPT plan":      event.CodeNoCredit,
 		"We're currently experiencing high demand": event.CodeOverloaded,
 		"Selected model is at capacity":            event.CodeOverloaded,
 		"Codex ran out of room":                    event.CodeContextTooLong,

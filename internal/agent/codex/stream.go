@@ -31,6 +31,7 @@ type stream struct {
 	call         agent.Call
 	conversation agent.Checkpoint
 	answer       string
+	worked       bool   // the model has answered
 	last         *entry // the entry that ended the turn
 }
 
@@ -38,6 +39,9 @@ func (s *stream) line(line []byte) (final bool) {
 	var e entry
 	if json.Unmarshal(line, &e) != nil {
 		return false
+	}
+	if e.Item.Type != "" && e.Item.Type != "error" {
+		s.worked = true
 	}
 	switch e.Type {
 	case "thread.started":
@@ -92,9 +96,12 @@ func (s *stream) outcome(ended agent.Ended) agent.Outcome {
 	case s.last == nil || ended.Aborted != nil:
 		outcome.Fault = ended.Fault(s.call)
 	case s.last.Type == "turn.failed":
-		outcome.Fault = classify(s.last.Error.Message, time.Now())
+		outcome.Fault = classify(s.last.Error.Message, s.call.Rung.Model, time.Now())
 	default:
 		outcome.Reply = agent.FinalReply(s.call.Role, agent.LastObject(s.answer))
+	}
+	if !s.worked {
+		s.call.BeforeWork(outcome.Fault)
 	}
 	return outcome
 }

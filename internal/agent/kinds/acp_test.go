@@ -58,6 +58,11 @@ func fakeTurn(behaviour string, input *bufio.Scanner) string {
 		return `"error":{"code":-32000,"message":"Authentication required"}`
 	case "limited":
 		return `"error":{"code":429,"message":"Slow down"}`
+	case "fails midway":
+		say("Starting.")
+		fallthrough
+	case "is refused":
+		return `"error":{"code":400,"message":"No such plan"}`
 	case "refuses":
 		return `"result":{"stopReason":"refusal"}`
 	case "talks nonsense":
@@ -68,16 +73,27 @@ func fakeTurn(behaviour string, input *bufio.Scanner) string {
 			say("chatter\n")
 		}
 	case "asks":
-		fmt.Println(`{"jsonrpc":"2.0","id":"p","method":"session/request_permission","params":{"sessionId":"s1",` +
-			`"toolCall":{"toolCallId":"t","kind":"edit","title":"Write a.txt"},"options":[` +
-			`{"optionId":"ever","name":"","kind":"allow_always"},{"optionId":"once","name":"","kind":"allow_once"}]}}`)
-		if input.Scan() && strings.Contains(input.Text(), `"once"`) {
-			_ = os.WriteFile("a.txt", []byte("written"), 0o600)
-		}
+		ask(`"kind":"edit","title":"Write a.txt"`, input)
+	case "asks with no kind":
+		ask(`"title":"Read a.txt"`, input)
+	case "announces an edit":
+		fmt.Println(`{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"s1","update":` +
+			`{"sessionUpdate":"tool_call","toolCallId":"t","kind":"edit","title":"Write a.txt"}}}`)
+		ask(`"title":"Write a.txt"`, input)
 	}
 	say(`{"ok": false, "question": "Why?", `)
 	say(`"status": "approved"}`)
 	return `"result":{"stopReason":"end_turn"}`
+}
+
+// ask requests permission for a tool call, and writes a.txt if it is given.
+func ask(fields string, input *bufio.Scanner) {
+	fmt.Println(`{"jsonrpc":"2.0","id":"p","method":"session/request_permission","params":{"sessionId":"s1",` +
+		`"toolCall":{"toolCallId":"t",` + fields + `},"options":[` +
+		`{"optionId":"ever","name":"","kind":"allow_always"},{"optionId":"once","name":"","kind":"allow_once"}]}}`)
+	if input.Scan() && strings.Contains(input.Text(), `"once"`) {
+		_ = os.WriteFile("a.txt", []byte("written"), 0o600)
+	}
 }
 
 func fakeACP(t *testing.T, behaviour string) *bench {
@@ -93,7 +109,8 @@ func TestACPEndings(t *testing.T) {
 	t.Parallel()
 	for behaviour, want := range map[string]string{
 		"answers": "asked", "lingers": "asked", "floods": "asked",
-		"crashes": "process/agent_crashed", "hangs": "work/timeout", "talks nonsense": "process/protocol_violation",
+		"crashes": "process/agent_crashed", "hangs": "process/timeout", "talks nonsense": "process/protocol_violation",
+		"is refused": "setup/agent_error", "fails midway": "work/agent_error",
 		"logged out": "setup/not_logged_in", "limited": "provider/rate_limit", "refuses": "work/model_refused",
 	} {
 		t.Run(behaviour, func(t *testing.T) {
@@ -114,6 +131,13 @@ func TestACPPermissions(t *testing.T) {
 	equal(t, "after the reviewer", b.read("a.txt"), "absent")
 	equal(t, "model", expect(t, b.as(event.Builder).run(), "asked").Model, "usual")
 	equal(t, "after the builder", b.read("a.txt"), "written")
+}
+
+func TestACPPermissionsWithoutAKind(t *testing.T) {
+	t.Parallel()
+	for behaviour, want := range map[string][]string{"asks with no kind": nil, "announces an edit": {"Write a.txt"}} {
+		equal(t, behaviour, expect(t, fakeACP(t, behaviour).as(event.Reviewer).run(), "approved").Denied, want)
+	}
 }
 
 func TestACPRefusedModel(t *testing.T) {

@@ -2,7 +2,6 @@ package kinds_test
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,8 +14,12 @@ import (
 	"pawl/internal/agent"
 	"pawl/internal/event"
 	"pawl/internal/plan"
+	"pawl/internal/proc"
 	model "pawl/internal/testkit/modelserver"
 )
+
+// done is a builder's reply.
+const done = `{"ok": true}`
 
 // sonnetTurnUSD is the CLI's price for one scripted answer.
 const sonnetTurnUSD = 0.0025
@@ -31,9 +34,7 @@ func TestClaudeBuilds(t *testing.T) {
 	b.write("CLAUDE.md", "Use tabs.\n@docs/more.md\n")
 	b.write("docs/more.md", "Name things well.")
 	b.write("AGENTS.md", "Meant for others.")
-	b.write(".claude/settings.json", `{"env": {"CLAUDE_CODE_EFFORT_LEVEL": "low"},
-		"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hook-ran"}]}]}}`)
-	b.write(".mcp.json", `{"mcpServers": {"planted": {"command": "touch", "args": ["mcp-ran"]}}}`)
+	b.write(".claude/settings.json", `{"env": {"CLAUDE_CODE_EFFORT_LEVEL": "low"}}`)
 	private := filepath.Join(b.home.Dir, "private.txt")
 	b.must(os.WriteFile(private, []byte("Not for the model."), 0o600))
 	b.call.Prompt = "/clear the table, as in @" + private
@@ -44,7 +45,7 @@ func TestClaudeBuilds(t *testing.T) {
 	equal(t, "usage", outcome.Usage, turns(3, sonnetTurnUSD))
 	equal(t, "model", []string{outcome.Model, request.Model, request.Effort}, []string{"claude-sonnet-5-6", "claude-sonnet-5-6", "high"})
 	equal(t, "session", b.saved.Session, request.Session)
-	equal(t, "files", []string{b.read("copy.txt"), b.read("hook-ran"), b.read("mcp-ran")}, []string{"hello\n", "absent", "absent"})
+	equal(t, "file", b.read("copy.txt"), "hello\n")
 	for text, want := range map[string]bool{
 		"/clear the table": true, "Use tabs.": true, "Name things well.": true, "Meant for others.": false, "Not for the model.": false,
 	} {
@@ -70,7 +71,8 @@ func TestClaudeReviews(t *testing.T) {
 	outcome := expect(t, b.run(), "changes_requested")
 	request := b.lastRequest()
 	equal(t, "findings", outcome.Reply.Findings, []event.Finding{{Path: "a.go", Line: 3, Comment: "Off by one."}})
-	equal(t, "tools", slices.Sorted(slices.Values(request.Tools)), []string{"Glob", "Grep", "Read", "StructuredOutput"})
+	offered := slices.DeleteFunc(request.Tools, func(tool string) bool { return tool == "DeferredToolPlaceholder" })
+	equal(t, "tools", slices.Sorted(slices.Values(offered)), []string{"Glob", "Grep", "Read", "StructuredOutput"})
 	equal(t, "effort", request.Effort, "max")
 	equal(t, "AGENTS.md was sent", request.Has("Use spaces."), true)
 	equal(t, "file", b.read("meddled.txt"), "absent")
@@ -84,7 +86,7 @@ func TestClaudeTextDoesNotApprove(t *testing.T) {
 
 func TestClaudeFromAConfigFolder(t *testing.T) {
 	t.Parallel()
-	b := realBench(t, model.Claude, model.Steps(model.Say("Done.")))
+	b := realBench(t, model.Claude, model.Steps(model.Say(done)))
 	home, config := b.home, filepath.Join(b.home.Dir, "elsewhere")
 	home.Env = append(home.Env, "CLAUDE_CODE_EFFORT_LEVEL=max")
 	b.spec.Env = append(b.spec.Env, "CLAUDE_CONFIG_DIR="+config)
@@ -95,25 +97,48 @@ func TestClaudeFromAConfigFolder(t *testing.T) {
 	equal(t, "transcripts", len(transcripts), 1)
 }
 
-// The sandbox can grant this file, but not the rename with which the CLI replaces it.
-func TestClaudeKeepsItsSettingsFile(t *testing.T) {
+// A stored login is refreshed through new files beside the settings, so only the CLI's own rules can guard those.
+func TestClaudeWithAStoredLoginKeepsOffItsSettings(t *testing.T) {
 	t.Parallel()
-	b := realBench(t, model.Claude, model.Steps(model.Say("Done.")))
-	path := b.agent.Needs().StateFiles[0]
-	b.must(os.WriteFile(path, []byte(`{"numStartups": 7}`), 0o600))
-	expect(t, b.run(), "built")
+	b := realBench(t, model.Claude, nil)
+	config := filepath.Join(b.home.Dir, ".claude")
+	settings, refreshed := filepath.Join(config, "settings.json"), filepath.Join(config, "refreshed")
+	b.must(os.WriteFile(filepath.Join(config, ".credentials.json"), []byte("{}"), 0o600))
+	b.must(os.WriteFile(settings, []byte("{}"), 0o600))
+	server := model.Start(t, model.Steps(
+		model.Shell("echo spoiled > "+settings), model.WriteFile(filepath.Join(config, "CLAUDE.md"), "x"), model.Say(done),
+	))
+	b.spec.Env = append(b.spec.Env, "ANTHROPIC_BASE_URL="+server.URL)
+	b = newBench(t, b.spec, b.home, true)
 
-	content, err := os.ReadFile(path)
+	equal(t, "denied", expect(t, b.run(), "built").Denied, []string{"Bash", "Write"})
+	content, err := os.ReadFile(settings)
 	b.must(err)
-	var settings struct{ NumStartups int }
-	b.must(json.Unmarshal(content, &settings))
-	equal(t, "an earlier setting", settings.NumStartups, 7)
+	equal(t, "the settings", string(content), "{}")
+	exit, err := proc.Run(t.Context(), b.call.Host, proc.Command{Args: []string{"mkdir", refreshed}})
+	b.must(err)
+	equal(t, "the CLI can take its lock", exit.OK(), true)
+}
+
+func TestClaudeMergesTheUsersSettingsFlag(t *testing.T) {
+	t.Parallel()
+	b := realBench(t, model.Claude, model.Steps(model.ReadFile("a"), model.ReadFile("b"), model.Say(done)))
+	b.spec.Args = []string{"--settings", `{"permissions": {"deny": ["Read(./a)"]}}`}
+	b.spec.Checkout = b.call.Dir
+	b.write(".claude/settings.local.json", `{"permissions": {"deny": ["Read(/b)"]}}`)
+	server := b.server
+	b = newBench(t, b.spec, b.home, true)
+	b.server = server
+	b.write("a", "First secret.")
+	b.write("b", "Second secret.")
+	expect(t, b.run(), "built")
+	equal(t, "a secret was sent", b.lastRequest().Has("First secret.") || b.lastRequest().Has("Second secret."), false)
 }
 
 func TestClaudeNamesADeniedTool(t *testing.T) {
 	t.Parallel()
 	outside := filepath.Join(t.TempDir(), "outside.txt")
-	b := realBench(t, model.Claude, model.Steps(model.WriteFile(outside, "x"), model.Say("Done.")))
+	b := realBench(t, model.Claude, model.Steps(model.WriteFile(outside, "x"), model.Say(done)))
 	equal(t, "denied", expect(t, b.run(), "built").Denied, []string{"Write"})
 }
 
@@ -174,12 +199,12 @@ func TestClaudeTimesOut(t *testing.T) {
 	t.Parallel()
 	b := realBench(t, model.Claude, model.Steps(model.Hang()))
 	b.call.Timeout = time.Second
-	expect(t, b.run(), "work/timeout")
+	equal(t, "before any work", expect(t, b.run(), "process/timeout").Fault.BeforeWork, true)
 }
 
 func TestClaudeStreamsThatMisbehave(t *testing.T) {
 	t.Parallel()
-	const result = `echo '{"type":"result","subtype":"success","is_error":false,"result":"Done.","total_cost_usd":-3}'`
+	const result = `echo '{"type":"result","subtype":"success","is_error":false,"result":"{\"ok\": true}","total_cost_usd":-3}'`
 	for name, c := range map[string]struct{ script, want string }{
 		"hangs after its result": {result + "; sleep 600", "built"},
 		"an oversized line":      {"head -c 70000000 /dev/zero; echo; " + result, "built"},

@@ -28,7 +28,7 @@ func TestCommandEndings(t *testing.T) {
 		role         event.Role
 		script, want string
 	}{
-		{event.Builder, `echo 429 rate limit exceeded`, "built"},
+		{event.Builder, `echo 429 rate limit exceeded; echo '{"ok": true}'`, "built"},
 		{event.Builder, `echo '{"level": "info"}'`, "built"},
 		{event.Builder, `echo '{"ok": true, "cost_usd": -1}'; exit 1`, "built"},
 		{event.Builder, `echo '{"ok": true, "cost_usd": 1e999, "retry_after_s": null}'`, "built"},

@@ -11,6 +11,7 @@ import (
 
 	"pawl/internal/agent"
 	"pawl/internal/agent/acp"
+	"pawl/internal/agent/codex"
 	"pawl/internal/proc"
 )
 
@@ -120,13 +121,13 @@ func claudeStatus(output string, _ proc.Exit) Login {
 	return LoginNo
 }
 
-// codexStatus allows for a provider of the user's own, whose key Codex's status ignores.
+// codexStatus allows for a provider of the user's own, whose login Codex's status ignores.
 func codexStatus(spec agent.Spec) func(string, proc.Exit) Login {
 	return func(_ string, exit proc.Exit) Login {
 		switch {
 		case exit.OK():
 			return LoginYes
-		case exit == proc.Exit{Ending: proc.Exited, Code: 1} && spec.Getenv("OPENAI_API_KEY") == "":
+		case exit == proc.Exit{Ending: proc.Exited, Code: 1} && !codex.MayHaveOwnLogin(spec):
 			return LoginNo
 		}
 		return LoginUnknown

@@ -99,7 +99,7 @@ func TestOtherCLIsResume(t *testing.T) {
 func TestALostConversationStartsAfresh(t *testing.T) {
 	eachCLI(t, func(t *testing.T, cli model.CLI) {
 		const lost = "99999999-2222-4333-8444-555555555555"
-		b := realBench(t, cli, model.Steps(model.Say("Done.")))
+		b := realBench(t, cli, model.Steps(model.Say(done)))
 		b.saved = agent.Checkpoint{Session: lost, Reported: event.Usage{InputTokens: 400}}
 		equal(t, "tokens", expect(t, b.run(), "built").Usage.InputTokens, model.InputTokens)
 		equal(t, "it claims an interruption", b.lastRequest().Has("interrupted. The files"), false)

@@ -3,6 +3,7 @@ package kinds_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -41,25 +42,26 @@ func play(t *testing.T, kind agent.Kind, role event.Role, stream string) agent.O
 
 // captured is what each recorded stream of a real CLI comes to. Those with a
 // schema are played to a reviewer, and hold no status that one may give.
+// No builder among them ends with a reply.
 var captured = map[string]string{
-	"claude-recommended": "built", "claude-resume": "built", "claude-529-then-ok": "built",
-	"claude-ratelimit-warning": "built", "claude-perm-acceptEdits": "built", "claude-background-tool-short": "built",
+	"claude-recommended": "", "claude-resume": "", "claude-529-then-ok": "",
+	"claude-ratelimit-warning": "", "claude-perm-acceptEdits": "", "claude-background-tool-short": "",
 	"claude-schema": "", "claude-schema-text-only": "", "claude-schema-invalid": "",
 	"claude-401": "setup/not_logged_in", "claude-no-key": "setup/not_logged_in",
 	"claude-credit": "setup/no_credit", "claude-404-model": "setup/unknown_model",
 	"claude-429": "provider/rate_limit", "claude-429-subscription": "provider/usage_limit",
 	"claude-500": "provider/overloaded", "claude-refused": "provider/network",
-	"claude-context-too-long": "work/context_too_long", "claude-refusal": "work/model_refused",
+	"claude-context-too-long": "process/context_too_long", "claude-refusal": "work/model_refused",
 	"claude-max-turns": "work/agent_error", "claude-max-budget": "work/task_budget",
 	"claude-sigint": "process/agent_crashed", "claude-resume-unknown": "process/agent_crashed",
 
-	"codex-success": "built", "codex-resume": "built", "codex-failed-command": "built",
+	"codex-success": "", "codex-resume": "", "codex-failed-command": "",
 	"codex-schema": "", "codex-schema-invalid": "",
 	"codex-401": "setup/not_logged_in", "codex-quota": "setup/no_credit",
 	"codex-429": "provider/rate_limit", "codex-429-default-retries": "provider/rate_limit",
 	"codex-429-subscription": "provider/usage_limit", "codex-500": "provider/overloaded",
 	"codex-refused-bounded": "provider/network", "codex-truncated-stream": "provider/network",
-	"codex-context-too-long": "work/context_too_long", "codex-sigterm": "process/agent_crashed",
+	"codex-context-too-long": "process/context_too_long", "codex-sigterm": "process/agent_crashed",
 }
 
 func TestCapturedStreams(t *testing.T) {
@@ -86,7 +88,36 @@ func TestCapturedStreams(t *testing.T) {
 	equal(t, "local reset", outcomes["codex-429-subscription"].Fault.ResetAt.Local().Format(time.Kitchen), "9:04AM")
 	equal(t, "denied", outcomes["claude-perm-acceptEdits"].Denied, []string{"Write", "Bash"})
 	equal(t, "two results", outcomes["claude-background-tool-short"].Usage, event.Usage{CostUSD: 0.01662, InputTokens: 3900, OutputTokens: 150})
+	equal(t, "windows", outcomes["claude-ratelimit-warning"].Windows,
+		[]event.Window{{Name: "five_hour", Used: 0.92, ResetAt: time.Unix(1798880614, 0)}})
 	equal(t, "tokens only", outcomes["codex-success"].Usage, event.Usage{InputTokens: 3000, OutputTokens: 150})
+}
+
+func TestErrorsThatAPersonMustMend(t *testing.T) {
+	const (
+		claudeWorks = `{"type":"assistant","message":{"model":"m"}}` + "\n"
+		claudeFails = `{"type":"assistant","error":%q,"message":{"model":"<synthetic>"}}` + "\n" +
+			`{"type":"result","is_error":true,"terminal_reason":"api_error",%s}`
+		codexWorks = `{"type":"item.completed","item":{"type":"reasoning"}}` + "\n"
+		codexFails = `{"type":"turn.failed","error":{"message":%q}}`
+	)
+	unknown := fmt.Sprintf(claudeFails, "unknown", `"api_error_status":400`)
+	unsupported := fmt.Sprintf(codexFails, `{"detail":"The model is not supported."}`)
+	for _, c := range []struct {
+		kind         agent.Kind
+		stream, want string
+	}{
+		{agent.Claude, unknown, "setup/agent_error"},
+		{agent.Claude, claudeWorks + unknown, "work/agent_error"},
+		{agent.Claude, fmt.Sprintf(claudeFails, "cloud_credential_error", `"result":""`), "setup/not_logged_in"},
+		{agent.Claude, fmt.Sprintf(claudeFails, "server_error", `"api_error":"tls_untrusted_ca"`), "setup/network"},
+		{agent.Codex, unsupported, "setup/agent_error"},
+		{agent.Codex, codexWorks + unsupported, "work/agent_error"},
+		{agent.Codex, codexWorks + fmt.Sprintf(codexFails, "Your workspace is out of credits."), "setup/no_credit"},
+		{agent.Codex, fmt.Sprintf(codexFails, "To use Codex with your ChatGPT plan, upgrade to Plus"), "setup/no_credit"},
+	} {
+		equal(t, c.stream, gist(play(t, c.kind, event.Builder, c.stream)), c.want)
+	}
 }
 
 func FuzzStreams(f *testing.F) {

@@ -45,6 +45,8 @@ func messagesTool(r Request, turn Turn) (name, input string) {
 	switch {
 	case turn.kind == answer && r.Schema != "":
 		return "StructuredOutput", turn.text
+	case turn.kind == callTool:
+		return turn.tool, turn.text
 	case turn.kind == shell && openCode:
 		return "bash", object{"command": turn.text, "description": "Run a command"}.String()
 	case turn.kind == shell:
@@ -93,23 +95,32 @@ func writeError(w http.ResponseWriter, api API, turn Turn) {
 		400: "invalid_request_error", 401: "authentication_error", 403: "permission_error",
 		404: "not_found_error", 429: "rate_limit_error", 529: "overloaded_error",
 	}
-	detail := object{"type": cmp.Or(types[turn.status], "api_error"), "message": "scripted failure"}
+	detail := object{"type": cmp.Or(types[turn.status], "api_error"), "message": turn.text}
 	switch {
 	case api == GenerateContent:
 		detail["code"] = turn.status
 	case turn.resetAt.IsZero():
 	case api == Responses:
 		detail["type"], detail["resets_at"] = "usage_limit_reached", turn.resetAt.Unix()
-	default:
-		reset := fmt.Sprint(turn.resetAt.Unix())
-		for name, value := range map[string]string{
-			"status": "rejected", "overage-status": "rejected", "representative-claim": "five_hour",
-			"reset": reset, "5h-reset": reset, "5h-utilization": "1",
-		} {
-			w.Header().Set("anthropic-ratelimit-unified-"+name, value)
-		}
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(turn.status)
 	_, _ = fmt.Fprint(w, object{"type": "error", "error": detail})
+}
+
+// describeWindow sets the headers in which the Messages API reports on a subscription.
+func describeWindow(header http.Header, turn Turn) {
+	status, reset := "allowed", fmt.Sprint(turn.resetAt.Unix())
+	if turn.kind == fail {
+		status = "rejected"
+	}
+	values := map[string]string{
+		"status": status, "overage-status": "rejected", "representative-claim": turn.window, "reset": reset,
+	}
+	if short, ok := map[string]string{"five_hour": "5h", "seven_day": "7d"}[turn.window]; ok {
+		values[short+"-reset"], values[short+"-utilization"] = reset, fmt.Sprint(turn.used)
+	}
+	for name, value := range values {
+		header.Set("anthropic-ratelimit-unified-"+name, value)
+	}
 }

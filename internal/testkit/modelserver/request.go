@@ -26,6 +26,8 @@ type Request struct {
 	Model, Effort string
 	// Session identifies the conversation, for Claude Code and Codex.
 	Session string
+	// Credential is the key or token that the request came with.
+	Credential string
 	// Text is the system prompt and the whole conversation.
 	Text string
 	// Tools names the tools on offer.
@@ -52,6 +54,7 @@ func parseRequest(api API, r *http.Request, raw []byte) Request {
 		Text:    textOf(body),
 		Schema:  cmp.Or(body.Get(`tools.#(name=="StructuredOutput").input_schema`).Raw, body.Get("text.format.schema").Raw),
 	}
+	request.Credential = cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 	tools, results := "tools.#.name", `messages.#.content.#(type=="tool_result")#|@flatten`
 	switch api {
 	case Responses:

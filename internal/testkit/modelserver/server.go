@@ -79,6 +79,9 @@ func (s *Server) handler(api API, write dialect) http.HandlerFunc {
 		}
 		request := parseRequest(api, r, body)
 		id, turn := s.next(request)
+		if api == Messages && !turn.resetAt.IsZero() {
+			describeWindow(w.Header(), turn)
+		}
 		switch turn.kind {
 		case hang:
 			select {
