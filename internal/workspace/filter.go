@@ -108,7 +108,8 @@ func (v view) confineFilters(ctx context.Context, call *git.Call) error {
 	if !confined {
 		return nil
 	}
-	place, err := w.filterPlace("GIT_DIR="+v.gitDir, "GIT_WORK_TREE="+v.dir, "GIT_INDEX_FILE="+w.agentView().index)
+	env := []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + w.agentView().index}
+	place, err := host{workspace: w, env: env, writable: []string{w.Dir}}.place()
 	if err != nil {
 		return err
 	}
@@ -116,15 +117,6 @@ func (v view) confineFilters(ctx context.Context, call *git.Call) error {
 	rules, err := json.Marshal(filterRules{Place: place, Timeout: w.pool.opts.SetupTimeout})
 	call.Env = append(call.Env, filterVariable+"="+string(rules))
 	return err
-}
-
-func (w *Workspace) filterPlace(env ...string) (proc.Place, error) {
-	opts := w.pool.opts
-	place := proc.Place{Env: slices.Concat(opts.Env, env, []string{"TMPDIR=" + w.Temp, Mark(w.pool.repo.Dir)})}
-	if opts.Confine {
-		place.Sandbox = &proc.Sandbox{Writable: slices.Concat([]string{w.Dir, w.Temp}, opts.Writable), ReadOnly: opts.ReadOnly}
-	}
-	return place, nil
 }
 
 // lfsFilter runs git-lfs in an empty folder, where a helper that is named by a relative path cannot be an agent's.

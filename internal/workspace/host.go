@@ -16,12 +16,16 @@ func Mark(gitDir string) string { return "PAWL_WORKSPACE_OF=" + gitDir }
 // the pool's shared paths and to writable. In a workspace for checks, they cannot
 // read the source files of the user's checkout.
 func (w *Workspace) Host(env []string, writable ...string) proc.Host {
-	return w.ReadOnlyHost(env, append([]string{w.Dir}, writable...)...)
+	return w.hostWriting(w.Dir, env, writable)
 }
 
-// ReadOnlyHost is Host without the right to write to Dir.
+// ReadOnlyHost is Host without the right to write to Dir, but for the objects that git fetches in a partial clone.
 func (w *Workspace) ReadOnlyHost(env []string, writable ...string) proc.Host {
-	return host{workspace: w, env: env, writable: writable, hideSource: w.ForChecks()}
+	return w.hostWriting(filepath.Join(w.Dir, ".git", "objects"), env, writable)
+}
+
+func (w *Workspace) hostWriting(own string, env, writable []string) proc.Host {
+	return host{workspace: w, env: env, writable: append([]string{own}, writable...), hideSource: w.ForChecks()}
 }
 
 // hookHost is Host for the user's hooks. They prove nothing, and may name a script of the checkout by its path.
@@ -37,10 +41,18 @@ type host struct {
 
 // Start implements proc.Host.
 func (h host) Start(ctx context.Context, cmd proc.Command) (proc.Process, error) {
+	place, err := h.place()
+	if err != nil {
+		return nil, err
+	}
+	return h.workspace.pool.opts.Supervisor.Host(place).Start(ctx, cmd)
+}
+
+func (h host) place() (proc.Place, error) {
 	w, pool := h.workspace, h.workspace.pool
 	user, err := pool.userFiles()
 	if err != nil {
-		return nil, err
+		return proc.Place{}, err
 	}
 	own := []string{"TMPDIR=" + w.Temp, "PAWL_SLOT=" + strconv.Itoa(w.Slot), Mark(pool.repo.Dir)}
 	env := slices.Concat(user.redirect(pool.opts.Env, w.Dir), h.env, own)
@@ -48,7 +60,7 @@ func (h host) Start(ctx context.Context, cmd proc.Command) (proc.Process, error)
 	if pool.opts.Confine {
 		place.Sandbox = h.sandbox(user)
 	}
-	return pool.opts.Supervisor.Host(place).Start(ctx, cmd)
+	return place, nil
 }
 
 func (h host) sandbox(user *userFiles) *proc.Sandbox {
