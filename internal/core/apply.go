@@ -17,6 +17,7 @@ func (s *State) Apply(e event.Event) {
 	switch fact := e.Fact.(type) {
 	case *event.RunStarted:
 		s.Run, s.Tip, s.Began = *fact, fact.Base, e.Time
+		s.Start = fact.Base.Commit
 	case *event.RunOpened:
 		s.open(fact)
 	case *event.RunClosed:
@@ -30,10 +31,15 @@ func (s *State) Apply(e event.Event) {
 			t.keepEdits(event.Change{Base: t.Work.Base, Head: fact.Head})
 		}
 	case *event.BranchMoved:
+		if fact.Source == event.SourceStart {
+			s.Start = fact.Tip.Commit
+		}
 		s.Tip, s.alike = fact.Tip, nil
 		s.branch.baselineOK, s.branch.landing = false, nil
 		s.offerNewBase()
 		s.dropGate()
+	case *event.BranchRebased:
+		s.restart(fact, e.Time)
 	case *event.Decision:
 		if fact.Intake != "" {
 			s.applyIntake(e)
@@ -115,7 +121,7 @@ func (s *State) isLanding(t *Task) bool { return slices.Contains(s.branch.landin
 // it may no longer be what it depends on. That calls no agent.
 func (s *State) regraph() {
 	for _, t := range s.Tasks {
-		if t.Added != nil || t.Complete() {
+		if t.Added != nil || t.Complete() || t.Replaying() {
 			continue
 		}
 		if step := t.step(); step != nil && step.Kind == event.StepMove {
@@ -164,6 +170,9 @@ func (s *State) add(added *event.TaskAdded, now time.Time) {
 		}
 	case event.FromMerge:
 		t.firstBase = 0
+		if added.Source == event.SourceStart {
+			s.Start = added.Parent
+		}
 		for _, older := range s.Tasks {
 			if older.Origin() == event.FromMerge && !older.Over() && !s.isLanding(older) {
 				older.forget()

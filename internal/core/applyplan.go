@@ -9,7 +9,7 @@ import (
 )
 
 // loadPlan replaces the task graph. The ledger outranks the plan's progress
-// marks: a task stays finished while its id and title match.
+// marks: a task stays finished while it has its id and the text that was built.
 func (s *State) loadPlan(loaded *event.PlanLoaded) {
 	relinked := s.relinks(loaded)
 	tasks := make([]*Task, 0, len(loaded.Tasks))
@@ -65,8 +65,14 @@ func (s *State) carryOver(planned *event.PlannedTask) *Task {
 	settled := known && (t.Over() || s.isLanding(t))
 	// A mark that a person took back reopens a task that this run never built.
 	reopened := known && t.Complete() && t.Commit == "" && !planned.Done
-	if !known || reopened || settled && t.Title != planned.Title {
+	if !known || reopened || settled && t.replacedBy(planned) {
 		t, settled = successor(cmp.Or(t, s.removed[planned.ID])), false
+	}
+	// A replay goes on to the branch whatever the marks say.
+	settled = settled || t.Replaying() && t.Stage == event.StageGate && !t.replacedBy(planned)
+	wording := planned.Wording
+	if settled && t.Wording != "" && !t.Work.IsZero() {
+		wording = t.Wording // that of the text that was built
 	}
 	switch {
 	case settled:
@@ -80,7 +86,22 @@ func (s *State) carryOver(planned *event.PlannedTask) *Task {
 		t.outdated = !t.Work.IsZero()
 	}
 	t.PlannedTask = *planned
+	t.Wording = wording
 	return t
+}
+
+// HasText reports whether the task has this text. Where a ledger holds no wording, the title stands for it.
+func (t *Task) HasText(title, wording string) bool {
+	if t.Wording == "" || wording == "" {
+		return t.Title == title
+	}
+	return t.Wording == wording
+}
+
+// replacedBy reports whether the plan now has another task under this one's id. One that the plan marks as done is the
+// same for as long as its title is.
+func (t *Task) replacedBy(planned *event.PlannedTask) bool {
+	return !t.HasText(planned.Title, planned.Wording) && (!planned.Done || t.Title != planned.Title)
 }
 
 // successor gives a new task for an id, which old held before unless it is nil.
@@ -121,7 +142,10 @@ func (t *Task) describedBy(p *event.PlannedTask) bool {
 	if t.ID != p.ID || t.Title != p.Title || !slices.Equal(t.Checks, p.Checks) {
 		return false
 	}
-	return t.Commit != "" || t.Done == p.Done && t.Digest == p.Digest && t.Start == p.Start && t.Group == p.Group &&
+	if t.Commit != "" {
+		return !t.replacedBy(p)
+	}
+	return t.Done == p.Done && t.Digest == p.Digest && t.Start == p.Start && t.Group == p.Group &&
 		t.linkedAs(p) && slices.Equal(t.Files, p.Files)
 }
 

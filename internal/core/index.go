@@ -25,6 +25,8 @@ type index struct {
 	checking map[*Task]bool
 	// setLists holds the checks of each set that has been asked for.
 	setLists map[plan.Node][]CheckList
+	// replays counts the tasks that are replaying.
+	replays int
 	// groups counts each group's tasks that are not complete.
 	groups map[string]int
 	// open counts the tasks that are not over: merges those that merge, and plans those that commit a plan.
@@ -58,6 +60,7 @@ func (s *State) rebuild() {
 	for i, t := range s.Tasks {
 		t.node, tasks[i] = plan.Node(i), t.Task
 	}
+	s.chainReplays(tasks)
 	graph := plan.NewGraph(tasks, s.sets)
 	s.index = index{
 		graph: graph, nodes: make([]nodeState, len(graph.Deps)),
@@ -85,6 +88,9 @@ func (s *State) rebuild() {
 
 // count adds a task to the open ones, or takes it away.
 func (x *index) count(t *Task, by int) {
+	if t.replayed {
+		x.replays += by
+	}
 	switch t.Origin() {
 	case event.FromProposal:
 		return
@@ -114,7 +120,7 @@ func (s *State) selectTasks() {
 	})
 	all := len(s.Opened.Only) == 0 && !s.Opened.ExtrasOnly
 	for _, t := range s.Tasks {
-		if all || t.Added != nil {
+		if all || t.Added != nil || t.replayed {
 			x.nodes[t.node].selected = true
 		}
 	}

@@ -104,6 +104,8 @@ type Entry struct {
 	Work    event.Change `json:"work,omitzero"`
 	// Parent is a merge's second parent.
 	Parent gitid.Commit `json:"parent,omitempty"`
+	// Original is the commit whose author and message a carried one keeps.
+	Original gitid.Commit `json:"original,omitempty"`
 	// Passed are the lists that Work.Head has passed already.
 	Passed   []CheckList    `json:"passed,omitempty"`
 	Progress *plan.Progress `json:"progress,omitempty"`
@@ -225,6 +227,7 @@ func (s *State) entries(batch []plan.TaskID, now time.Time) []Entry {
 		}
 		if t.Added != nil {
 			entries[i].Parent, entries[i].Progress = t.Added.Parent, t.Added.Progress
+			entries[i].Original = t.Added.Original
 		} else {
 			finishing[t.Group]++
 			progress := s.progressOf(t, finishing[t.Group] == s.index.groups[t.Group])

@@ -103,9 +103,9 @@ func (s *State) stepFor(t *Task, l lane, now time.Time) (event.Step, bool) {
 	return s.buildStep(t, now)
 }
 
-// behindMerge reports whether the task must let the starting branch's commits, or an approved plan, in first.
+// behindMerge reports whether the task must let the starting branch's commits, replays or an approved plan in first.
 func (s *State) behindMerge(t *Task) bool {
-	return s.index.merges > 0 && t.Origin() != event.FromMerge || s.index.plans > 0 && !t.goesFirst()
+	return s.index.merges > 0 && t.Origin() != event.FromMerge || s.index.plans+s.index.replays > 0 && !t.goesFirst()
 }
 
 func (s *State) buildStep(t *Task, now time.Time) (event.Step, bool) {

@@ -48,6 +48,11 @@ type State struct {
 	// FailedAtStart are the checks that the last audit found failing, as they did before the run.
 	FailedAtStart []string
 
+	// Start is the newest commit of the starting branch that the run has taken, or is taking, in.
+	Start gitid.Commit
+	// Replaced are the tips from before each rebase.
+	Replaced []gitid.Commit
+
 	// Paused and Stopping are a person's orders; Hold is a problem for one to mend.
 	Paused, Stopping bool
 	Hold             *event.Reason
@@ -66,6 +71,8 @@ type State struct {
 	removed map[plan.TaskID]*Task
 	sets    []plan.Set
 	flights map[event.Key]*Flight
+	// replays are the tasks of the latest rebase, in order.
+	replays []*Task
 	// groupStarts holds when each group's first build began.
 	groupStarts map[string]time.Time
 	// alike are the commits before the tip whose approval holds for it.

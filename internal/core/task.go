@@ -54,6 +54,8 @@ type Task struct {
 	subject   string
 	objection objection
 	proposals []event.Change
+	// replayed is set when the latest rebase sent the task to the gate again.
+	replayed bool
 	// removed is set when the plan no longer lists the task.
 	removed bool
 }
@@ -124,14 +126,14 @@ func (t *Task) writesCode() bool {
 	return !t.Stop && t.Origin() != event.FromRecord && t.Origin() != event.FromProposal && t.Origin() != event.FromIntake
 }
 
-// goesFirst is true for the tasks that the plan is read from, which all others wait for.
+// goesFirst is true for the tasks that all others wait for: those that the plan is read from, and replays.
 func (t *Task) goesFirst() bool {
-	return t.Origin() == event.FromMerge || t.Origin() == event.FromIntake
+	return t.Origin() == event.FromMerge || t.Origin() == event.FromIntake || t.Replaying()
 }
 
 // hadInFirstBase reports whether other, as it is now, lay under this task from the start.
 func (t *Task) hadInFirstBase(other *Task) bool {
-	return slices.Contains(t.firstStack, other.layer())
+	return t.replayed && other.replayed || slices.Contains(t.firstStack, other.layer())
 }
 
 func (t *Task) layer() event.Layer { return event.Layer{Task: t.ID, Revision: t.revision} }

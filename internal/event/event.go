@@ -41,6 +41,7 @@ func NewFact(name Type) (Fact, bool) {
 		func() Fact { return new(TaskAdded) },
 		func() Fact { return new(WorkSaved) },
 		func() Fact { return new(BranchMoved) },
+		func() Fact { return new(BranchRebased) },
 		func() Fact { return new(Decision) },
 		func() Fact { return new(Pull) },
 		func() Fact { return new(IntakeOpened) },
@@ -116,6 +117,8 @@ type PlannedTask struct {
 	plan.Task
 	// Digest changes when the task's text does.
 	Digest string `json:"digest"`
+	// Wording changes only when what the task itself says does, and not with its marks, wrapping or checks.
+	Wording string `json:"wording,omitempty"`
 }
 
 // WorkSaved holds the edits found in a workspace after pawl died.
@@ -129,6 +132,8 @@ type WorkSaved struct {
 // anything had landed.
 type BranchMoved struct {
 	Tip gitid.Rev `json:"tip"`
+	// Source is set if it followed another branch.
+	Source Source `json:"source,omitempty"`
 }
 
 // Type names the fact.

@@ -107,6 +107,10 @@ type TaskAdded struct {
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Parent is a merge's second parent.
 	Parent gitid.Commit `json:"parent,omitempty"`
+	// Source says whose commit Parent is.
+	Source Source `json:"source,omitempty"`
+	// Original is the commit that a carried task makes again.
+	Original gitid.Commit `json:"original,omitempty"`
 	// InBase is set if Parent is on the remote's base already, and so adds nothing to a pull request.
 	InBase bool `json:"in_base,omitempty"`
 	// Answers names the comments and failed checks that feedback is about.

@@ -167,7 +167,7 @@ func (r *taskMasterReader) subtasks(t *plan.Task, list gjson.Result) string {
 		heading, status := "### "+oneLine(scalar(sub.get("id"))+" "+sub.get("title").String()), sub.get("status").Str
 		isOpen := !isStatus(status, doneStatuses) && !isStatus(status, heldStatuses)
 		if !isOpen {
-			heading += " (" + status + ": leave it)"
+			heading += leaveIt(status)
 		}
 		parts = append(parts, heading, prose(sub.get("description")), prose(sub.get("details")), prose(sub.get("testStrategy")))
 		for _, dep := range sub.get(keyDependencies).Array() {
@@ -179,6 +179,9 @@ func (r *taskMasterReader) subtasks(t *plan.Task, list gjson.Result) string {
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }
+
+// leaveIt follows the heading of a subtask that is not to be built.
+func leaveIt(status string) string { return " (" + status + ": leave it)" }
 
 // resolveSubtasks turns a dependency on subtask 4.2 into one on task 4.
 func (r *taskMasterReader) resolveSubtasks(t *plan.Task) {

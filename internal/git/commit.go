@@ -47,11 +47,28 @@ func storedMessage(message string) string {
 // CommitAsUser makes a commit with the user's identity, signed if they sign
 // theirs. It fails with ErrNoIdentity or ErrSigning rather than do less.
 func (r *Repo) CommitAsUser(ctx context.Context, tree gitid.Tree, message string, parents ...gitid.Commit) (gitid.Rev, error) {
+	return r.commitAsUser(ctx, tree, commitCall(tree, message, parents))
+}
+
+// CommitAgain is CommitAsUser with the author of another commit, as a rebase keeps it.
+func (r *Repo) CommitAgain(
+	ctx context.Context, original gitid.Commit, tree gitid.Tree, message string, parent gitid.Commit,
+) (gitid.Rev, error) {
+	const author = "--format=GIT_AUTHOR_NAME=%an%nGIT_AUTHOR_EMAIL=%ae%nGIT_AUTHOR_DATE=%aI"
+	variables, err := r.Run(ctx, "rev-list", "--max-count=1", "--no-commit-header", "--encoding=UTF-8", author, string(original), "--")
+	if err != nil {
+		return gitid.Rev{}, err
+	}
+	call := commitCall(tree, message, []gitid.Commit{parent})
+	call.Env = strings.Split(variables, "\n")
+	return r.commitAsUser(ctx, tree, call)
+}
+
+func (r *Repo) commitAsUser(ctx context.Context, tree gitid.Tree, call Call) (gitid.Rev, error) {
 	config, err := r.Config(ctx)
 	if err != nil {
 		return gitid.Rev{}, err
 	}
-	call := commitCall(tree, message, parents)
 	signed := config.Signs()
 	if signed {
 		call.Args, call.timeout = append(call.Args, "-S"), r.signTimeout

@@ -31,20 +31,31 @@ func (r *Repo) ReadCommits(ctx context.Context, ids []gitid.Commit) (map[gitid.C
 // Since lists the commits that tip holds and base does not, newest first. A
 // commit that does not exist holds nothing.
 func (r *Repo) Since(ctx context.Context, base, tip gitid.Commit) ([]gitid.Commit, error) {
-	return r.revList(ctx, base, tip)
+	return r.revList(ctx, tip, []gitid.Commit{base})
 }
 
 // OwnSince is Since without the commits that merges brought in.
 func (r *Repo) OwnSince(ctx context.Context, base, tip gitid.Commit) ([]gitid.Commit, error) {
-	return r.revList(ctx, base, tip, "--first-parent")
+	return r.revList(ctx, tip, []gitid.Commit{base}, "--first-parent")
 }
 
-func (r *Repo) revList(ctx context.Context, base, tip gitid.Commit, options ...string) (commits []gitid.Commit, err error) {
+// Picks lists the commits that a rebase would pick: those that tip holds and none of the others does, without merges,
+// oldest first.
+func (r *Repo) Picks(ctx context.Context, tip gitid.Commit, others []gitid.Commit) ([]gitid.Commit, error) {
+	return r.revList(ctx, tip, others, "--no-merges", "--topo-order", "--reverse")
+}
+
+func (r *Repo) revList(ctx context.Context, tip gitid.Commit, others []gitid.Commit, options ...string) ([]gitid.Commit, error) {
 	if tip == "" {
 		return nil, nil
 	}
-	args := append(append([]string{"rev-list", "--ignore-missing"}, options...), "--end-of-options", string(tip), "^"+string(base), "--")
-	out, err := r.Run(ctx, args...)
+	args := append([]string{"rev-list", "--ignore-missing"}, options...)
+	args = append(args, "--end-of-options", string(tip))
+	for _, other := range others {
+		args = append(args, "^"+string(other))
+	}
+	out, err := r.Run(ctx, append(args, "--")...)
+	var commits []gitid.Commit
 	for id := range strings.FieldsSeq(out) {
 		commits = append(commits, gitid.Commit(id))
 	}

@@ -17,7 +17,7 @@ func (r *Repo) Merge(ctx context.Context, base, ours, theirs gitid.Tree) (merged
 	}
 	defer r.HoldOffGC(ctx)()
 	// The trees get a history of their own, since git 2.38 cannot be told a merge base.
-	root, err := r.Commit(base, "base")
+	root, err := r.Commit(r.orEmpty(base), "base")
 	if err != nil {
 		return "", nil, err
 	}

@@ -56,9 +56,14 @@ func (u *Upstream) fetched(branch gitid.Branch) gitid.Ref {
 	return gitid.Ref("refs/pawl/upstream/" + RefPart(u.Name+"/"+string(branch)))
 }
 
+// Fetched gives a branch's newest commit as of the last Fetch, if there was one.
+func (u *Upstream) Fetched(ctx context.Context, branch gitid.Branch) (tip gitid.Rev, known bool, err error) {
+	return u.Repo.Resolve(ctx, string(u.fetched(branch)))
+}
+
 // Had reports whether a branch held a commit when it was last fetched.
 func (u *Upstream) Had(ctx context.Context, branch gitid.Branch, commit gitid.Commit) (bool, error) {
-	tip, known, err := u.Repo.Resolve(ctx, string(u.fetched(branch)))
+	tip, known, err := u.Fetched(ctx, branch)
 	if err != nil || !known {
 		return false, err
 	}

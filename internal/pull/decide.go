@@ -52,6 +52,10 @@ type standing struct {
 	// alike are the commits whose approval holds for the tip.
 	alike                             []gitid.Commit
 	atRest, empty, numberDue, merging bool
+	// replaced are the tips from before each rebase.
+	replaced []gitid.Commit
+	// fromBase is the newest commit that the run took from the base, if any.
+	fromBase gitid.Commit
 	// answered holds the ids of the feedback that has its task, and rounds counts those tasks.
 	answered []string
 	rounds   int

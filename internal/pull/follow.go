@@ -154,6 +154,7 @@ func (f *follower) readStanding() error {
 		return nil
 	}
 	f.alike, f.merging, f.numberDue = state.Alike(), state.Opened.Flags.Merge, state.NumberRecord() != nil
+	f.replaced, f.fromBase = slices.Clone(state.Replaced), state.TakenFromBase()
 	f.empty = len(state.Landed) == 0
 	for _, t := range slices.Backward(state.Tasks) {
 		if t.Origin() != event.FromFeedback {
@@ -176,6 +177,27 @@ func (f *follower) record(change func(*event.Pull)) error {
 		f.session.Record(&known)
 		return nil
 	})
+}
+
+// holdsWorkOf reports whether the tip has a commit of the run branch, or had it before a rebase.
+func (f *follower) holdsWorkOf(ctx context.Context, commit gitid.Commit) (bool, error) {
+	if _, known, err := f.project.Repo.Resolve(ctx, string(commit)); err != nil || !known {
+		return false, err
+	}
+	for _, tip := range append([]gitid.Commit{f.tip}, f.replaced...) {
+		if held, err := f.project.Repo.IsAncestor(ctx, commit, tip); err != nil || held {
+			return held, err
+		}
+	}
+	return false, nil
+}
+
+// holdsBase reports whether the tip has the base's newest commit, and none that the base has since lost.
+func (f *follower) holdsBase(ctx context.Context, base gitid.Commit) (bool, error) {
+	if held, err := f.holds(ctx, base); err != nil || !held || f.fromBase == "" {
+		return held, err
+	}
+	return f.project.Repo.IsAncestor(ctx, f.fromBase, base)
 }
 
 // holds reports whether the tip has a commit. One that was never fetched, it has not.

@@ -46,7 +46,7 @@ func (f *follower) pollPull(ctx context.Context) error {
 func (f *follower) readPull(ctx context.Context) (err error) {
 	if f.seen.pull, err = f.forge.Pull(ctx, f.Number); err == nil {
 		f.seen.strayed = f.seen.pull.Base != f.Base
-		f.seen.headIn, err = f.holds(ctx, f.seen.pull.Head)
+		f.seen.headIn, err = f.holdsWorkOf(ctx, f.seen.pull.Head)
 	}
 	return err
 }
@@ -76,7 +76,7 @@ func (f *follower) readChecks(ctx context.Context) (err error) {
 func (f *follower) readBase(ctx context.Context) error {
 	tip, err := f.forge.Tip(ctx, f.Base)
 	if err == nil && tip != "" {
-		f.seen.baseIn, err = f.holds(ctx, tip)
+		f.seen.baseIn, err = f.holdsBase(ctx, tip)
 	}
 	return err
 }

@@ -96,7 +96,11 @@ func (f *follower) takeIn(ctx context.Context, branch gitid.Branch) error {
 		return err
 	}
 	f.seen, f.catchUps = nil, f.catchUps+1
-	if has, err := f.holds(ctx, rev.Commit); err != nil || has {
+	holds := f.holdsBase
+	if branch == f.run.Branch {
+		holds = f.holdsWorkOf
+	}
+	if has, err := holds(ctx, rev.Commit); err != nil || has {
 		return err
 	}
 	return f.session.Do(func() error { return f.session.TakeIn(ctx, branch, f.upstream.Name+"/"+string(branch), rev) })
@@ -112,6 +116,10 @@ func (f *follower) push(ctx context.Context) error {
 		} else if len(earlier) > 0 && earlier[0].Merged {
 			spent = earlier[0].Head
 		}
+	}
+	if len(f.replaced) > 0 {
+		// After a rebase, the tip has all the work of the head that was last seen.
+		spent = cmp.Or(f.seen.pull.Head, f.Pushed, spent)
 	}
 	if err := f.upstream.Push(ctx, f.run.Branch, f.tip, spent); err != nil {
 		return pushRefused(err, fmt.Sprintf("see to what %s says, or delete its %s if that is left over from other work", f.upstream.Name, f.run.Branch))

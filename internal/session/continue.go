@@ -65,6 +65,11 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 	if err != nil {
 		return err
 	}
+	if _, rebased := update.fact.(*event.BranchRebased); rebased {
+		// The rebase has changed which tasks count as done.
+		carryOver(loaded.Plan, state, false)
+		planned, unchanged = loaded.Fact(s.Settings), false
+	}
 	if !unchanged {
 		facts = append(facts, planned)
 	}
@@ -137,6 +142,10 @@ func (s *Session) settleBranch(ctx context.Context) error {
 	tip, _, err := s.Repo.Resolve(ctx, string(branch.Ref()))
 	if err != nil || tip == state.Tip {
 		return err
+	}
+	if len(state.Landed) == 0 && slices.Contains(state.Replaced, tip.Commit) {
+		// The last process died between recording a rebase and moving the branch.
+		return s.Repo.SwapRef(ctx, branch.Ref(), tip.Commit, state.Tip.Commit)
 	}
 	if kept, err := s.Repo.IsAncestor(ctx, state.Tip.Commit, tip.Commit); len(state.Landed) > 0 && (err != nil || !kept) {
 		return Refuse("%s no longer holds the commits that this run landed; put it back with `git branch -f %s %s`, or delete it to start afresh",

@@ -91,7 +91,7 @@ func (p *Project) fateOf(ctx context.Context, state *core.State, at head, cfg *c
 	if state.Draft() && !planning {
 		return deleted, nil
 	}
-	if at.branch == state.Run.Branch || state.Draft() || exists && (planning || slices.ContainsFunc(state.Tasks, approvedProposal)) {
+	if at.branch == state.Run.Branch || state.Draft() || exists && (planning || len(state.Replays()) > 0 || slices.ContainsFunc(state.Tasks, approvedProposal)) {
 		return ongoing, nil
 	}
 	if len(state.Landed) > 0 && at.rev != state.Run.Base {

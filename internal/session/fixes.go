@@ -63,7 +63,8 @@ func unofferedFixes(state *core.State) (fixes []plan.Task) {
 		} else if !t.Over() {
 			return nil
 		}
-		offered = t.Added.FindingsOf
+		// A rebase leaves fewer commits, if there were merges among them.
+		offered = min(t.Added.FindingsOf, len(state.Landed))
 	}
 	for _, t := range state.Landed[offered:] {
 		if t.Reviewed == nil || t.Reviewed.Reply.Verdict != event.Approved {

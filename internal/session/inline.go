@@ -46,6 +46,6 @@ func carryOver(tasks *plan.Plan, run *core.State, landed bool) {
 	for i := range tasks.Tasks {
 		t := &tasks.Tasks[i]
 		before, known := run.Task(t.ID)
-		t.Done = known && before.Complete() && before.Title == t.Title && (landed || before.Commit == "")
+		t.Done = known && before.Complete() && hasText(before, tasks, t) && (landed || before.Commit == "")
 	}
 }

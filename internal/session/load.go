@@ -86,12 +86,13 @@ func (l *Loaded) Fact(cfg *config.Config) *event.PlanLoaded {
 		for _, check := range t.Checks {
 			text = append(append(text, 0), check...)
 		}
+		wording := format.Wording(l.Format, &t)
 		t.Body, t.Acceptance, t.Docs = "", "", nil
 		// A queue names Claude's models, which mean nothing to another maker's CLI.
 		if kind := cfg.Agents[cfg.Roles.Builder].Kind; l.Format == format.Queue && (kind == agent.Codex || kind == agent.ACP) {
 			t.Start.Model = ""
 		}
-		fact.Tasks[i] = event.PlannedTask{Task: t, Digest: fmt.Sprintf("%.8x", sha256.Sum256(text))}
+		fact.Tasks[i] = event.PlannedTask{Task: t, Digest: fmt.Sprintf("%.8x", sha256.Sum256(text)), Wording: wording}
 	}
 	return fact
 }

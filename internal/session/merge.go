@@ -76,7 +76,7 @@ func (p *Project) Unmerged(ctx context.Context) ([]event.RunStarted, error) {
 		if seen[started.Branch] = true; replaced || started.From != at.branch || started.InSeries() || !p.hasBranch(started.Branch) {
 			continue
 		}
-		if state, _, err := engine.Replay(run); err == nil && len(state.Landed) > 0 && !state.Merged && p.fateNow(ctx, state) == ongoing {
+		if state, _, err := engine.Replay(run); err == nil && len(state.Landed)+len(state.Replays()) > 0 && !state.Merged && p.fateNow(ctx, state) == ongoing {
 			open = append(open, started)
 		}
 	}
@@ -86,7 +86,7 @@ func (p *Project) Unmerged(ctx context.Context) ([]event.RunStarted, error) {
 func unfinished(state *core.State, partial bool) error {
 	var open []plan.TaskID
 	for _, t := range state.Tasks {
-		if !t.Over() && t.Origin() == event.FromPlan {
+		if !t.Over() && !t.Replaying() && t.Origin() == event.FromPlan {
 			open = append(open, t.ID)
 		}
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"maps"
@@ -9,6 +10,7 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/gitid"
+	"pawl/internal/step"
 )
 
 // planIn gives the path of a run's plan in a tree, following it if it was
@@ -19,6 +21,10 @@ func (p *Project) planIn(ctx context.Context, run *event.RunStarted, tree gitid.
 	}
 	// Should git fail, reading the plan at its old path says what is missing.
 	renames, _ := p.Repo.Renames(ctx, run.Base.Tree, tree)
+	archived, _ := step.FindPlanMoves(ctx, p.Repo, run.Base.Tree, tree, []string{run.Plan, run.Plan + "/"})
+	for _, move := range archived {
+		renames[move.From] = move.To
+	}
 	moved, votes := run.Plan, map[string]int{}
 	for _, from := range slices.Sorted(maps.Keys(renames)) {
 		within, ofPlan := strings.CutPrefix(from, run.Plan)
@@ -31,6 +37,16 @@ func (p *Project) planIn(ctx context.Context, run *event.RunStarted, tree gitid.
 		}
 	}
 	return moved
+}
+
+// planInMerged is planIn for a tree that has both this run's work and start, which may be "". The plan is where start
+// has it, unless a task has moved it.
+func (p *Project) planInMerged(ctx context.Context, run *event.RunStarted, merged, start gitid.Tree) string {
+	planPath := p.planIn(ctx, run, cmp.Or(start, merged))
+	if _, err := fs.Stat(p.Repo.FS(ctx, merged), planPath); err == nil {
+		return planPath
+	}
+	return p.planIn(ctx, run, merged)
 }
 
 // isRunOf reports whether a run's plan is the one at this path in the user's commit.

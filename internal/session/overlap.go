@@ -27,7 +27,7 @@ func (s *Session) refuseOverlap(ctx context.Context, p *plan.Plan) error {
 	}
 	built := slices.IndexFunc(state.Landed, func(t *core.Task) bool {
 		here := p.Find(t.ID)
-		return here != nil && !here.Done && here.Title == t.Title
+		return here != nil && !here.Done && hasText(t, p, here)
 	})
 	if built < 0 {
 		return nil

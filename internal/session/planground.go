@@ -26,7 +26,7 @@ func (pl *Planning) snapshot(ctx context.Context) (gitid.Rev, error) {
 	} else if !seen && s.Store.Live(pl.State.Run.Branch) {
 		s.notice("The live run, and so the planner, does not have your latest commits.")
 	} else if !seen {
-		update, err := s.bringIn(ctx, pl.State, s.at.rev)
+		update, err := s.bringIn(ctx, pl.State, s.at.rev, event.SourceStart)
 		if tree = update.tree; err != nil {
 			return tip, err
 		}

@@ -15,9 +15,12 @@ import (
 
 // commit makes the task's one commit: its code, its progress and its spec upkeep.
 func (p *Performer) commit(ctx context.Context, job *Job, entry *core.Entry, tip gitid.Rev, tree gitid.Tree) (gitid.Rev, error) {
-	tree, err := p.bookkeep(ctx, job, entry, tree)
+	tree, err := p.bookkeepMoved(ctx, job, entry, tip.Tree, tree)
 	if err != nil {
 		return gitid.Rev{}, err
+	}
+	if entry.Original != "" {
+		return p.commitCarried(ctx, job, entry, tip, tree)
 	}
 	message := p.message(job, entry)
 	if entry.Parent != "" {

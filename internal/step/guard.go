@@ -60,7 +60,7 @@ func (g guard) summary() []string {
 }
 
 // sift takes out of what a builder left whatever may not land: edits to
-// protected paths, which are dropped; edits to the spec, which become a
+// protected paths, which are dropped, but for a move of the plan; edits to the spec, which become a
 // proposal; and notes that belong in the receipt.
 func (p *Performer) sift(ctx context.Context, job *Job, left gitid.Tree, result *event.Result) (gitid.Tree, error) {
 	changes, err := p.Repo.Diff(ctx, job.Brief.Guard, left)
@@ -68,10 +68,14 @@ func (p *Performer) sift(ctx context.Context, job *Job, left gitid.Tree, result 
 		return "", err
 	}
 	guard, undo := p.guardFor(job), map[string]git.Entry{}
+	moves, err := p.siftPlanMoves(ctx, job, left, changes, undo)
+	if err != nil {
+		return "", err
+	}
 	for _, change := range changes {
 		isNote := func(a event.Artifact) bool { return a.Path == change.Path && a.Content != "" }
 		switch {
-		case slices.Contains(job.Brief.Exempt, change.Path), isAside(change.Path):
+		case slices.Contains(job.Brief.Exempt, change.Path), isAside(change.Path), moves.takeAway(change.Path):
 			continue
 		case guard.protects(change.Path):
 			if len(result.Dropped) < maxListed {

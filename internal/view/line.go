@@ -115,6 +115,9 @@ func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
 		story.add(LineNote, fact.Task, "", "goes on from the edits found in its workspace")
 	case *event.BranchMoved:
 		story.add(LineNote, "", "", "%s is now at %s", s.Run.Branch, fact.Tip.Commit.Short())
+	case *event.BranchRebased:
+		story.add(LineNote, "", "", "%s starts again from %s, since that history was rewritten: %s to replay",
+			s.Run.Branch, fact.Onto.Commit.Short(), Count(len(fact.Replays), "commit"))
 	case *event.Decision:
 		story.add(LineNote, fact.Task, "", "%s", strings.TrimSuffix(fmt.Sprintf("you chose to %s: %s", fact.Choice, fact.Text), ": "))
 	}

@@ -4,6 +4,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"pawl/internal/core"
@@ -172,7 +173,7 @@ func (s *Status) Counts() map[TaskState]int {
 	counts := map[TaskState]int{}
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
-		own := t.Origin == event.FromIntake || t.Origin == event.FromMerge || t.Origin == event.FromRecord
+		own := slices.Contains([]event.Origin{event.FromIntake, event.FromMerge, event.FromRecord, event.FromCarried}, t.Origin)
 		if over := t.State == Complete || t.State == Skipped; t.Origin != event.FromProposal && (!own || !over) {
 			counts[t.State]++
 		}

@@ -113,7 +113,16 @@ func (c *contexts) body(e *entry) string {
 		return own
 	}
 	slices.Reverse(around)
-	return own + "\n\nThe task above is part of " + c.path + ". For context only, that plan says:\n\n" + strings.Join(around, "\n\n")
+	return own + contextLead + c.path + ". For context only, that plan says:\n\n" + strings.Join(around, "\n\n")
+}
+
+// contextLead begins the part of a body that is not the task's own.
+const contextLead = "\n\nThe task above is part of "
+
+// OwnText gives a task's body without the text around it.
+func OwnText(t *plan.Task) string {
+	own, _, _ := strings.Cut(t.Body, contextLead)
+	return own
 }
 
 func (c *contexts) cached(from, to int) string {

@@ -1,0 +1,118 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/plan"
+)
+
+// When a person rewrites the starting branch, merging it would bring back what they dropped. Instead the run branch
+// starts again from the new commit, and each of its own commits is replayed: its task stands at the gate once more, with
+// that commit's change as its work. Replays land in their old order, and all other work waits for them.
+
+// Replaying reports whether the task's commit has yet to return to the branch after a rebase.
+func (t *Task) Replaying() bool { return t.replayed && !t.Over() && !t.removed }
+
+// Replays lists the tasks that are replaying, in order.
+func (s *State) Replays() []*Task {
+	return slices.DeleteFunc(slices.Clone(s.replays), func(t *Task) bool { return !t.Replaying() })
+}
+
+// Replay sends a task to the gate again with work. One that is replaying already stays where it is.
+func (t *Task) Replay(work event.Change) event.Replay {
+	position := t.Position
+	if t.Complete() {
+		position.Stage = event.StageGate
+		position.Rejections = 0
+	}
+	return event.Replay{Move: event.Move{Task: t.ID, To: position}, Work: work}
+}
+
+// Carry replays a commit that no task stands for, as a new task. Earlier is how many such tasks the same rebase has
+// added before it. The change has been on the branch, so it needs no review.
+func (s *State) Carry(commit gitid.Commit, subject string, work event.Change, earlier int) event.Replay {
+	move := event.Move{
+		Task: s.NewID(event.FromCarried, earlier),
+		To:   event.Position{Stage: event.StageGate, Approved: true},
+	}
+	body := fmt.Sprintf("The history of %s was rewritten, and the commit %q is being put on top of it again. "+
+		"Make it work there, keeping what it meant. Change nothing else.", s.Run.From, subject)
+	added := &event.TaskAdded{Move: move, Origin: event.FromCarried, Title: subject, Body: body, Original: commit}
+	return event.Replay{Move: move, Work: work, Added: added}
+}
+
+// TakenFromBase gives the newest commit that the branch has from the remote's base, or "" if it has none.
+func (s *State) TakenFromBase() gitid.Commit {
+	if s.Run.Unit != "" {
+		return s.Start
+	}
+	for _, t := range slices.Backward(s.Landed) {
+		if t.Origin() == event.FromMerge && t.Added.Source == event.SourceBase {
+			return t.Added.Parent
+		}
+	}
+	return ""
+}
+
+// restart applies a rebase.
+func (s *State) restart(fact *event.BranchRebased, now time.Time) {
+	s.Run.Base, s.Run.Plan = fact.Onto, fact.Plan
+	s.Tip, s.Start = fact.Onto, fact.Onto.Commit
+	s.Replaced = append(s.Replaced, fact.Replaced...)
+	s.alike = nil
+	s.branch.landing = nil
+	s.branch.baselineOK = false
+	// A task that is not replayed counts as done before the run, until the plan says otherwise.
+	for _, t := range s.Landed {
+		t.Commit, t.Done = "", true
+	}
+	s.Landed, s.replays = nil, nil
+	for _, t := range s.Tasks {
+		t.loseBase()
+	}
+	for _, replay := range fact.Replays {
+		if replay.Added != nil {
+			s.add(replay.Added, now)
+		}
+		s.replay(s.byID[replay.Task], replay)
+	}
+	s.offerNewBase()
+	s.regraph()
+}
+
+// loseBase forgets where in Landed the task's work began. A merge that has not landed is of the old history.
+func (t *Task) loseBase() {
+	t.base, t.firstBase, t.firstStack = 0, 0, nil
+	t.replayed = false
+	if t.Origin() == event.FromMerge && !t.Over() {
+		t.forget()
+		t.Stage = event.StageSkipped
+	}
+}
+
+func (s *State) replay(t *Task, replay event.Replay) {
+	if t.Complete() {
+		// Its proposals were raised when it first landed.
+		t.proposals = nil
+		t.Done = false
+	}
+	t.Position, t.replayed = replay.To, true
+	t.Work, t.stack, t.passed = replay.Work, nil, nil
+	t.outdated = t.Stage != event.StageGate
+	s.replays = append(s.replays, t)
+	// As with a merge, the gate runs the checks that a baseline would.
+	s.branch.baselineOK = s.branch.baselineOK || t.writesCode()
+}
+
+// chainReplays has each replay wait for the one before it, and for nothing else. tasks is indexed by node.
+func (s *State) chainReplays(tasks []plan.Task) {
+	var previous []plan.TaskID
+	for _, t := range s.Replays() {
+		tasks[t.node].DependsOn, tasks[t.node].After = previous, nil
+		previous = []plan.TaskID{t.ID}
+	}
+}

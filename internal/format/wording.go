@@ -1,0 +1,40 @@
+package format
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pawl/internal/format/checklist"
+	"pawl/internal/plan"
+)
+
+// progressMarks takes out of a task's text what changes as the task is done.
+var progressMarks = strings.NewReplacer(markReplacements()...)
+
+func markReplacements() []string {
+	pairs := []string{"[x]", "[ ]", "[X]", "[ ]", "[~]", "[ ]", "[-]", "[ ]", "[]", "[ ]"}
+	for _, status := range doneStatuses {
+		pairs = append(pairs, leaveIt(status), "")
+	}
+	return pairs
+}
+
+// Unmarked gives text without its progress marks, and with one space wherever it has any kind of space.
+func Unmarked(text string) string {
+	// A quotation that is wrapped anew has its signs elsewhere.
+	words := slices.DeleteFunc(strings.Fields(progressMarks.Replace(text)), func(word string) bool { return word == ">" })
+	return strings.Join(words, " ")
+}
+
+// Wording is a digest of what a task itself says. Progress marks, wrapping, line endings and the text around the task
+// do not change it.
+func Wording(f plan.Format, t *plan.Task) string {
+	text := t.Title + "\n" + t.Body
+	if !slices.Contains([]plan.Format{Units, Queue, TaskMaster, Ralph, Inline}, f) {
+		// A checklist item's title is the first line of its text, wherever that line ends.
+		text = checklist.OwnText(t)
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(Unmarked(text))))
+}

@@ -1,0 +1,220 @@
+package step
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"pawl/internal/core"
+	"pawl/internal/format"
+	"pawl/internal/git"
+	"pawl/internal/gitid"
+	"pawl/internal/plan"
+)
+
+// Many plans end with a task such as "move this plan to completed/". A builder cannot write the plan, so its move is
+// kept as a bare rename. The gate marks the plan at its old path and then makes the rename, if no task in it is open.
+
+// PlanMove is one of the plan's files with a new path.
+type PlanMove struct {
+	From, To string
+	// Entry is what From held.
+	Entry git.Entry
+}
+
+// PlanMoves are the moves that one change makes.
+type PlanMoves []PlanMove
+
+// Make adds the edits that rename the files, with the content that they had.
+func (moves PlanMoves) Make(edits map[string]git.Entry) {
+	for _, move := range moves {
+		edits[move.From], edits[move.To] = git.Entry{}, move.Entry
+	}
+}
+
+func (moves PlanMoves) takeAway(name string) bool {
+	return slices.ContainsFunc(moves, func(move PlanMove) bool { return move.From == name })
+}
+
+// undo adds the edits that leave the files where they were, and no copy.
+func (moves PlanMoves) undo(edits map[string]git.Entry) {
+	for _, move := range moves {
+		edits[move.From], edits[move.To] = move.Entry, git.Entry{}
+	}
+}
+
+// FindPlanMoves gives the plan's files that left the plan between two trees, for another path.
+func FindPlanMoves(ctx context.Context, repo *git.Repo, from, to gitid.Tree, planFiles []string) (PlanMoves, error) {
+	changes, err := repo.Diff(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	var gone []git.Change
+	// added holds the new files outside the plan.
+	added := map[string]bool{}
+	for _, change := range changes {
+		switch inPlan := InPlan(planFiles, change.Path); {
+		case inPlan && change.New.IsZero():
+			gone = append(gone, change)
+		case !inPlan && change.Old.IsZero():
+			added[change.Path] = true
+		}
+	}
+	if len(gone) == 0 || len(added) == 0 {
+		return nil, nil
+	}
+	renames, err := repo.Renames(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	// git misses the rename of a short file whose every box was ticked.
+	archived := slices.DeleteFunc(slices.Sorted(maps.Keys(added)), func(name string) bool { return !inArchive(name) })
+	var moves PlanMoves
+	for _, change := range gone {
+		target := renames[change.Path]
+		if !added[target] {
+			target = namesake(change.Path, archived)
+		}
+		if added[target] {
+			moves = append(moves, PlanMove{From: change.Path, To: target, Entry: change.Old})
+			delete(added, target)
+		}
+	}
+	return moves, nil
+}
+
+// inArchive reports whether a path lies in a folder for finished plans.
+func inArchive(name string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(path.Dir(name)), "/"), func(folder string) bool {
+		return slices.Contains([]string{"archive", "archived", "archives", "complete", "completed", "done", "finished"},
+			strings.Trim(folder, "._"))
+	})
+}
+
+// namesake picks the candidate whose name is the file's, perhaps after a date. One in a folder of the same name wins.
+func namesake(file string, candidates []string) string {
+	for _, ending := range []string{path.Join(path.Base(path.Dir(file)), path.Base(file)), path.Base(file)} {
+		if i := slices.IndexFunc(candidates, func(name string) bool { return strings.HasSuffix(name, ending) }); i >= 0 {
+			return candidates[i]
+		}
+	}
+	return ""
+}
+
+// siftPlanMoves adds to edits what becomes of the plan's files that a builder moved or copied. A move into an archive,
+// or to where the task says, is kept as a bare rename, unless other tasks follow. Any other leaves no copy behind.
+// It gives the moves that it kept.
+func (p *Performer) siftPlanMoves(
+	ctx context.Context, job *Job, left gitid.Tree, changes []git.Change, edits map[string]git.Entry,
+) (kept PlanMoves, err error) {
+	moves, err := p.archivedCopies(ctx, job, changes)
+	if err != nil {
+		return nil, err
+	}
+	if removesPlanFile(changes, job.Plan.Files) {
+		if moves, err = FindPlanMoves(ctx, p.Repo, job.Brief.Guard, left, job.Plan.Files); err != nil {
+			return nil, err
+		}
+	}
+	moves.undo(edits)
+	if moves.comeTooEarly(job.Plan, job.Task) {
+		return nil, nil
+	}
+	for _, move := range moves {
+		asked := strings.Contains(job.Brief.Body, path.Base(path.Dir(move.To))+"/")
+		if (asked || inArchive(move.To)) && !p.guardFor(job).protects(move.To) {
+			kept = append(kept, move)
+		}
+	}
+	kept.Make(edits)
+	return kept, nil
+}
+
+func removesPlanFile(changes []git.Change, planFiles []string) bool {
+	return slices.ContainsFunc(changes, func(c git.Change) bool { return c.New.IsZero() && InPlan(planFiles, c.Path) })
+}
+
+// archivedCopies takes a copy of a one-file plan in an archive for a move. A builder that has been told not to change
+// the plan may well leave the original.
+func (p *Performer) archivedCopies(ctx context.Context, job *Job, changes []git.Change) (PlanMoves, error) {
+	for _, change := range changes {
+		named := strings.HasSuffix(change.Path, path.Base(job.Plan.Path))
+		if !named || !change.Old.IsZero() || !isFile(change.New) || !inArchive(change.Path) {
+			continue
+		}
+		original, err := p.Repo.Lookup(ctx, job.Brief.Guard, job.Plan.Path)
+		if err != nil || !isFile(original) {
+			return nil, err
+		}
+		texts, err := p.readChange(ctx, git.Change{Old: original, New: change.New})
+		if err != nil {
+			return nil, err
+		}
+		if format.Unmarked(string(texts.Before)) == format.Unmarked(string(texts.After)) {
+			return PlanMoves{{From: job.Plan.Path, To: change.Path, Entry: original}}, nil
+		}
+	}
+	return nil, nil
+}
+
+// bookkeepMoved is bookkeep for a tree in which the task may have renamed the plan's files.
+func (p *Performer) bookkeepMoved(ctx context.Context, job *Job, entry *core.Entry, tip, tree gitid.Tree) (gitid.Tree, error) {
+	if entry.Progress == nil {
+		return p.bookkeep(ctx, job, entry, tree)
+	}
+	moves, err := FindPlanMoves(ctx, p.Repo, tip, tree, job.Plan.Files)
+	if err != nil {
+		return "", err
+	}
+	edits := map[string]git.Entry{}
+	moves.undo(edits)
+	if tree, err = p.Repo.Put(ctx, tree, edits); err != nil {
+		return "", err
+	}
+	tree, err = p.bookkeep(ctx, job, entry, tree)
+	if err != nil || len(moves) == 0 || p.stillNeeded(ctx, job, tree, moves) {
+		return tree, err
+	}
+	for i := range moves {
+		if moves[i].Entry, err = p.Repo.Lookup(ctx, tree, moves[i].From); err != nil {
+			return "", err
+		}
+	}
+	moves.Make(edits)
+	return p.Repo.Put(ctx, tree, edits)
+}
+
+// stillNeeded reports whether pawl has more to write in the files that would move, or to read from them.
+func (p *Performer) stillNeeded(ctx context.Context, job *Job, tree gitid.Tree, moves PlanMoves) bool {
+	if job.Run.Unit != "" {
+		// The unit's file has yet to get its pull request's number, and the series reads there what has merged.
+		return true
+	}
+	marked, _ := format.Load(p.Repo.FS(ctx, tree), job.Plan.Path, format.Options{Tag: job.Run.Tag})
+	return marked == nil || slices.ContainsFunc(marked.Tasks, func(t plan.Task) bool { return moves.concern(marked, &t) })
+}
+
+// comeTooEarly reports whether a task that needs the moved files may be built on the one that moves them.
+func (moves PlanMoves) comeTooEarly(p *plan.Plan, mover plan.TaskID) bool {
+	if len(moves) == 0 {
+		return false
+	}
+	later := false
+	for i := range p.Tasks {
+		t := &p.Tasks[i]
+		follows := slices.Contains(t.DependsOn, mover) || later && len(t.After) > 0
+		if follows && moves.concern(p, t) {
+			return true
+		}
+		later = later || t.ID == mover
+	}
+	return false
+}
+
+// concern reports whether a task is open and needs the moved files. Only a unit can leave the rest of its plan.
+func (moves PlanMoves) concern(p *plan.Plan, t *plan.Task) bool {
+	inUnit := func(move PlanMove) bool { return path.Dir(move.From) == path.Dir(t.File) }
+	return !t.Done && (p.Format != format.Units || slices.ContainsFunc(moves, inUnit))
+}
