@@ -101,7 +101,7 @@ func (c call) kind(gitDir string) writeKind {
 	case under("pawl/workspaces/") && (c.name == "rename" || c.name == "write" && filepath.Base(name) == "hold"):
 		return workspaceWrite
 	case c.name == "write": // to a temporary or lock file, which counts when it takes its name
-	case under("refs/") || under("packed-refs"):
+	case under("refs/") || under("packed-refs") || under("reftable/"):
 		return refWrite
 	case c.name == "unlink":
 	case under("objects/"):

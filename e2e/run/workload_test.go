@@ -103,9 +103,9 @@ func soil(w *harness.World) {
 
 // checkoutOf gives the bytes of the user's files, and of git's record of them.
 func checkoutOf(t *testing.T, w *harness.World) map[string]string {
-	state := map[string]string{}
+	state := map[string]string{"refs": w.Git("rev-parse", "--symbolic-full-name", "HEAD") + w.Git("reflog", "main", "refs/stash")}
 	names := strings.Split(w.Git("ls-files", "--cached", "--others"), "\n")
-	for _, name := range append(names, ".git/index", ".git/HEAD", ".git/config", ".git/refs/heads/main", ".git/logs/refs/stash") {
+	for _, name := range append(names, ".git/index", ".git/HEAD", ".git/config") {
 		content, err := os.ReadFile(filepath.Join(w.Dir, name))
 		if err != nil {
 			t.Fatal(err)
