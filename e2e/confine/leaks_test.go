@@ -58,7 +58,7 @@ func TestSecretsOfEveryStyleAreWithheldAndRedacted(t *testing.T) {
 	p.Omits(shown+p.Told("report.html")+p.Told("builder-2")+p.Told("reviewer-2"), "made-up")
 	expectNotStored(t, p, "made-up")
 	p.Says(p.Told("builder-2"), "^NODE_ENV=development$", `^postgres://shop:\[redacted\]@db/shop$`)
-	p.Omits("\n"+p.Told("env"), strings.Fields(names)...)
+	p.Omits(p.Told("env"), strings.Fields(all)...)
 	p.Says(p.Told("env"), "^DATABASE_URL=.*made-up-url", "^TOKENIZERS_PARALLELISM=false$")
 }
 
