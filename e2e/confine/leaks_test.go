@@ -38,7 +38,7 @@ func TestSecretsOfEveryStyleAreWithheldAndRedacted(t *testing.T) {
 		Config: reviewed + "copy: [.env, .npmrc, .cargo/credentials.toml, certs]",
 		Files:  map[string]string{".gitignore": ".env*\n.npmrc\n.cargo\ncerts\n"},
 		Checks: []string{`env > "$OUT/env"; cat .env .npmrc .cargo/* certs/* "$OUT/all"; echo $DATABASE_URL; test -f a`},
-		Agent:  approve + `cat .env "$OUT/all"; first build || touch a`,
+		Agent:  approve + `cat .env "$OUT/all"; touch b; first build || touch a`,
 	})
 	all := "made-up-ignored\n"
 	for name := range strings.FieldsSeq(names) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	model "pawl/internal/testkit/modelserver"
 	"pawl/internal/testkit/scene"
 )
 
@@ -53,6 +54,20 @@ func TestOneHugeFileCannotCrowdOutTheOthers(t *testing.T) {
 		p.Says(part, `^\+small code$`, `^\+huge line .* 1$`, `^- huge.py: .*cut short`)
 	}
 	p.Equal("the lines that can be read", strings.Count(p.Told("reviewer-read"), "+huge line"), 2*20000)
+}
+
+func TestClaudeCodeCanReadWhatItsPromptLeavesOut(t *testing.T) {
+	p := scene.New(t, scene.Scene{
+		Config: "roles: {builder: mine, reviewer: claude}\nsetup: 'true'", Agent: `touch a; echo left out > yarn.lock`,
+	})
+	server := p.UseClaude(model.Claude, func(r model.Request) model.Turn {
+		_, rest, _ := strings.Cut(r.Text, "its diff is in ")
+		path, _, _ := strings.Cut(rest, "\n")
+		return model.Steps(model.ReadFile(path), model.Answer(`{"status": "approved", "summary": "Fine.", "findings": []}`))(r)
+	})
+	p.Pawl(0, "run")
+	requests := server.Requests()
+	p.Says(strings.Join(requests[len(requests)-1].ToolResults, "\n"), `\+left out`)
 }
 
 func TestAChangeCannotHideItsOwnSource(t *testing.T) {

@@ -73,7 +73,7 @@ func New(opts Options) (*Performer, error) {
 	}
 	pool, err := workspace.NewPool(repo, workspace.Options{
 		Root: cfg.Workspaces, Setup: cfg.Setup, Copy: cfg.Copy, SetupTimeout: cfg.Timeouts.Check,
-		Supervisor: opts.Supervisor, Env: env, Notify: opts.Notify,
+		Supervisor: opts.Supervisor, Env: env, Redactor: secrets.Redactor, Notify: opts.Notify,
 		Confine: cfg.Sandbox.Enabled, Writable: shared.Writable, ReadOnly: shared.ReadOnly,
 	})
 	if err != nil {

@@ -18,6 +18,7 @@ import (
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
+	"pawl/internal/redact"
 )
 
 // Options configures a Pool.
@@ -30,6 +31,8 @@ type Options struct {
 	Copy         []string
 	SetupTimeout time.Duration
 	Supervisor   *proc.Supervisor
+	// Redactor hides secrets in what set-up and hooks print, before that is cut short.
+	Redactor *redact.Redactor
 	// Env is the environment that every host starts from.
 	Env     []string
 	Confine bool

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -165,11 +166,10 @@ func (p *Pool) FailedInstall() *SetupError { return p.failedInstall.Load() }
 // run runs one of the user's commands, confined, and returns what it printed.
 func (w *Workspace) run(ctx context.Context, host proc.Host, cmd proc.Command) (output string, ok bool, err error) {
 	tail := proc.NewTail(outputLimit)
-	cmd.Stdout, cmd.Stderr = tail, tail
+	redacted := w.pool.opts.Redactor.Writer(tail)
+	cmd.Stdout, cmd.Stderr = redacted, redacted
 	exit, err := proc.Run(ctx, host, cmd)
-	if err == nil {
-		err = ctx.Err()
-	}
+	err = cmp.Or(err, ctx.Err(), redacted.Close())
 	output = tail.String()
 	if exit.Ending == proc.TimedOut {
 		output += fmt.Sprintf("\n[timed out after %s]", cmd.Timeout)
