@@ -70,11 +70,12 @@ func (r *Repo) Dirty(ctx context.Context) ([]string, error) {
 
 // FastForward moves the user's current branch and files to a descendant. It
 // changes nothing if uncommitted or ignored files are in the way.
-func (r *Repo) FastForward(ctx context.Context, to gitid.Commit) error {
+// The call may hold further settings and variables.
+func (r *Repo) FastForward(ctx context.Context, to gitid.Commit, call Call) (Output, error) {
 	defer r.noteUpdate(checkoutTime)()
-	_, err := r.Exec(ctx, Call{
-		Config: []string{"core.fsync=objects,reference,index"},
-		Args:   []string{"merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--quiet", string(to)},
-	})
-	return err
+	call.Config = append(call.Config, "core.fsync=objects,reference,index")
+	call.Args = []string{
+		"merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--quiet", string(to),
+	}
+	return r.Exec(ctx, call)
 }

@@ -184,12 +184,16 @@ func TestUsersCheckout(t *testing.T) {
 	user.Write(files{"a": "mine", "b": "1", "new/é x": ""})
 	must.Equal(t, must.Get(repo.Dirty(ctx)), []string{"a", "new/é x"})
 	must.Equal(t, user.Read(".git/index"), index)
-	must.Equal(t, repo.FastForward(ctx, next.Commit) != nil, true)
+	fastForward := func() error {
+		_, err := repo.FastForward(ctx, next.Commit, Call{})
+		return err
+	}
+	must.Equal(t, fastForward() != nil, true)
 	user.Write(files{"a": "1", "ignored": "mine"})
-	must.Equal(t, repo.FastForward(ctx, next.Commit) != nil, true)
+	must.Equal(t, fastForward() != nil, true)
 	must.Equal(t, user.Read("ignored"), "mine")
 	must.Do(os.Remove(user.Dir + "/ignored"))
-	must.Do(repo.FastForward(ctx, next.Commit))
+	must.Do(fastForward())
 	must.Equal(t, user.Read("a"), "2")
 }
 

@@ -53,7 +53,7 @@ func (p *Project) Merge(ctx context.Context, id event.RunID, partial bool, liste
 	if now, err := p.head(ctx); err != nil || now != at {
 		return merged, errors.Join(err, Refuse("your checkout moved meanwhile; run `pawl merge` again"))
 	}
-	if err := p.Repo.FastForward(context.WithoutCancel(ctx), s.State.Tip.Commit); err != nil {
+	if err := s.Performer.Pool.FastForward(context.WithoutCancel(ctx), at.rev, s.State.Tip); err != nil {
 		return merged, Refuse("%s was not merged: %v\nCommit or move what is in the way, then run `pawl merge` again.", s.State.Run.Branch, err)
 	}
 	s.notice(fmt.Sprintf("Merged %s into %s: %s.", s.State.Run.Branch, cmp.Or(string(at.branch), "HEAD"), view.Count(len(s.State.Landed), "commit")))

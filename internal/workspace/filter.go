@@ -3,8 +3,7 @@ package workspace
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"pawl/internal/git"
+	"pawl/internal/gitid"
 	"pawl/internal/proc"
 	"pawl/internal/safe"
 )
@@ -30,6 +30,9 @@ const (
 // lfsCommand matches what `git lfs install` configures. It runs nothing of the repository's, and
 // stays outside the sandbox, since it needs the user's logins and writes to their .git.
 var lfsCommand = regexp.MustCompile(`^git[- ]lfs (clean|smudge|filter-process)( --skip)?( --)?( %f)?$`)
+
+// commandWord finds the parts of a command that could be a file's name without its ending.
+var commandWord = regexp.MustCompile(`[\pL\pN_-]+`)
 
 // filterRules is what pawl needs to know when git starts it as a filter.
 type filterRules struct {
@@ -59,6 +62,7 @@ func (p *Pool) filtersOf(ctx context.Context, gitDir string) (git.Config, error)
 			commands[key] = command
 		}
 	}
+	maps.DeleteFunc(commands, func(_, command string) bool { return command == "" }) // which turns a filter off
 	p.filters[gitDir] = commands
 	return commands, nil
 }
@@ -88,24 +92,20 @@ func (v view) confineFilters(ctx context.Context, call *git.Call) error {
 	if err != nil {
 		return err
 	}
-	confined := false
+	others := git.Config{}
 	for key, command := range commands {
-		var replacement string
-		switch {
-		case command == "":
+		if !lfsCommand.MatchString(command) {
+			others[key] = command
 			continue
-		case lfsCommand.MatchString(command):
-			replacement, err = w.lfsFilter(key, command)
-		default:
-			replacement, err = confinedFilter(key, command)
-			confined = true
 		}
-		if err != nil {
+		// In an empty folder, a helper that git-lfs starts by a relative path cannot be an agent's.
+		empty := w.record(emptyDir)
+		if err := ensureFolder(empty); err != nil {
 			return err
 		}
-		call.Config = append(call.Config, key+"="+replacement)
+		call.Config = append(call.Config, key+"="+literalIn(key, "cd "+quote(empty))+" && "+command)
 	}
-	if !confined {
+	if len(others) == 0 {
 		return nil
 	}
 	env := []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + w.agentView().index}
@@ -114,24 +114,64 @@ func (v view) confineFilters(ctx context.Context, call *git.Call) error {
 		return err
 	}
 	place.Dir = v.dir
-	rules, err := json.Marshal(filterRules{Place: place, Timeout: w.pool.opts.SetupTimeout})
-	call.Env = append(call.Env, filterVariable+"="+string(rules))
+	return w.pool.confine(call, others, place)
+}
+
+// FastForward is git.Repo's, but confines the filters that name a file
+// which it changes: git would run an agent's version for the files that follow.
+func (p *Pool) FastForward(ctx context.Context, from, to gitid.Rev) error {
+	commands, err := p.filtersOf(ctx, p.repo.OwnDir())
+	if err != nil {
+		return err
+	}
+	changes, err := p.repo.Diff(ctx, from.Tree, to.Tree)
+	if err != nil {
+		return err
+	}
+	changed := map[string]bool{}
+	for _, change := range changes {
+		stem, _, _ := strings.Cut(strings.TrimPrefix(path.Base(change.Path), "."), ".")
+		changed[stem] = true
+	}
+	edited := maps.Clone(commands)
+	maps.DeleteFunc(edited, func(_, command string) bool {
+		isChanged := func(word string) bool { return changed[word] }
+		return lfsCommand.MatchString(command) || !slices.ContainsFunc(commandWord.FindAllString(command, -1), isChanged)
+	})
+	place := proc.Place{Dir: p.repo.Root, Env: append(slices.Clip(p.opts.Env), Mark(p.repo.Dir))}
+	if p.opts.Confine {
+		place.Sandbox = &proc.Sandbox{Writable: p.opts.Writable, ReadOnly: p.opts.ReadOnly}
+	}
+	var call git.Call
+	if err := p.confine(&call, edited, place); err != nil {
+		return err
+	}
+	out, err := p.repo.FastForward(ctx, to.Commit, call)
+	if err == nil {
+		p.tellFilterFailures(out.Stderr)
+	}
 	return err
 }
 
-// lfsFilter runs git-lfs in an empty folder, where a helper that is named by a relative path cannot be an agent's.
-func (w *Workspace) lfsFilter(key, command string) (string, error) {
-	empty := w.record(emptyDir)
-	return literalIn(key, "cd "+quote(empty)) + " && " + command, ensureFolder(empty)
-}
-
-func confinedFilter(key, command string) (string, error) {
-	self, err := os.Executable()
-	replacement := literalIn(key, quote(self)+" "+filterFlag+" "+quote(command))
-	if takesFileName(key) {
-		replacement += " %f"
+// confine makes a git command run these filters in place.
+func (p *Pool) confine(call *git.Call, filters git.Config, place proc.Place) error {
+	if len(filters) == 0 {
+		return nil
 	}
-	return replacement, err
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	for key, command := range filters {
+		replacement := literalIn(key, quote(self)+" "+filterFlag+" "+quote(command))
+		if takesFileName(key) {
+			replacement += " %f"
+		}
+		call.Config = append(call.Config, key+"="+replacement)
+	}
+	rules, err := json.Marshal(filterRules{Place: place, Timeout: p.opts.SetupTimeout})
+	call.Env = append(call.Env, filterVariable+"="+string(rules))
+	return err
 }
 
 // takesFileName reports whether git expands %f and %% in the command under a key.
@@ -147,51 +187,6 @@ func literalIn(key, text string) string {
 
 // quote makes one shell word of any text, the way git does for %f.
 func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
-// Init must follow proc.Init in main and in TestMain. If git started this
-// process in place of a filter, it runs that filter and never returns.
-func Init() {
-	if len(os.Args) < 3 || os.Args[1] != filterFlag {
-		return
-	}
-	command := os.Args[2]
-	if len(os.Args) > 3 {
-		command = strings.NewReplacer("%%", "%", "%f", quote(os.Args[3])).Replace(command)
-	}
-	if err := runFilter(command); err != nil {
-		fmt.Fprintf(os.Stderr, "%s`%s`: %v\n", filterFailed, os.Args[2], err)
-		os.Exit(1)
-	}
-	os.Exit(0)
-}
-
-// filterFailed starts the line that tells of a failure.
-const filterFailed = "a git filter failed in a workspace, where it is confined as a check is: "
-
-func runFilter(command string) (err error) {
-	var rules filterRules
-	if err := json.Unmarshal([]byte(os.Getenv(filterVariable)), &rules); err != nil {
-		return fmt.Errorf("%s: %w", filterVariable, err)
-	}
-	scratch, err := os.MkdirTemp("", "pawl-filter-")
-	if err != nil {
-		return err
-	}
-	supervisor := proc.NewSupervisor(filepath.Join(scratch, "warden"))
-	defer func() { err = errors.Join(err, supervisor.Close(), os.RemoveAll(scratch)) }()
-	exit, err := proc.Run(context.Background(), supervisor.Host(rules.Place), proc.Command{
-		Args:  []string{"sh", "-c", command},
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Timeout: rules.Timeout,
-	})
-	switch {
-	case err != nil || exit.OK():
-		return err
-	case exit.Ending == proc.Exited:
-		return fmt.Errorf("exit status %d", exit.Code)
-	}
-	return errors.New(string(exit.Ending))
-}
 
 // tellFilterFailures passes on what git passes over: it takes a file as it is if the filter is not required.
 func (p *Pool) tellFilterFailures(stderr string) {
