@@ -59,7 +59,7 @@ func newRunCommand(a *app) *cobra.Command {
 }
 
 func addTagFlag(cmd *cobra.Command, tag *string) {
-	cmd.Flags().StringVar(tag, "tag", "", "the `TAG` of a Task Master file (default: master)")
+	cmd.Flags().StringVar(tag, "tag", "", "the `TAG` of a Task Master file (default: its current tag)")
 }
 
 // addFlags adds the flags of every command that drives a run.

@@ -79,7 +79,7 @@ func isPutAway(name string) bool {
 func Find(fsys fs.FS) []Found {
 	var found []Found
 	for _, name := range Candidates(fsys) {
-		p, problems := load(fsys, name, Options{})
+		p, problems := load(fsys, name, Options{Tag: CurrentTag(fsys, name)})
 		f := Found{Path: name, Broken: problems.HasErrors()}
 		if p != nil {
 			f.Format = p.Format

@@ -90,7 +90,7 @@ func (d *document) line(at gjson.Result) int {
 }
 
 func (d *document) fail(at gjson.Result, field, format string, args ...any) {
-	d.problems = append(d.problems, plan.Errorf(d.file, d.line(at), field, format, args...))
+	d.problems.Addf(plan.Error, d.file, d.line(at), field, format, args...)
 }
 
 // list gives the items of an array that may be absent or null.
@@ -243,9 +243,13 @@ func (d *document) id(task gjson.Result, fields object) (plan.TaskID, bool) {
 func (d *document) dependencies(value gjson.Result) []plan.TaskID {
 	var ids []plan.TaskID
 	for _, dep := range value.Array() {
-		if id := scalar(dep); id != "" {
+		switch id := scalar(dep); {
+		case id != "":
 			ids = append(ids, plan.TaskID(id))
-		} else if dep.Type != gjson.String && dep.Type != gjson.Null {
+		case dep.Type == gjson.Null, dep.Type == gjson.String && value.IsArray():
+			d.problems.Addf(plan.Warning, d.file, d.line(value), keyDependencies,
+				"a dependency is %s, which names no task and is ignored; put the task's id there, or remove it", dep.Raw)
+		case dep.Type != gjson.String:
 			d.fail(value, keyDependencies, "a dependency is not an id; list only the ids of other tasks")
 		}
 	}

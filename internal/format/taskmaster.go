@@ -60,13 +60,17 @@ func readTaskMaster(d *document, root object, tag string) *plan.Plan {
 	}
 	p := &plan.Plan{Format: TaskMaster, Tag: chooseTag(d, lists, tag)}
 	values := d.taskList(lists.exact(p.Tag), "tasks")
-	r := taskMasterReader{document: d, tasks: make([]plan.Task, 0, len(values)), position: make(map[plan.TaskID]int, len(values))}
+	r := taskMasterReader{
+		document: d, tasks: make([]plan.Task, 0, len(values)), position: make(map[plan.TaskID]int, len(values)),
+		doneSubtasks: map[subtaskID]bool{},
+	}
 	for _, value := range values {
 		r.add(value)
 	}
 	for i := range r.tasks {
 		r.resolveSubtasks(&r.tasks[i])
 	}
+	r.inheritDependencies()
 	r.holdDependents()
 	p.Tasks = r.preferred()
 	return p
@@ -90,16 +94,16 @@ func chooseTag(d *document, lists object, tag string) string {
 	}
 	switch {
 	case tag != "" && !slices.Contains(filled, tag):
-		d.problems = append(d.problems, plan.Errorf(d.file, 0, "tag", "no tasks have the tag %q; %s", tag, discovery.FixChoice(tag, filled)))
+		d.problems.Addf(plan.Error, d.file, 0, "tag", "no tasks have the tag %q; for --tag, %s", tag, discovery.FixChoice(tag, filled))
 	case tag != "":
 	case len(filled) == 1:
 		return filled[0]
 	case slices.Contains(filled, defaultTag):
-		d.problems = append(d.problems, plan.Warnf(d.file, 0, "tag",
-			"reading only the tag %s; for another, pass --tag with one of %s", defaultTag, strings.Join(filled, ", ")))
+		d.problems.Addf(plan.Warning, d.file, 0, "tag",
+			"reading only the tag %s; for another, pass --tag with one of %s", defaultTag, strings.Join(filled, ", "))
 		return defaultTag
 	default:
-		d.problems = append(d.problems, plan.Errorf(d.file, 0, "tag", "several tags have tasks; pass --tag with one of %s", strings.Join(filled, ", ")))
+		d.problems.Addf(plan.Error, d.file, 0, "tag", "several tags have tasks; pass --tag with one of %s", strings.Join(filled, ", "))
 	}
 	return tag
 }
@@ -111,6 +115,10 @@ type taskMasterReader struct {
 	ranks    []int
 	// held says, for each task, why it is not to be built.
 	held []string
+	// inherited are the dependencies of open subtasks on other tasks' subtasks.
+	inherited []subtaskDependency
+	// doneSubtasks holds those of the open tasks only.
+	doneSubtasks map[subtaskID]bool
 }
 
 func (r *taskMasterReader) add(value gjson.Result) {
@@ -148,58 +156,10 @@ func (r *taskMasterReader) rank(priority gjson.Result) int {
 	word := scalar(priority)
 	rank, known := priorityRank(word)
 	if !known && word != "" {
-		r.problems = append(r.problems, plan.Warnf(r.file, r.line(priority), "priority",
-			"unknown priority %q, read as medium; %s", word, discovery.FixChoice(word, priorities)))
+		r.problems.Addf(plan.Warning, r.file, r.line(priority), "priority",
+			"unknown priority %q, read as medium; %s", word, discovery.FixChoice(word, priorities))
 	}
 	return rank
-}
-
-// subtasks writes out a task's subtasks, which are built together. The task
-// takes on their dependencies on the tasks above it.
-func (r *taskMasterReader) subtasks(t *plan.Task, list gjson.Result) string {
-	var parts []string
-	for _, value := range r.list(list, "subtasks") {
-		sub := members(value)
-		if sub == nil {
-			parts = append(parts, "### "+oneLine(value.String()))
-			continue
-		}
-		heading, status := "### "+oneLine(scalar(sub.get("id"))+" "+sub.get("title").String()), sub.get("status").Str
-		isOpen := !isStatus(status, doneStatuses) && !isStatus(status, heldStatuses)
-		if !isOpen {
-			heading += leaveIt(status)
-		}
-		parts = append(parts, heading, prose(sub.get("description")), prose(sub.get("details")), prose(sub.get("testStrategy")))
-		for _, dep := range sub.get(keyDependencies).Array() {
-			parent, _, dotted := strings.Cut(scalar(dep), ".")
-			if _, isAbove := r.position[plan.TaskID(parent)]; isOpen && dotted && isAbove {
-				t.DependsOn = append(t.DependsOn, plan.TaskID(parent))
-			}
-		}
-	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
-}
-
-// leaveIt follows the heading of a subtask that is not to be built.
-func leaveIt(status string) string { return " (" + status + ": leave it)" }
-
-// resolveSubtasks turns a dependency on subtask 4.2 into one on task 4.
-func (r *taskMasterReader) resolveSubtasks(t *plan.Task) {
-	deps, seen := t.DependsOn[:0], map[plan.TaskID]bool{}
-	for _, dep := range t.DependsOn {
-		if _, exists := r.position[dep]; !exists {
-			parent, _, _ := strings.Cut(string(dep), ".")
-			if _, exists := r.position[plan.TaskID(parent)]; exists {
-				if dep = plan.TaskID(parent); dep == t.ID {
-					continue
-				}
-			}
-		}
-		if !seen[dep] {
-			deps, seen[dep] = append(deps, dep), true
-		}
-	}
-	t.DependsOn = deps
 }
 
 // holdDependents holds back the open tasks that wait for a held one, since such
@@ -217,7 +177,7 @@ func (r *taskMasterReader) holdDependents() {
 	for g := plan.NewGraph(r.tasks, nil); len(queue) > 0; queue = queue[1:] {
 		for _, next := range g.Dependents[queue[0]] {
 			if r.held[next] == "" && !r.tasks[next].Done {
-				r.held[next] = fmt.Sprintf("it depends on task %s, which is left out; finish that task or remove the dependency", r.tasks[queue[0]].ID)
+				r.held[next] = fmt.Sprintf("it depends on task %.80s, which is left out; finish that task or remove the dependency", r.tasks[queue[0]].ID)
 				queue = append(queue, next)
 			}
 		}
@@ -233,7 +193,7 @@ func (r *taskMasterReader) preferred() []plan.Task {
 		if r.held[i] == "" {
 			tasks, ranks = append(tasks, t), append(ranks, r.ranks[i])
 		} else {
-			r.problems = append(r.problems, plan.Warnf(r.file, t.Line, "status", "task %s is left out: %s", t.ID, r.held[i]))
+			r.problems.Addf(plan.Warning, r.file, t.Line, "status", "task %s is left out: %s", t.ID, r.held[i])
 		}
 	}
 	if !ordered {

@@ -35,16 +35,6 @@ func CheckCount(path string, tasks int) Problems {
 	return Problems{Errorf(path, 0, "", "the plan has more than %d tasks, which is the limit; split it into smaller plans", MaxTasks)}
 }
 
-// Errorf makes a problem that stops a run.
-func Errorf(file string, line int, field, format string, args ...any) Problem {
-	return Problem{Severity: Error, File: file, Line: line, Field: field, Message: fmt.Sprintf(format, args...)}
-}
-
-// Warnf makes a problem that does not stop a run.
-func Warnf(file string, line int, field, format string, args ...any) Problem {
-	return Problem{Severity: Warning, File: file, Line: line, Field: field, Message: fmt.Sprintf(format, args...)}
-}
-
 func duplicates(g *Graph, tasks []Task) Problems {
 	if len(g.byTask) == len(tasks) {
 		return nil
@@ -54,8 +44,8 @@ func duplicates(g *Graph, tasks []Task) Problems {
 	for i := range tasks {
 		t := &tasks[i]
 		if other, seen := first[t.ID]; seen {
-			problems = append(problems, Errorf(t.File, t.Line, "id",
-				"duplicate id %q, first used at %s:%d; give each task its own id", t.ID, other.File, other.Line))
+			problems.Addf(Error, t.File, t.Line, "id",
+				"duplicate id %q, first used at %s:%d; give each task its own id", t.ID, other.File, other.Line)
 		} else {
 			first[t.ID] = t
 		}
@@ -73,8 +63,8 @@ func Dangling(g *Graph, tasks []Task, noun string) Problems {
 			if _, exists := g.Find(dep); exists || t.Done {
 				continue
 			}
-			problems = append(problems, Errorf(t.File, t.Line, "depends_on",
-				"%s %q depends on %s %q, which does not exist; %s", noun, t.ID, noun, dep, FixUnknown(dep, t.ID, tasks, len(problems))))
+			problems.Addf(Error, t.File, t.Line, "depends_on",
+				"%s %q depends on %s %q, which does not exist; %s", noun, t.ID, noun, dep, FixUnknown(dep, t.ID, tasks, len(problems)))
 		}
 	}
 	return problems
@@ -118,8 +108,8 @@ func Cycles(g *Graph, tasks []Task, sets []Set) Problems {
 		if len(names) > maxCycleNames {
 			names = slices.Replace(names, maxCycleNames-2, len(names)-2, "...")
 		}
-		problems = append(problems, Errorf(at.File, at.Line, "depends_on",
-			"dependency cycle: %s; remove one of these dependencies", strings.Join(names, " -> ")))
+		problems.Addf(Error, at.File, at.Line, "depends_on",
+			"dependency cycle: %s; remove one of these dependencies", strings.Join(names, " -> "))
 	}
 	return problems
 }

@@ -6,6 +6,14 @@ import (
 	"strings"
 )
 
+// Bounds on what is reported, since a small file can hold a great many mistakes, or very long ones.
+const (
+	// maxListed is how many errors, and how many warnings, are spelled out for one file.
+	maxListed       = 50
+	maxFieldBytes   = 200
+	maxMessageBytes = 2000
+)
+
 // Severity says whether a problem stops a run.
 type Severity string
 
@@ -23,6 +31,8 @@ type Problem struct {
 	Line     int      `json:"line"`
 	Field    string   `json:"field"`
 	Message  string   `json:"message"`
+	// Omitted is set on a problem that only stands for so many others.
+	Omitted int `json:"-"`
 }
 
 // String gives the problem as file:line: severity: field: message.
@@ -37,6 +47,75 @@ func (p Problem) String() string {
 
 // Problems is everything found in one pass.
 type Problems []Problem
+
+// Errorf makes a problem that stops a run.
+func Errorf(file string, line int, field, format string, args ...any) Problem {
+	return newProblem(Error, file, line, field, format, args...)
+}
+
+// Warnf makes a problem that does not stop a run.
+func Warnf(file string, line int, field, format string, args ...any) Problem {
+	return newProblem(Warning, file, line, field, format, args...)
+}
+
+func newProblem(severity Severity, file string, line int, field, format string, args ...any) Problem {
+	return Problem{
+		Severity: severity, File: file, Line: line, Field: abridge(field, maxFieldBytes),
+		Message: abridge(fmt.Sprintf(format, args...), maxMessageBytes),
+	}
+}
+
+// abridge cuts out the middle of a long text, since a message ends with its fix.
+func abridge(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit/2]+"…"+text[len(text)-limit/2:], "")
+}
+
+// Addf adds a problem. Once the list ends in many of the same file and severity, it only counts further ones.
+func (ps *Problems) Addf(severity Severity, file string, line int, field, format string, args ...any) {
+	if !ps.count(Problem{Severity: severity, File: file, Line: line}) {
+		*ps = append(*ps, newProblem(severity, file, line, field, format, args...))
+	}
+}
+
+// Shortened gives the list as Addf would have made it.
+func (ps Problems) Shortened() (short Problems) {
+	for _, p := range ps {
+		if !short.count(p) {
+			short = append(short, p)
+		}
+	}
+	return short
+}
+
+// count adds p to the count of omitted problems, or reports false if there is still room for it.
+func (ps *Problems) count(p Problem) bool {
+	listed := 0
+	for i := len(*ps) - 1; i >= 0 && (*ps)[i].File == p.File; i-- {
+		switch other := &(*ps)[i]; {
+		case other.Severity != p.Severity:
+		case other.Omitted > 0:
+			other.omit(p)
+			return true
+		default:
+			listed++
+		}
+	}
+	if listed < maxListed {
+		return false
+	}
+	rest := Problem{Severity: p.Severity, File: p.File, Line: p.Line}
+	rest.omit(p)
+	*ps = append(*ps, rest)
+	return true
+}
+
+func (p *Problem) omit(other Problem) {
+	p.Omitted += max(other.Omitted, 1)
+	p.Message = fmt.Sprintf("and %d more in this file; mend the first %d to see them", p.Omitted, maxListed)
+}
 
 // HasErrors reports whether any problem is more than a warning.
 func (ps Problems) HasErrors() bool {

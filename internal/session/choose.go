@@ -52,6 +52,14 @@ func (p *Project) choosePlan(typed string, cfg *config.Config) (string, error) {
 	return p.findPlan(p.Checkout())
 }
 
+// chooseTag gives the tag that was typed, or else the one that is current in the checkout.
+func (p *Project) chooseTag(planPath, typed string) string {
+	if typed != "" {
+		return typed
+	}
+	return format.CurrentTag(p.Checkout(), planPath)
+}
+
 func (p *Project) findPlan(fsys fs.FS) (string, error) {
 	// The usual layout needs no parsing to be recognised, which a large plan would notice.
 	if only := format.Candidates(fsys); len(only) == 1 && format.HoldsUnits(fsys, only[0]) {

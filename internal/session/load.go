@@ -129,7 +129,7 @@ func (p *Project) Validate(typed, tag string) (Validation, error) {
 	if err != nil {
 		return Validation{Config: cfg, Problems: problems}, err
 	}
-	loaded, err := LoadPlan(p.holderOf(path), path, tag, cfg)
+	loaded, err := LoadPlan(p.holderOf(path), path, p.chooseTag(path, tag), cfg)
 	more, failed := errors.AsType[plan.Problems](err)
 	if !failed {
 		more = loaded.Warnings
@@ -147,6 +147,6 @@ func (p *Project) planProblems(typed, tag string, ofSettings plan.Problems) plan
 	if err != nil || path == format.InlinePath && (inTasks || len(readable.Tasks) == 0) {
 		return nil
 	}
-	_, problems := format.Load(p.Checkout(), path, format.Options{Tag: tag, Inline: readable.Tasks})
+	_, problems := format.Load(p.Checkout(), path, format.Options{Tag: p.chooseTag(path, tag), Inline: readable.Tasks})
 	return problems
 }

@@ -148,6 +148,7 @@ func (s *Session) aim(ctx context.Context, o *opening) (err error) {
 	if err != nil {
 		return err
 	}
+	o.Tag = s.chooseTag(o.path, o.Tag)
 	known, err := s.branchFor(ctx, o.path, o.Tag, s.at)
 	if err == nil && known == "" && o.aimed == nil {
 		// One plan has several names, such as its folder and its file.

@@ -35,6 +35,7 @@ func (p *Project) Preview(ctx context.Context, request Request) (*Preview, error
 	if found.Plan != nil {
 		path = found.Plan.Path
 	}
+	request.Tag = p.chooseTag(path, request.Tag)
 	state, err := p.ongoing(ctx, path, request, found.Config)
 	if err != nil {
 		return nil, err
