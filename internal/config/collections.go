@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"pawl/internal/config/yamledit"
+	"pawl/internal/plan"
 )
 
 // key is one of pawl's own keys.
@@ -49,11 +49,21 @@ func (s section) child(word string) (part, error) {
 	if at >= 0 {
 		return part{value: s[at].value, name: s[at].name, doc: s[at].doc, loose: true}, nil
 	}
-	names := make([]string, len(s))
-	for i, k := range s {
+	return part{}, unknownKeyError{word, s}
+}
+
+// unknownKeyError looks for a hint only when it is printed, since most of a great many are only counted.
+type unknownKeyError struct {
+	word  string
+	known section
+}
+
+func (e unknownKeyError) Error() string {
+	names := make([]string, len(e.known))
+	for i, k := range e.known {
 		names[i] = k.name
 	}
-	return part{}, errors.New("unknown key; " + Hint(word, names))
+	return "unknown key; " + Hint(e.word, names)
 }
 
 // list is a sequence. A single item may stand for a list of one.
@@ -76,6 +86,10 @@ func (l list[T]) read(r *reader, field string, n *yaml.Node) {
 	nodes := yamledit.Items(n)
 	if n.Kind == yaml.ScalarNode && n.Value == "" {
 		nodes = nil
+	}
+	if len(nodes) > plan.MaxTasks {
+		r.fail(field, "has more than %d items, which is the limit; shorten it", plan.MaxTasks)
+		return
 	}
 	*l.into = make([]T, len(nodes))
 	for i, item := range nodes {

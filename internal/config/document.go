@@ -101,6 +101,6 @@ func (c *Config) resolve(key string) ([]part, error) {
 
 func keyProblem(field string, err error) plan.Problems {
 	var r reader
-	r.report(plan.Error, 0, field, err.Error())
+	r.report(plan.Error, 0, field, "%v", err)
 	return r.problems
 }

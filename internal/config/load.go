@@ -158,9 +158,6 @@ func (r *reader) settleFleet(f Fleet) {
 }
 
 func (r *reader) settleTasks(tasks []plan.Task) {
-	if len(tasks) > plan.MaxTasks {
-		r.fail("tasks", "has more than %d tasks; split the plan", plan.MaxTasks)
-	}
 	for i := range tasks {
 		task, field := &tasks[i], index("tasks", i)
 		task.File, task.Line = FileName, r.lines[field]

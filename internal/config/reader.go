@@ -54,19 +54,19 @@ func (r *reader) read(v value, field string, line int, n *yaml.Node) {
 func (r *reader) fail(field, format string, args ...any) {
 	if !r.failed[field] {
 		r.failed[field] = true
-		r.report(plan.Error, r.line(field), field, fmt.Sprintf(format, args...))
+		r.report(plan.Error, r.line(field), field, format, args...)
 	}
 }
 
 func (r *reader) warn(field, format string, args ...any) {
-	r.report(plan.Warning, r.line(field), field, fmt.Sprintf(format, args...))
+	r.report(plan.Warning, r.line(field), field, format, args...)
 }
 
-func (r *reader) report(severity plan.Severity, line int, field, message string) {
+func (r *reader) report(severity plan.Severity, line int, field, format string, args ...any) {
 	if strings.ContainsFunc(field, func(char rune) bool { return !strconv.IsPrint(char) }) {
 		field = strconv.Quote(field)
 	}
-	r.problems = append(r.problems, plan.Problem{Severity: severity, File: FileName, Line: line, Field: field, Message: message})
+	r.problems.Addf(severity, FileName, line, field, format, args...)
 }
 
 // line gives where a field is written, or else the nearest field around it.
@@ -88,13 +88,13 @@ func (r *reader) entries(v value, field string, n *yaml.Node, done func(part)) {
 		first, repeated := seen[p.name]
 		switch {
 		case err != nil:
-			r.report(plan.Error, entry.Key.Line, join(field, fmt.Sprintf("%.60s", entry.Key.Value)), err.Error())
+			r.report(plan.Error, entry.Key.Line, join(field, fmt.Sprintf("%.60s", entry.Key.Value)), "%v", err)
 		case !repeated:
 			seen[p.name] = entry.Key.Line
 			r.read(p.value, join(field, p.name), entry.Key.Line, entry.Value)
 			done(p)
 		case !entry.Merged:
-			r.report(plan.Error, entry.Key.Line, join(field, p.name), fmt.Sprintf("is already set on line %d; keep one of the two", first))
+			r.report(plan.Error, entry.Key.Line, join(field, p.name), "is already set on line %d; keep one of the two", first)
 		}
 	}
 }

@@ -60,7 +60,7 @@ func parse(data []byte) (*yaml.Node, plan.Problems) {
 }
 
 func fileProblem(line int, message string) plan.Problems {
-	return plan.Problems{{Severity: plan.Error, File: FileName, Line: line, Message: message}}
+	return plan.Problems{plan.Errorf(FileName, line, "", "%s", message)}
 }
 
 func firstInvalidLine(data []byte) int {
@@ -143,7 +143,7 @@ func (in *inspector) weigh(n *yaml.Node) int {
 	}
 	standardTag := n.Style&yaml.TaggedStyle != 0 && strings.HasPrefix(n.Tag, "!!")
 	if n.Kind == yaml.ScalarNode && in.bangs[yamledit.Position{Line: n.Line, Column: n.Column}] && !standardTag {
-		in.problems = append(in.problems, fileProblem(n.Line, "YAML takes a leading ! for a tag; put quotes around the whole value")...)
+		in.problems.Addf(plan.Error, FileName, n.Line, "", "YAML takes a leading ! for a tag; put quotes around the whole value")
 	}
 	weight := nodeWeight + len(n.Value)
 	for _, child := range n.Content {

@@ -87,7 +87,7 @@ func Fold(word string) string {
 }
 
 func (f *fields) fail(e entry, format string, args ...any) {
-	f.problems = append(f.problems, plan.Errorf(f.file, e.line, e.key, format, args...))
+	f.problems.Addf(plan.Error, f.file, e.line, e.key, format, args...)
 }
 
 // get gives an entry on line 0 for a key that is absent.

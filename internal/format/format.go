@@ -42,6 +42,7 @@ func Load(fsys fs.FS, name string, opts Options) (*plan.Plan, plan.Problems) {
 		problems = append(problems, plan.Errorf(name, 0, "",
 			"no task found in any format that pawl reads; run `pawl plan` to turn a document or an idea into tasks"))
 	}
+	problems = problems.Shortened()
 	if problems.HasErrors() {
 		return nil, problems
 	}

@@ -82,7 +82,7 @@ type widenReader struct {
 }
 
 func (w *widenReader) fail(line int, field, format string, args ...any) {
-	w.problems = append(w.problems, plan.Errorf(w.file, line, field, format, args...))
+	w.problems.Addf(plan.Error, w.file, line, field, format, args...)
 }
 
 func (w *widenReader) read(content string) {

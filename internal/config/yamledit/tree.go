@@ -40,21 +40,23 @@ func Pairs(mapping *yaml.Node) []Pair {
 	if mapping.Kind != yaml.MappingNode {
 		return nil
 	}
-	own := make([]Pair, 0, len(mapping.Content)/2)
-	var merged []Pair
+	return appendPairs(make([]Pair, 0, len(mapping.Content)/2), mapping, false)
+}
+
+func appendPairs(pairs []Pair, mapping *yaml.Node, merged bool) []Pair {
+	var sources []*yaml.Node
 	for entry := range slices.Chunk(mapping.Content, 2) {
 		key, value := Target(entry[0]), entry[1]
-		if key.Tag != "!!merge" || slices.ContainsFunc(Items(Target(value)), notMapping) {
-			own = append(own, Pair{Key: key, Value: value})
-			continue
-		}
-		for _, source := range Items(Target(value)) {
-			for _, inherited := range Pairs(Target(source)) {
-				merged = append(merged, Pair{inherited.Key, inherited.Value, true})
-			}
+		if key.Tag == "!!merge" && !slices.ContainsFunc(Items(Target(value)), notMapping) {
+			sources = append(sources, Items(Target(value))...)
+		} else {
+			pairs = append(pairs, Pair{Key: key, Value: value, Merged: merged})
 		}
 	}
-	return append(own, merged...)
+	for _, source := range sources {
+		pairs = appendPairs(pairs, Target(source), true)
+	}
+	return pairs
 }
 
 func notMapping(n *yaml.Node) bool { return Target(n).Kind != yaml.MappingNode }

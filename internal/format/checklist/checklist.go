@@ -18,6 +18,9 @@ const (
 	plain    plan.Format = "checklist"
 )
 
+// maxAllCheckBytes bounds the validation commands of all tasks together, since each task gets every one.
+const maxAllCheckBytes = 64 << 20
+
 // Read gives the plan in a markdown file. A file that holds no task gives no
 // plan and no problems. The caller checks the graph.
 func Read(path string, content []byte) (*plan.Plan, plan.Problems) {
@@ -29,6 +32,10 @@ func Read(path string, content []byte) (*plan.Plan, plan.Problems) {
 	}
 	p := &plan.Plan{Format: format, Path: path, Files: []string{path}}
 	checks, checkProblems := o.validationCommands()
+	if len(strings.Join(checks, "\n"))*len(entries) > maxAllCheckBytes {
+		return nil, plan.Problems{plan.Errorf(path, 0, "",
+			"the validation commands are too long to repeat for %d tasks; move them into a script", len(entries))}
+	}
 	p.Tasks = o.tasks(entries, checks)
 	problems = append(checkProblems, o.order(p, entries)...)
 	return p, append(problems, o.unreadBoxes(format, entries)...)
