@@ -32,6 +32,10 @@ jobs:
         with: {persist-credentials: false}
       - uses: actions/setup-go@v5
         with: {go-version: stable}
+      - name: Confinement and orphans
+        run: |
+          go test -count=1 -v ./internal/proc ./e2e/confine
+          go test -count=1 -v ./e2e/faults -run 'BackgroundWork|NothingOutlives|DeadPawlsAgents|Asleep|Awake'
       # Tests skip the programs that this runner lacks.
       - run: go test ./...
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,6 +27,8 @@ type app struct {
 	dir string
 	// parsed is set once the command line has been accepted.
 	parsed bool
+	// needsPerson is set for a command that agents, checks and hooks may not give.
+	needsPerson bool
 	// fleet is nil unless this build has one.
 	fleet session.Fleet
 
@@ -39,6 +42,9 @@ func (a *app) project(ctx context.Context) (_ *session.Project, err error) {
 		if a.opened, err = session.OpenProject(ctx, a.dir); err == nil {
 			a.opened.Fleet = a.fleet
 		}
+	}
+	if err == nil && a.needsPerson {
+		err = a.opened.RequirePerson(os.Getpid())
 	}
 	return a.opened, err
 }

@@ -62,7 +62,10 @@ func newRoot(a *app) *cobra.Command {
 	root.Long = root.Short + ".\n\nWithout a command, pawl is `pawl run`."
 	root.Version = version.String()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.PersistentPreRun = func(*cobra.Command, []string) { a.parsed = true }
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		a.parsed = true
+		a.needsPerson = needsPerson(cmd)
+	}
 	root.AddGroup(
 		&cobra.Group{ID: groupRun, Title: "Run:"}, &cobra.Group{ID: groupLook, Title: "Look:"},
 		&cobra.Group{ID: groupSteer, Title: "Steer:"}, &cobra.Group{ID: groupSetUp, Title: "Set up:"},

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"pawl/internal/proc"
 )
 
 const (
@@ -24,7 +26,7 @@ type Control struct {
 	// Socket is in a private folder of its own: a path under the git directory
 	// could be longer than a socket's may be.
 	Socket   string
-	listener net.Listener
+	listener *net.UnixListener
 	serving  sync.WaitGroup
 }
 
@@ -32,8 +34,8 @@ type controlReply struct {
 	Error string `json:"error,omitempty"`
 }
 
-// Listen serves each request with handle, one at a time.
-func Listen[Request any](handle func(Request) error) (*Control, error) {
+// Listen serves each request with handle, one at a time, unless admit refuses the process that sent it.
+func Listen[Request any](admit func(pids ...int) error, handle func(Request) error) (*Control, error) {
 	dir, err := os.MkdirTemp(os.Getenv("XDG_RUNTIME_DIR"), socketDirPrefix)
 	if err != nil || len(dir) > 90 {
 		_ = os.Remove(dir)
@@ -42,26 +44,33 @@ func Listen[Request any](handle func(Request) error) (*Control, error) {
 		}
 	}
 	c := &Control{Socket: filepath.Join(dir, "socket")}
-	if c.listener, err = net.Listen("unix", c.Socket); err != nil {
+	if c.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: c.Socket}); err != nil {
 		return nil, errors.Join(err, os.Remove(dir))
 	}
 	c.serving.Go(func() {
 		for {
-			conn, err := c.listener.Accept()
+			conn, err := c.listener.AcceptUnix()
 			if err != nil {
 				return
 			}
-			serve(conn, handle)
+			serve(conn, admit, handle)
 		}
 	})
 	return c, nil
 }
 
-func serve[Request any](conn net.Conn, handle func(Request) error) {
+func serve[Request any](conn *net.UnixConn, admit func(pids ...int) error, handle func(Request) error) {
 	defer func() { _ = conn.Close() }()
 	_ = conn.SetReadDeadline(time.Now().Add(requestPatience))
 	var request Request
 	err := json.NewDecoder(io.LimitReader(conn, maxRequestBytes)).Decode(&request)
+	var sender []int
+	if err == nil {
+		sender, err = proc.UnixPeer(conn)
+	}
+	if err == nil {
+		err = admit(sender...)
+	}
 	if err == nil {
 		err = handle(request)
 	}

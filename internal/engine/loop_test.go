@@ -153,7 +153,8 @@ func TestACollectedSetUpFaultIsTriedAgainAndNotBelieved(t *testing.T) {
 func TestAnOrderOverTheSocketOvertakesAStep(t *testing.T) {
 	b := newBench(t)
 	e, end := b.startBuilding(t.Context())
-	control := must.Get(engine.Listen(func(order event.Decision) error {
+	anyone := func(...int) error { return nil }
+	control := must.Get(engine.Listen(anyone, func(order event.Decision) error {
 		return e.Do(func() error {
 			decision, err := e.State.Steer(order)
 			if err == nil {

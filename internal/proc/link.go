@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"sync"
 	"syscall"
 )
@@ -61,7 +62,8 @@ func (l *link) run(ctx context.Context, lockPath string) {
 	l.deliver()
 	_ = l.wire.conn.Close()
 	if !awaitChild(pid).OK() {
-		l.endErr = m.killSurvivors(context.WithoutCancel(ctx))
+		record, _ := os.ReadFile(lockPath) // without it, the marker has to do
+		l.endErr = m.killSurvivors(context.WithoutCancel(ctx), record)
 	}
 }
 

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -46,7 +48,7 @@ func claimLock(ctx context.Context, path string, m marker) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := lock.WriteAt([]byte(m.String()), 0); err != nil {
+	if _, err := lock.WriteAt(lockRecord(m, nil), 0); err != nil {
 		closeFiles(lock)
 		return nil, err
 	}
@@ -91,14 +93,19 @@ func clearSurvivors(ctx context.Context, lock *os.File) error {
 	if !ok {
 		return nil
 	}
-	if err := m.killSurvivors(ctx); err != nil {
+	if err := m.killSurvivors(ctx, recordIn(lock)); err != nil {
 		return err
 	}
 	return lock.Truncate(0)
 }
 
 func storedMarker(lock *os.File) (marker, bool) {
-	var text [16]byte
-	n, _ := lock.ReadAt(text[:], 0)
-	return parseMarker(string(text[:n]))
+	m, _, ok := parseLockRecord(recordIn(lock))
+	return m, ok
+}
+
+// recordIn gives as much of a lock file as can be read.
+func recordIn(lock *os.File) []byte {
+	record, _ := io.ReadAll(io.NewSectionReader(lock, 0, math.MaxInt64))
+	return record
 }

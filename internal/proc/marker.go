@@ -47,19 +47,29 @@ func (m marker) commandOf(pid int) commandID {
 	return commandID(id)
 }
 
-// killSurvivors ends every process that bears the marker.
-func (m marker) killSurvivors(ctx context.Context) error {
+// killSurvivors ends every process that bears the marker or that the record
+// from the warden's lock file names, and their descendants.
+func (m marker) killSurvivors(ctx context.Context, record []byte) error {
+	holder, known, _ := parseLockRecord(record)
+	if holder != m {
+		known = nil
+	}
 	deadline := time.Now().Add(killPatience)
 	for {
+		table := processTable()
+		delete(table, os.Getpid())
+		for pid, info := range table {
+			if m.commandOf(pid) != 0 {
+				known = append(known, identity{pid, info.born})
+			}
+		}
+		known = withDescendants(known, table)
 		var living []int
-		for _, pid := range allProcesses() {
-			if pid == os.Getpid() || m.commandOf(pid) == 0 {
-				continue
+		for _, p := range known {
+			if !table[p.pid].dead {
+				living = append(living, p.pid)
 			}
-			if info, ok := inspect(pid); ok && !info.dead {
-				living = append(living, pid)
-			}
-			_ = syscall.Kill(pid, syscall.SIGKILL)
+			_ = syscall.Kill(p.pid, syscall.SIGKILL)
 		}
 		if len(living) == 0 {
 			return nil

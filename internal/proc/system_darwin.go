@@ -1,7 +1,9 @@
 package proc
 
 import (
+	"cmp"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 
@@ -10,7 +12,7 @@ import (
 
 // censusInterval is how often the warden notes who descends from whom. macOS
 // has no subreaper, so an orphan's parent no longer shows.
-const censusInterval = 250 * time.Millisecond
+const censusInterval = 100 * time.Millisecond
 
 // startsInFlight is 1 because macOS refuses descriptors when the socket is full, and could leak them to a command being forked.
 const startsInFlight = 1
@@ -32,14 +34,11 @@ func becomeWarden() error { return nil }
 func (marker) stampNext(commandID)   {}
 func (marker) stampOf(int) commandID { return 0 }
 
-// identity outlasts the recycling of a pid.
-type identity struct {
-	pid  int
-	born int64
+// family is what the last census found.
+type family struct {
+	owners   map[identity]commandID // 0 for a stranger
+	recorded []identity             // as the lock file has them
 }
-
-// family holds the owner of every process at the last census, 0 for a stranger.
-type family struct{ owners map[identity]commandID }
 
 func (f *family) orphans(w *warden, _ bool) (orphans []orphan) {
 	table, owners := processTable(), map[identity]commandID{}
@@ -53,7 +52,8 @@ func (f *family) orphans(w *warden, _ bool) (orphans []orphan) {
 		owners[key] = 0
 		id, known := f.owners[key]
 		if id == 0 {
-			id = max(w.rootedAt(pid), ownerOf(info.parent))
+			// An orphan still shows its group.
+			id = cmp.Or(w.rootedAt(pid), ownerOf(info.parent), ownerOf(info.group))
 		}
 		if id == 0 && !known && info.parent == launchd {
 			id = w.ownerOf(pid)
@@ -71,7 +71,26 @@ func (f *family) orphans(w *warden, _ bool) (orphans []orphan) {
 		}
 	}
 	f.owners = owners
+	f.record(w)
 	return orphans
+}
+
+// record lets the next pawl find the descendants, if this warden is killed.
+func (f *family) record(w *warden) {
+	var descendants []identity
+	for p, id := range f.owners {
+		if id != 0 {
+			descendants = append(descendants, p)
+		}
+	}
+	slices.SortFunc(descendants, byPID)
+	if slices.Equal(descendants, f.recorded) {
+		return
+	}
+	record := lockRecord(w.marker, descendants)
+	if _, err := w.lock.WriteAt(record, 0); err == nil && w.lock.Truncate(int64(len(record))) == nil {
+		f.recorded = descendants
+	}
 }
 
 func describe(p *unix.KinfoProc) processInfo {
@@ -88,13 +107,6 @@ func processTable() map[int]processInfo {
 		table[int(list[i].Proc.P_pid)] = describe(&list[i])
 	}
 	return table
-}
-
-func allProcesses() (pids []int) {
-	for pid := range processTable() {
-		pids = append(pids, pid)
-	}
-	return pids
 }
 
 func childrenOf(parent int) (children []int) {

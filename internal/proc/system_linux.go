@@ -85,16 +85,17 @@ func numbersIn(dir string) []int {
 	return numbers(names)
 }
 
-func numbers(words []string) (found []int) {
-	for _, word := range words {
-		if n, err := strconv.Atoi(word); err == nil {
-			found = append(found, n)
+func allProcesses() []int { return numbersIn("/proc") }
+
+func processTable() map[int]processInfo {
+	table := map[int]processInfo{}
+	for _, pid := range allProcesses() {
+		if info, ok := inspect(pid); ok {
+			table[pid] = info
 		}
 	}
-	return found
+	return table
 }
-
-func allProcesses() []int { return numbersIn("/proc") }
 
 // listsChildren is false on kernels built without CONFIG_PROC_CHILDREN.
 var listsChildren = sync.OnceValue(func() bool { return unix.Access("/proc/thread-self/children", unix.R_OK) == nil })

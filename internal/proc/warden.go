@@ -45,6 +45,7 @@ func Init() {
 // one alone reaps, so a child's pid stays valid while it is being looked at.
 type warden struct {
 	wire     *wire[report, request]
+	lock     *os.File
 	marker   marker
 	commands map[commandID]*ward
 	family   family
@@ -84,10 +85,10 @@ func serve() error {
 	}
 	// Caught, not ignored: commands would inherit an ignored signal.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT)
-	w := &warden{wire: link, marker: m, commands: map[commandID]*ward{}}
+	w := &warden{wire: link, lock: lock, marker: m, commands: map[commandID]*ward{}}
 	w.loop()
 	if w.gaveUp {
-		if err := m.killSurvivors(context.Background()); err != nil {
+		if err := m.killSurvivors(context.Background(), recordIn(lock)); err != nil {
 			return err
 		}
 	}

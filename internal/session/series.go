@@ -170,7 +170,7 @@ func (s *Series) planAt(ctx context.Context, base gitid.Rev) (*Loaded, error) {
 
 // Listen takes orders from other processes, and hands each on once it is recorded.
 func (s *Series) Listen(heed func(event.Decision) error) (stop func(), err error) {
-	control, err := engine.Listen(func(order Order) error {
+	control, err := engine.Listen(s.RequirePerson, func(order Order) error {
 		// An order about a task is in its unit's ledger already.
 		if order.Decision.Task == "" {
 			if err := s.Record(&event.Decision{Choice: order.Decision.Choice}); err != nil {

@@ -65,13 +65,15 @@ type Session struct {
 
 // Drive runs the loop, taking commands from other processes meanwhile.
 func (s *Session) Drive(ctx context.Context) (event.RunState, error) {
-	control, err := engine.Listen(func(order Order) error {
+	control, err := engine.Listen(s.RequirePerson, func(order Order) error {
 		return s.Do(func() error { return s.follow(ctx, order) })
 	})
 	if err != nil {
 		return event.RunInterrupted, err
 	}
 	defer control.Close()
+	letSleep := proc.KeepAwake(ctx)
+	defer letSleep()
 	if err := s.lock.Announce(control.Socket); err != nil {
 		return event.RunInterrupted, err
 	}

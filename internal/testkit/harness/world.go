@@ -40,6 +40,8 @@ func environment(binary, top string) ([]string, error) {
 		"PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + home, "TMPDIR=" + temp, "OUT=" + out, "GIT_CONFIG_NOSYSTEM=1", "TZ=UTC", "LANG=C.UTF-8",
 		"GIT_DEFAULT_REF_FORMAT=" + gitrepo.RefFormat(),
+		// No test may ask the real system to stay awake.
+		"DBUS_SYSTEM_BUS_ADDRESS=unix:path=" + filepath.Join(temp, "no-bus"),
 		// For a binary with the race detector, which would otherwise go on after a race, and sleep at each exit.
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 	}, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o644)

@@ -45,7 +45,7 @@ func newStage(t testing.TB, tasks []plan.Task) *stage {
 	run := project.Store.Place(event.RunStarted{Format: event.FormatVersion, Run: "r1", Branch: "pawl/plan"})
 	must.Do(run.Create())
 	s := &stage{t: t, lock: must.Get(project.Store.Lock("pawl/plan")), journal: must.Get(engine.OpenJournal(run))}
-	control := must.Get(engine.Listen(s.obey))
+	control := must.Get(engine.Listen(project.RequirePerson, s.obey))
 	must.Do(s.lock.Announce(control.Socket))
 	t.Cleanup(func() {
 		control.Close()

@@ -76,7 +76,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /api/task", answer(s.task))
 	mux.Handle("GET /api/transcript", answer(s.transcript))
 	mux.Handle("GET /api/diff", answer(s.diff))
-	mux.Handle("POST /api/steer", http.MaxBytesHandler(answer(s.steer), maxOrderBytes))
+	mux.Handle("POST /api/steer", s.onlyPeople(http.MaxBytesHandler(answer(s.steer), maxOrderBytes)))
 	return mux
 }
 

@@ -1,0 +1,19 @@
+package ledger
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// WardenPaths gives the WardenPath of each branch, and the like of each worker of a fleet.
+func (s Store) WardenPaths() []string {
+	var paths []string
+	for _, pattern := range []string{"locks/*" + wardenSuffix, "workers/*/warden"} {
+		names, _ := fs.Glob(os.DirFS(s.Dir), pattern) // the pattern is valid
+		for _, name := range names {
+			paths = append(paths, filepath.Join(s.Dir, name))
+		}
+	}
+	return paths
+}
