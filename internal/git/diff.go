@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,10 +23,14 @@ func (r *Repo) Diff(ctx context.Context, from, to gitid.Tree) ([]Change, error) 
 	if from == to {
 		return nil, nil
 	}
-	out, err := r.Exec(ctx, Call{Args: []string{
-		"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none",
-		string(r.orEmpty(from)), string(r.orEmpty(to)), "--",
-	}})
+	out, err := r.Exec(ctx, Call{
+		// git would read the user's whole index, for attributes that play no part here.
+		Env: []string{"GIT_INDEX_FILE=" + filepath.Join(r.Dir, "no-index")},
+		Args: []string{
+			"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none",
+			string(r.orEmpty(from)), string(r.orEmpty(to)), "--",
+		},
+	})
 	if err != nil {
 		return nil, err
 	}

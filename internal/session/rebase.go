@@ -16,24 +16,44 @@ import (
 	"pawl/internal/step"
 )
 
-// rewritten reports whether the starting branch, now at start, has lost a commit that the run took from it.
+// rewritten reports whether merging the starting branch, now at start, would bring back a commit that it has lost, or
+// double one of the run's that it has a copy of.
 func (s *Session) rewritten(ctx context.Context, state *core.State, start gitid.Rev) (bool, error) {
-	if start.IsZero() || state.Pull.Merged() {
+	if start.IsZero() || start.Commit == state.Start || state.Pull.Merged() {
 		return false, nil
 	}
 	if _, exists, err := s.Repo.Resolve(ctx, string(state.Start)); err != nil || !exists {
 		return false, err // the run branch does not hold what git has pruned
 	}
 	kept, err := s.Repo.IsAncestor(ctx, state.Start, start.Commit)
-	if err != nil || kept {
+	switch {
+	case err != nil:
 		return false, err
-	}
-	if state.Run.Unit == "" {
+	case kept:
+		copied, err := s.copiedTasks(ctx, state, start)
+		return len(copied) > 0, err
+	case state.Run.Unit == "":
 		return true, nil
 	}
 	// A unit may be opened with an older commit of the base than it has taken in.
 	older, err := s.Repo.IsAncestor(ctx, start.Commit, state.Start)
 	return !older, err
+}
+
+// copiedTasks counts, for each task, the copies of its commits that a person has put on the starting branch.
+func (s *Session) copiedTasks(ctx context.Context, state *core.State, start gitid.Rev) (map[plan.TaskID]int, error) {
+	ids, err := s.Repo.Since(ctx, state.Tip.Commit, start.Commit)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := s.Repo.ReadCommits(ctx, ids)
+	copied := map[plan.TaskID]int{}
+	for _, commit := range stored {
+		for _, id := range step.TasksNamed(commit.Message, state.Run.Run) {
+			copied[id]++
+		}
+	}
+	return copied, err
 }
 
 // rebaser works out how a run's own commits get onto another commit.
@@ -116,7 +136,7 @@ func (r *rebaser) ownCommits(ctx context.Context, tips []gitid.Commit) ([]ownCom
 	if err != nil {
 		return nil, err
 	}
-	copied, err := r.copiedTasks(ctx)
+	copied, err := r.copiedTasks(ctx, r.state, r.onto)
 	if err != nil {
 		return nil, err
 	}
@@ -127,8 +147,8 @@ func (r *rebaser) ownCommits(ctx context.Context, tips []gitid.Commit) ([]ownCom
 	var commits []ownCommit
 	for _, id := range ids {
 		commit := ownCommit{task: landed[id]}
-		if commit.task != nil && copied[step.Trailers(commit.task.ID, r.state.Run.Run)] > 0 {
-			copied[step.Trailers(commit.task.ID, r.state.Run.Run)]--
+		if commit.task != nil && copied[commit.task.ID] > 0 {
+			copied[commit.task.ID]--
 			continue
 		}
 		commit.subject, _, _ = strings.Cut(stored[id].Message, "\n")
@@ -153,27 +173,6 @@ func (r *rebaser) othersCommits(ctx context.Context) ([]gitid.Commit, error) {
 		others = append(others, base.Commit)
 	}
 	return others, err
-}
-
-// copiedTasks counts, by their trailers, the run's commits of which a person has put a copy on the new base.
-func (r *rebaser) copiedTasks(ctx context.Context) (map[string]int, error) {
-	ids, err := r.Repo.Since(ctx, r.state.Tip.Commit, r.onto.Commit)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := r.Repo.ReadCommits(ctx, ids)
-	copied := map[string]int{}
-	for _, commit := range stored {
-		if !step.NamesRun(commit.Message, r.state.Run.Run) {
-			continue
-		}
-		for line := range strings.Lines(commit.Message) {
-			if id, ok := strings.CutPrefix(strings.TrimSpace(line), "Pawl-Task: "); ok {
-				copied[step.Trailers(plan.TaskID(id), r.state.Run.Run)]++
-			}
-		}
-	}
-	return copied, err
 }
 
 // replays gives each commit its task again. Where the plan no longer has that task, the commit is carried without it.
