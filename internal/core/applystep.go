@@ -227,8 +227,9 @@ func (s *State) land(landings []event.Landing, now time.Time) {
 		s.branch.newChecks = s.branch.newChecks && !t.writesCode()
 		s.Landed = append(s.Landed, t)
 		s.branch.suspects = slices.DeleteFunc(s.branch.suspects, func(id plan.TaskID) bool { return id == t.ID })
-		if x := &s.index; !x.outdated && !t.removed && x.nodes[t.node].notOver > 0 {
-			// It gained a dependency while it landed, so the paths through it end here.
+		if x := &s.index; t.replayed || !x.outdated && !t.removed && x.nodes[t.node].notOver > 0 {
+			// A replay gets its own dependencies back. Any other task gained one while it landed, so the paths
+			// through it end here.
 			s.reindex()
 		}
 		s.touch(t)

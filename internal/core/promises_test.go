@@ -57,7 +57,7 @@ func (r *trial) beforeFact(fact event.Fact) {
 			clear(r.owed)
 			clear(r.climbs)
 		}
-	case *event.PlanLoaded, *event.BranchMoved, *event.TaskAdded:
+	case *event.PlanLoaded, *event.BranchMoved, *event.BranchRebased, *event.TaskAdded:
 		clear(r.owed)
 		clear(r.climbs)
 	}
@@ -190,11 +190,12 @@ func (r *trial) requireFitToLand(step *event.Step) {
 			r.require(r.checked[code] && r.approved[code], "%s lands with checked %v, approved %v", t.ID, r.checked[code], r.approved[code])
 			r.requireRan(ran, t, t)
 			for other, revision := range r.trees[before.Commit] {
-				if !other.removed && r.firstBases[t][other] != revision && t.Added == nil {
+				if !other.removed && !(t.replayed && other.replayed) && r.firstBases[t][other] != revision && t.Added == nil {
 					r.requireRan(ran, t, other)
 				}
 			}
 		}
+		r.requireReplayOrder(t)
 		r.landed[t], before = true, landing.Rev
 	}
 }
@@ -243,7 +244,7 @@ func (r *trial) requireSoundIndex() {
 		}
 		r.require(kept == built, "node %d is %+v in the index, and %+v when rebuilt", n, kept, built)
 	}
-	same := a.open == b.open && a.merges == b.merges && a.lengths == b.lengths &&
+	same := a.open == b.open && a.merges == b.merges && a.replays == b.replays && a.lengths == b.lengths &&
 		maps.Equal(a.groups, b.groups) && maps.Equal(a.claims, b.claims) && maps.Equal(a.resting, b.resting) && maps.Equal(a.checking, b.checking) && maps.Equal(a.gated, b.gated)
 	r.require(same, "the index's totals differ from those of a rebuilt one")
 	r.requireSameNext(&fresh)

@@ -159,7 +159,9 @@ func (r *trial) advance() bool {
 }
 
 func (r *trial) meddle() {
-	switch r.IntN(12) {
+	switch r.IntN(13) {
+	case 12:
+		r.rewriteHistory()
 	case 0, 1:
 		r.reopen()
 	case 2, 3, 4:

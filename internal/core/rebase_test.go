@@ -1,0 +1,36 @@
+package core
+
+import (
+	"slices"
+
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+)
+
+// rewriteHistory has a person rewrite the starting branch, and a new process find that.
+func (r *trial) rewriteHistory() {
+	if _, landing := r.s.Landing(); landing {
+		return
+	}
+	r.tip = r.commit(tree{})
+	fact := &event.BranchRebased{Onto: r.tip, Replaced: []gitid.Commit{r.s.Tip.Commit}}
+	for _, t := range slices.Concat(r.s.Landed, r.s.Replays()) {
+		if !t.removed && t.Origin() != event.FromMerge {
+			fact.Replays = append(fact.Replays, t.Replay(t.Work))
+			delete(r.landed, t)
+		}
+	}
+	r.record(fact)
+	r.record(r.loaded())
+	r.reopen()
+}
+
+// requireReplayOrder holds a task that is about to land behind the replays that come before it.
+func (r *trial) requireReplayOrder(t *Task) {
+	for _, earlier := range r.s.Replays() {
+		if earlier == t {
+			return
+		}
+		r.require(r.landed[earlier] || t.goesFirst() && !t.replayed, "%s lands before the replay of %s", t.ID, earlier.ID)
+	}
+}
