@@ -25,7 +25,7 @@ func restoreIgnored(ctx context.Context, job *Job, ws *workspace.Workspace) erro
 
 // keepIgnored saves the work that a builder's snapshot left out. It lists the ignored paths in the result, for
 // the builder should a check fail, and gives the flag that names the work among them to the reviewer and the summary.
-func keepIgnored(ctx context.Context, job *Job, ws *workspace.Workspace, result *event.Result) (flags []string, err error) {
+func keepIgnored(ctx context.Context, job *Job, ws *workspace.Workspace, result *event.Result) ([]string, error) {
 	ignored, err := ws.KeepIgnored(ctx, job.ignoredRef())
 	if err != nil {
 		return nil, err

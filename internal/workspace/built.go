@@ -47,7 +47,8 @@ func (w *Workspace) marksItselfInstalled(folder string) bool {
 // builtOutput lists what was placed, and was neither installed nor among copies.
 func (w *Workspace) builtOutput(copies []string) []string {
 	return slices.DeleteFunc(slices.Clone(w.state.Placed), func(name string) bool {
-		return w.isInstalled(name) || slices.ContainsFunc(copies, func(copied string) bool { return overlap(name, copied) })
+		holdsIt := func(copied string) bool { return overlap(name, copied) }
+		return w.isInstalled(name) || slices.ContainsFunc(copies, holdsIt)
 	})
 }
 

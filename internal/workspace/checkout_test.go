@@ -204,6 +204,15 @@ func TestKindsOfRepository(t *testing.T) {
 		must.Equal(t, pool.sh(w, "ls; git status --porcelain"), "deep")
 		must.Equal(t, pool.edits(w), files{})
 	})
+	t.Run("sparse with a package left out", func(t *testing.T) {
+		user := gitrepo.New(t)
+		at := user.Commit(files{"far/package.json": "{}", "far/package-lock.json": "{}", "near/a": ""})
+		user.Git("sparse-checkout", "set", "near")
+		var told []string
+		pool := newPool(t, user, Options{Setup: "auto", Notify: func(message string) { told = append(told, message) }})
+		must.Equal(t, len(must.Get(pool.get(at).recipeFor(t.Context(), at.Tree)).installs), 0)
+		must.Equal(t, told, nil)
+	})
 	t.Run("shallow", func(t *testing.T) {
 		origin := gitrepo.New(t)
 		origin.Commit(nil)

@@ -142,7 +142,8 @@ func (w *Workspace) notOnUsersBranches(ctx context.Context, tips []gitid.Commit)
 	own, err := w.pool.repo.Exec(ctx, git.Call{
 		Args: []string{"rev-list", "--stdin", "--not", "--branches", "--remotes", "--tags"}, Stdin: asked.String(),
 	})
-	return slices.DeleteFunc(tips, func(tip gitid.Commit) bool { return !strings.Contains(own.Stdout, string(tip)) }), err
+	usersOwn := func(tip gitid.Commit) bool { return !strings.Contains(own.Stdout, string(tip)) }
+	return slices.DeleteFunc(tips, usersOwn), err
 }
 
 // dropOwnConfig takes from a workspace's .git the settings that an agent could have written.

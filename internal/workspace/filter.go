@@ -68,7 +68,8 @@ func (p *Pool) filtersOf(ctx context.Context, gitDir string) (git.Config, error)
 }
 
 func isFilterCommand(key string) bool {
-	return strings.HasPrefix(key, "filter.") && slices.Contains([]string{".clean", ".smudge", ".process"}, path.Ext(key))
+	commands := []string{".clean", ".smudge", ".process"}
+	return strings.HasPrefix(key, "filter.") && slices.Contains(commands, path.Ext(key))
 }
 
 // lendGitDir points the filters in a workspace's own config at the user's git
@@ -136,7 +137,8 @@ func (p *Pool) FastForward(ctx context.Context, from, to gitid.Rev) error {
 	edited := maps.Clone(commands)
 	maps.DeleteFunc(edited, func(_, command string) bool {
 		isChanged := func(word string) bool { return changed[word] }
-		return lfsCommand.MatchString(command) || !slices.ContainsFunc(commandWord.FindAllString(command, -1), isChanged)
+		words := commandWord.FindAllString(command, -1)
+		return lfsCommand.MatchString(command) || !slices.ContainsFunc(words, isChanged)
 	})
 	place := proc.Place{Dir: p.repo.Root, Env: append(slices.Clip(p.opts.Env), Mark(p.repo.Dir))}
 	if p.opts.Confine {

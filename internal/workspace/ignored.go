@@ -134,7 +134,7 @@ func (w *Workspace) findIgnored(ctx context.Context) (work, output []string, err
 // addedToPlaced lists what is new in the folders that were placed, but for those of dependencies and output.
 func (w *Workspace) addedToPlaced() (added []string) {
 	folders := slices.DeleteFunc(slices.Clone(w.state.Placed), func(name string) bool {
-		return !strings.HasSuffix(name, "/") || w.isInstalled(name) || sorter{Workspace: w}.isOutputFolder(path.Clean(name))
+		return !strings.HasSuffix(name, "/") || w.isInstalled(name) || w.isOutputFolder(path.Clean(name))
 	})
 	if len(folders) == 0 {
 		return nil

@@ -27,16 +27,20 @@ func (w *Workspace) layoutOf(ctx context.Context, tree gitid.Tree) (layout, erro
 	if err != nil {
 		return layout{}, err
 	}
-	w.layout = layout{tree: tree, submodules: map[string]gitid.Commit{}, manifests: map[string]gitid.Blob{}}
+	found := layout{tree: tree, submodules: map[string]gitid.Commit{}, manifests: map[string]gitid.Blob{}}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		switch entry := entries[name]; entry.Mode {
 		case git.ModeDir:
-			w.layout.folders = append(w.layout.folders, name)
+			found.folders = append(found.folders, name)
 		case git.ModeSubmodule:
-			w.layout.submodules[name] = gitid.Commit(entry.ID)
+			found.submodules[name] = gitid.Commit(entry.ID)
 		default:
-			w.layout.manifests[name] = entry.ID
+			found.manifests[name] = entry.ID
 		}
 	}
-	return w.layout, nil
+	if err := w.pool.dropLeftOut(ctx, found.manifests); err != nil {
+		return layout{}, err
+	}
+	w.layout = found
+	return found, nil
 }

@@ -20,17 +20,21 @@ const largestWork = 8 << 20
 var (
 	// outputNames are the files and folders that hold a tool's output wherever they lie.
 	outputNames = []string{
+		// Caches.
 		"__pycache__", "*.pyc", ".*_cache", ".*-cache", ".cache", ".eslintcache", ".hypothesis", ".ipynb_checkpoints",
+		// Builds.
 		"dist", "_build", ".build", "cmake-build-*", "CMakeFiles", "bazel-*", "zig-out", "Debug", "Release",
-		"DerivedData", ".stack-work",
-		".next", ".nuxt", ".output", ".svelte-kit", ".turbo", ".vite", ".angular", ".astro", ".docusaurus", "_site",
-		"*.tsbuildinfo", "next-env.d.ts", "*.map", "*.min.js", "*.min.css",
+		"DerivedData", ".stack-work", ".next", ".nuxt", ".output", ".svelte-kit", ".turbo", ".vite", ".angular",
+		".astro", ".docusaurus", "_site", "*.tsbuildinfo", "next-env.d.ts", "*.map", "*.min.js", "*.min.css",
+		"*.o", "*.a", "*.so", "*.dylib", "*.dSYM", "*.dll", "*.pdb", "*.exe", "*.class", "*.jar",
+		"*.whl", "*.tgz", "*.tar.gz",
+		// Tests.
 		".coverage", ".coverage.*", "coverage.xml", "coverage.json", "coverage.txt", "coverage.html", "htmlcov",
-		".nyc_output", "lcov.info", "*.lcov", "*.out", "*.cov", "*.coverprofile", "*.gcda", "*.gcno", "*.prof", "*.profraw",
-		"test-results", "playwright-report", "junit*.xml", ".phpunit.*", ".rspec_status",
-		"*.o", "*.dll", "*.pdb", "*.exe", "*.a", "*.so", "*.dylib", "*.dSYM", "*.class", "*.jar", "*.whl", "*.tgz", "*.tar.gz",
-		"*.log", "*.log.*", "*.pid", "*.tmp", "*.swp", "*~", "*.orig", "*.bak", ".DS_Store", "*.lock", "package-lock.json",
-		"*.db", "*.db-*", "*.sqlite", "*.sqlite3",
+		".nyc_output", "lcov.info", "*.lcov", "*.out", "*.cov", "*.coverprofile", "*.gcda", "*.gcno", "*.prof",
+		"*.profraw", "test-results", "playwright-report", "junit*.xml", ".phpunit.*", ".rspec_status",
+		// What programs and editors leave as they run.
+		"*.log", "*.log.*", "*.pid", "*.tmp", "*.swp", "*~", "*.orig", "*.bak", ".DS_Store",
+		"*.lock", "package-lock.json", "*.db", "*.db-*", "*.sqlite", "*.sqlite3",
 	}
 	// topOutputNames are output at the top of a project or package. Deeper down, source has such names too.
 	topOutputNames = []string{
@@ -84,17 +88,17 @@ func (s sorter) workIn(name string) (work []string) {
 	return work
 }
 
-func (s sorter) isOutputFolder(name string) bool {
+func (w *Workspace) isOutputFolder(name string) bool {
 	base := path.Base(name)
 	if matchesAny(base, topOutputNames) {
-		return s.isPackageTop(path.Dir(name)) || isCache(filepath.Join(s.Dir, name))
+		return w.isPackageTop(path.Dir(name)) || isCache(filepath.Join(w.Dir, name))
 	}
 	return base == ".git" || matchesAny(base, outputNames) || matchesAny(base, installedNames) ||
-		s.marksItselfInstalled(name)
+		w.marksItselfInstalled(name)
 }
 
-func (s sorter) isPackageTop(folder string) bool {
-	entries, _ := os.ReadDir(filepath.Join(s.Dir, folder)) // one that cannot be read has no manifest
+func (w *Workspace) isPackageTop(folder string) bool {
+	entries, _ := os.ReadDir(filepath.Join(w.Dir, folder)) // one that cannot be read has no manifest
 	isManifest := func(entry fs.DirEntry) bool { return matchesAny(entry.Name(), manifestNames) }
 	return folder == "." || slices.ContainsFunc(entries, isManifest)
 }

@@ -60,7 +60,8 @@ func (v view) untracked(ctx context.Context) ([]string, error) {
 func under(sorted []string, name string) []string {
 	start, _ := slices.BinarySearch(sorted, name)
 	end := start
-	for end < len(sorted) && (sorted[end] == name || strings.HasSuffix(name, "/") && strings.HasPrefix(sorted[end], name)) {
+	inside := func(other string) bool { return strings.HasSuffix(name, "/") && strings.HasPrefix(other, name) }
+	for end < len(sorted) && (sorted[end] == name || inside(sorted[end])) {
 		end++
 	}
 	return sorted[start:end]

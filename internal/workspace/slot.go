@@ -142,7 +142,8 @@ func (p *Pool) lockSlot(slot int, suits func(*Workspace) bool) (*Workspace, erro
 	hold, err := w.readHold()
 	w.held = hold.Ref != ""
 	// A dead process's locks go even from a slot that may never be used again.
-	if err = errors.Join(err, w.load(), p.repo.ClearLocks(w.pin()), os.RemoveAll(w.record(indexFile+".lock"))); err != nil || !suits(w) {
+	err = errors.Join(err, w.load(), p.repo.ClearLocks(w.pin()), os.RemoveAll(w.record(indexFile+".lock")))
+	if err != nil || !suits(w) {
 		return nil, errors.Join(err, w.lock.Unlock())
 	}
 	p.owned[slot] = w

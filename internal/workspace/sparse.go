@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,6 +31,19 @@ func readSparseness(ctx context.Context, repo *git.Repo) (sparseness, error) {
 	}
 	head, _, err := repo.Resolve(ctx, "HEAD")
 	return sparseness{patterns: patterns, base: head.Tree}, err
+}
+
+// dropLeftOut removes the manifests that the user's sparse checkout lacks, so that nothing is installed for them.
+func (p *Pool) dropLeftOut(ctx context.Context, manifests map[string]gitid.Blob) error {
+	in, err := p.inherited()
+	if err != nil || !in.sparse.applies() || in.sparse.base == "" {
+		return err
+	}
+	inBase, err := p.repo.LookupAll(ctx, in.sparse.base, slices.Collect(maps.Keys(manifests)))
+	maps.DeleteFunc(manifests, func(name string, _ gitid.Blob) bool {
+		return !inBase[name].IsZero() && !exists(filepath.Join(p.repo.Root, name))
+	})
+	return err
 }
 
 // skipped lists the index's files that the sparse patterns leave out, sorted.

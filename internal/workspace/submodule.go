@@ -64,7 +64,8 @@ func (w *Workspace) openChildren(
 		if !found || !isFolder(dir) {
 			continue
 		}
-		if err := errors.Join(ensureFolder(dir), ensureFolder(w.record(modulesDir)), removeAll(dir+"/.git")); err != nil {
+		err := errors.Join(ensureFolder(dir), ensureFolder(w.record(modulesDir)), removeAll(dir+"/.git"))
+		if err != nil {
 			return err
 		}
 		sub.view = view{

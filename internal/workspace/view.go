@@ -73,7 +73,8 @@ func (v view) settings() []string {
 		"core.splitIndex=false", "core.untrackedCache=false",
 		"core.ignoreStat=false", "core.trustctime=true", "core.checkStat=default", "submodule.recurse=false",
 	}
-	// The user's core.fileMode is about the checkout's file system. This one keeps modes if it kept the one that pawl set.
+	// The user's core.fileMode is about the checkout's file system.
+	// This one keeps modes if it kept the one that pawl set.
 	if info, err := os.Stat(filepath.Dir(v.dir)); err == nil && info.Mode().Perm() == 0o700 {
 		settings = append(settings, "core.fileMode=true")
 	}
