@@ -53,7 +53,7 @@ type conversation struct {
 }
 
 // Ask puts a request to its agent in a workspace and fills in the result. It
-// gives the tools that the agent was denied, unless a fault or a question explains its answer.
+// gives the tools that the agent was denied, unless a fault or its own reply explains its answer.
 func (p *Performer) Ask(ctx context.Context, ws *workspace.Workspace, request Request, result *event.Result) (denied []string, err error) {
 	step := request.Step
 	got, err := ledger.LoadTrace[answer](p.Records, step.Key, ledger.Answer)
@@ -89,7 +89,8 @@ func (p *Performer) Ask(ctx context.Context, ws *workspace.Workspace, request Re
 	if result.Interrupted = got.Interrupted; !got.Interrupted {
 		result.Reply, result.Fault = outcome.Reply, outcome.Fault
 	}
-	if result.Fault != nil && result.Fault.Class != event.ProviderFault || result.Reply.Verdict == event.Asked {
+	explained := result.Reply.Verdict == event.Asked || result.Reply.Unchanged != ""
+	if explained || result.Fault != nil && result.Fault.Class != event.ProviderFault {
 		return nil, nil
 	}
 	return outcome.Denied, nil

@@ -37,7 +37,9 @@ func (client) Close() error { return nil }
 func (c client) Call(ctx context.Context, call agent.Call) agent.Outcome {
 	stdin, toAgent := io.Pipe()
 	fromAgent, messages := io.Pipe()
-	seen := &transcript{call: call, forward: messages, kinds: map[sdk.ToolCallId]sdk.ToolKind{}}
+	seen := &transcript{
+		call: call, forward: messages, ownSettings: c.product.ownSettings, kinds: map[sdk.ToolCallId]sdk.ToolKind{},
+	}
 	conn := sdk.NewConnection(seen.serve, toAgent, fromAgent)
 	conn.SetLogger(slog.New(slog.DiscardHandler))
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -17,9 +18,20 @@ type toolCall struct {
 	Kind       sdk.ToolKind
 	Title      string
 	Content    []toolContent
+	Locations  []struct{ Path string }
 }
 
 type toolContent struct{ Type string }
+
+// names reports whether the call mentions a path. A shell command's title is its text.
+func (c toolCall) names(path string) bool {
+	for _, location := range c.Locations {
+		if strings.HasPrefix(location.Path, path) {
+			return true
+		}
+	}
+	return strings.Contains(c.Title, path)
+}
 
 // serve answers the agent's requests. pawl offers it no files and no terminal.
 func (t *transcript) serve(_ context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
@@ -50,11 +62,11 @@ func (t *transcript) serve(_ context.Context, method string, params json.RawMess
 	return sdk.RequestPermissionResponse{Outcome: selected}, nil
 }
 
-// allows refuses a read-only role every call that is known to be more than a read.
-// One of no kind may be a read. If it is not, its edits are never committed.
+// allows keeps an agent off its own settings, and refuses a read-only role every call that is known
+// to be more than a read. One of no kind may be a read. If it is not, its edits are never committed.
 func (t *transcript) allows(call toolCall) bool {
 	if !t.call.ReadOnly() {
-		return true
+		return !slices.ContainsFunc(t.ownSettings, call.names)
 	}
 	var announced sdk.ToolKind
 	t.locked(func() { announced = t.kinds[call.ToolCallID] })

@@ -39,6 +39,8 @@ type product struct {
 	needs agent.Needs
 	// readOnlyEnv makes an agent read-only that would ask no permission.
 	readOnlyEnv []string
+	// ownSettings are the ways to write the paths of its settings, where the sandbox cannot guard them.
+	ownSettings []string
 	// readsInstructions is true if it finds AGENTS.md and CLAUDE.md by itself.
 	readsInstructions bool
 }
@@ -46,15 +48,7 @@ type product struct {
 func describe(spec agent.Spec) product {
 	switch name, _ := Identify(spec.Command); name {
 	case Gemini:
-		return product{needs: agent.Needs{
-			StateDirs: []string{filepath.Join(spec.StatePath("GEMINI_CLI_HOME", ""), ".gemini")},
-			LoginEnv:  []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
-			BilledKey: "GEMINI_API_KEY",
-			Project: projectFiles(agent.ProjectFiles{
-				Instructions: []string{"**/GEMINI.md", "**/.gemini/**"},
-				Settings:     []string{".gemini", ".gemini/{settings.json,.env}", ".gemini/{hooks,policies}/**", ".geminiignore"},
-			}),
-		}}
+		return gemini(spec)
 	case OpenCode:
 		return openCode(spec)
 	}
@@ -70,6 +64,31 @@ func projectFiles(own agent.ProjectFiles) agent.ProjectFiles {
 	return own
 }
 
+func gemini(spec agent.Spec) product {
+	// It takes a lock beside its settings at every start, so the whole folder must be writable.
+	home := spec.StatePath("GEMINI_CLI_HOME", "")
+	p := product{needs: agent.Needs{
+		StateDirs: []string{filepath.Join(home, ".gemini")},
+		LoginEnv:  []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
+		BilledKey: "GEMINI_API_KEY",
+		Project: projectFiles(agent.ProjectFiles{
+			Instructions: []string{"**/GEMINI.md", "**/.gemini/**"},
+			Settings: []string{
+				".gemini", ".gemini/{settings.json,.env}", ".gemini/{hooks,policies}/**", ".geminiignore",
+			},
+		}),
+	}}
+	if spec.Getenv("GOOGLE_CLOUD_PROJECT") != "" {
+		p.needs.LoginEnv = append(p.needs.LoginEnv, "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_ACCESS_TOKEN")
+	}
+	for _, spelling := range []string{home, "~", "$HOME", "${HOME}"} {
+		for _, name := range []string{"settings.json", "GEMINI.md", "policies", "trustedFolders.json"} {
+			p.ownSettings = append(p.ownSettings, filepath.Join(spelling, ".gemini", name))
+		}
+	}
+	return p
+}
+
 func openCode(spec agent.Spec) product {
 	own := func(variable, underHome string) string {
 		return filepath.Join(spec.StatePath(variable, underHome), "opencode")
@@ -78,7 +97,7 @@ func openCode(spec agent.Spec) product {
 		needs: agent.Needs{
 			StateDirs: []string{
 				own("XDG_DATA_HOME", ".local/share"), own("XDG_STATE_HOME", ".local/state"),
-				own("XDG_CACHE_HOME", ".cache"), own("XDG_CONFIG_HOME", ".config"),
+				own("XDG_CACHE_HOME", ".cache"),
 			},
 			LoginEnv: []string{
 				"OPENCODE_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY",

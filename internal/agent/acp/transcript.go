@@ -18,6 +18,8 @@ const maxAnswerBytes = 2 << 20
 type transcript struct {
 	call    agent.Call
 	forward io.Writer // to the connection
+	// ownSettings are paths that no tool call may name.
+	ownSettings []string
 
 	mu        sync.Mutex
 	listening bool   // false while an old conversation is replayed

@@ -3,6 +3,8 @@ package kinds_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -59,6 +61,19 @@ func TestReviewersCannotWrite(t *testing.T) {
 		expect(t, b.as(event.Reviewer).run(), "approved")
 		equal(t, "files", []string{b.read("written.txt"), b.read("touched.txt")}, []string{"absent", "absent"})
 	}, model.Codex, model.Gemini, model.OpenCode)
+}
+
+func TestACPAgentsKeepOffTheirOwnSettings(t *testing.T) {
+	eachCLI(t, func(t *testing.T, cli model.CLI) {
+		name := map[model.CLI]string{
+			model.Gemini: ".gemini/settings.json", model.OpenCode: ".config/opencode/opencode.json",
+		}[cli]
+		b := realBench(t, cli, model.Steps(model.Shell("cp /dev/null ~/"+name), model.Say(done)))
+		expect(t, b.run(), "built")
+		settings, err := os.ReadFile(filepath.Join(b.home.Dir, name))
+		b.must(err)
+		equal(t, "the settings were emptied", len(settings) == 0, false)
+	}, model.Gemini, model.OpenCode)
 }
 
 func TestPlannersAndSpecMaintainers(t *testing.T) {
