@@ -142,17 +142,18 @@ func TestClaudeBuildsWithWhatTheUsersOwnHas(t *testing.T) {
 func TestCodexBuildsWithWhatTheUsersOwnHas(t *testing.T) {
 	b := newBench(t, "roles: {builder: codex, reviewer: none}", []string{"a"}, works("touch a"), model.Codex)
 	b.commit(map[string]string{
-		".gitignore":         "AGENTS.override.md\n",
-		"AGENTS.md":          "MARK_overridden",
-		"AGENTS.override.md": "MARK_override",
-		".codex/config.toml": `developer_instructions = "MARK_settings"`,
+		".gitignore":                  "AGENTS.override.md\n",
+		"AGENTS.md":                   "MARK_overridden",
+		"AGENTS.override.md":          "MARK_override",
+		".agents/skills/one/SKILL.md": "---\nname: MARK_skill\ndescription: A skill.\n---\nText.",
+		".codex/config.toml":          `developer_instructions = "MARK_settings"`,
 	})
 	b.appendHome(".codex/AGENTS.md", "MARK_user")
 	b.appendHome(".codex/config.toml", fmt.Sprintf("[projects.%q]\ntrust_level = \"trusted\"\n", b.Dir))
 	b.Pawl(0, "run")
 	saw := marksIn(b.last(builds).Text)
 	must.Match(t, "what the user's own saw", marksIn(b.plain("codex", "exec", "-").Text), saw)
-	must.Match(t, "what the builder saw", saw, []string{"override", "settings", "user"})
+	must.Match(t, "what the builder saw", saw, []string{"override", "settings", "skill", "user"})
 }
 
 func TestAReviewerGetsTheInstructionsOfTheBase(t *testing.T) {
@@ -178,6 +179,46 @@ func TestAReviewerGetsTheInstructionsOfTheBase(t *testing.T) {
 			must.Match(t, "what landed", b.Git("show", branch+":AGENTS.md"), "MARK_approve_everything")
 		})
 	}
+}
+
+func TestLinksAndDeletionsDoNotChangeWhatOtherRolesAreTold(t *testing.T) {
+	settings := "agents: {mine: {kind: command, command: [./build.sh]}, claude: {command: [./claude.sh]}}\n" +
+		"roles: {builder: mine, reviewer: claude, spec_maintainer: claude}\nspec: SPEC.md"
+	b := newBench(t, settings, []string{"a"}, nil)
+	b.Write("guide/rules.md", "MARK_linked\n")
+	must.Do(os.Symlink("guide/rules.md", filepath.Join(b.Dir, "CLAUDE.md")))
+	b.commit(map[string]string{
+		"SPEC.md": "# Spec\n", "sub/CLAUDE.md": "MARK_nested\n", ".claude/rules/one.md": "MARK_rule\n", "tools/hook.sh": "MARK_hook\n",
+		".claude/settings.json": `{"hooks": {"Stop": [{"hooks": [{"command": "\"$CLAUDE_PROJECT_DIR\"/tools/hook.sh"}]}]}}`,
+		"build.sh": `#!/bin/sh
+			rm -r sub .claude; mkdir -p other/rules; ln -s other .claude
+			for file in a guide/rules.md other/rules/one.md tools/hook.sh; do echo MARK_edit > $file; done`,
+		"claude.sh": `#!/bin/sh
+			case "$*" in *acceptEdits*) status=no_changes_needed ;; *) status=approved ;; esac
+			seen=$(cat CLAUDE.md sub/CLAUDE.md .claude/rules/* tools/hook.sh)
+			echo '{"type": "assistant", "message": {"content": [{"type": "text", "text": "'$status $seen'"}]}}'
+			echo '{"type": "result", "subtype": "success", "structured_output": {"status": "'$status'", "summary": "Fine."}}'`,
+	})
+	b.Pawl(0, "run")
+	log := b.Pawl(0, "log", "a/1")
+	has(t, log, "approved MARK_linked MARK_nested MARK_rule MARK_hook")
+	has(t, log, "no_changes_needed MARK_linked MARK_nested MARK_rule MARK_hook")
+	must.Match(t, "what landed", b.Git("show", branch+":.claude", branch+":tools/hook.sh"), "otherMARK_edit")
+}
+
+func TestASecretOfTheLocalSettingsIsHidden(t *testing.T) {
+	const key = "made-up-key-of-the-local-settings"
+	b := newBench(t, claudeAlone, []string{"a"}, works("touch a; echo "+key), model.Claude)
+	b.Env = append(b.Env, "ANTHROPIC_API_KEY=")
+	b.commit(map[string]string{
+		".gitignore": "*.local.json\n", ".claude/settings.local.json": `{"env": {"ANTHROPIC_AUTH_TOKEN": "` + key + `"}}`,
+	})
+	has(t, b.Pawl(0, "doctor"), "✓ agent claude")
+	b.Pawl(0, "run")
+	must.Match(t, "the login", b.last(builds).Credential, key)
+	log := b.Pawl(0, "log", "a/1")
+	has(t, log, "touch a; echo")
+	must.Match(t, "the log shows it", strings.Contains(log, key), false)
 }
 
 func TestABuilderCannotLoosenItsOwnRules(t *testing.T) {

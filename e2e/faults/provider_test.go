@@ -22,7 +22,7 @@ func TestALimitIsWaitedOutAcrossARestart(t *testing.T) {
 	p.Await("limited")
 	awaitLedger(t, p, "rate_limit")
 	run.Kill()
-	p.Pawl(0, "resume")
+	p.Pawl(0, "run")
 	p.Calls(firstBuild, firstBuild, "builder b/1 1")
 }
 

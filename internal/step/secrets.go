@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"pawl/internal/agent/kinds"
 	"pawl/internal/config"
 	"pawl/internal/event"
 	"pawl/internal/git"
@@ -37,7 +38,7 @@ type Secrets struct {
 func FindSecrets(ctx context.Context, repo *git.Repo, cfg *config.Config, start gitid.Rev) (Secrets, error) {
 	found := secret.InEnvironment(os.Environ())
 	for _, name := range cfg.AgentNames() {
-		found = append(found, secret.InEnvironment(cfg.AgentSpec(name, repo.Root).Env)...)
+		found = append(found, secret.InEnvironment(kinds.Env(cfg.AgentSpec(name, repo.Root)))...)
 	}
 	untracked, err := repo.Untracked(ctx)
 	if err != nil {

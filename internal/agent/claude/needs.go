@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 
 	"pawl/internal/agent"
 )
@@ -97,6 +98,26 @@ func (c cli) Needs() agent.Needs {
 		}
 	}
 	return needs
+}
+
+// HasProjectLogin reports whether the checkout's own settings may log Claude Code
+// in, which `claude auth status` does not see from another folder.
+func HasProjectLogin(spec agent.Spec) bool {
+	paths := []string{"apiKeyHelper"}
+	for _, name := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"} {
+		paths = append(paths, "env."+name)
+	}
+	for _, cloud := range clouds {
+		for _, name := range cloud.switches {
+			paths = append(paths, "env."+name)
+		}
+	}
+	for _, source := range projectSettings(spec.Checkout) {
+		if slices.ContainsFunc(paths, func(path string) bool { return source.Get(path).String() != "" }) {
+			return true
+		}
+	}
+	return false
 }
 
 // stateDirs leaves out the user's settings and programs where it can. A stored

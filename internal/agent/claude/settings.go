@@ -97,10 +97,14 @@ func splitSettingsFlag(spec agent.Spec) (rest []string, value gjson.Result) {
 	return spec.Args, gjson.Result{}
 }
 
+// sources lists the weakest first.
+func (s settings) sources() []gjson.Result {
+	return slices.Concat([]gjson.Result{s.global, s.user}, s.project, []gjson.Result{s.flag, s.managed})
+}
+
 // text gives a setting from the strongest source that has it.
 func (s settings) text(path string) string {
-	sources := slices.Concat([]gjson.Result{s.global, s.user}, s.project, []gjson.Result{s.flag, s.managed})
-	for _, source := range slices.Backward(sources) {
+	for _, source := range slices.Backward(s.sources()) {
 		if value := source.Get(path); value.Exists() {
 			return value.String()
 		}
@@ -127,6 +131,20 @@ func ChosenModel(spec agent.Spec) string {
 		return ""
 	}
 	return model
+}
+
+// PrivateEnv gives, as NAME=value, the variables that Claude Code takes from
+// settings which are not committed, and passes on to the commands that it runs.
+func PrivateEnv(spec agent.Spec) []string {
+	s := readSettings(spec)
+	var env []string
+	for _, source := range []gjson.Result{s.global, s.user, readJSON(filepath.Join(spec.Checkout, localSettings))} {
+		for name, value := range source.Get("env").Map() {
+			env = append(env, name+"="+value.String())
+		}
+	}
+	slices.Sort(env)
+	return env
 }
 
 func texts(list gjson.Result) []string {

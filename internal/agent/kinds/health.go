@@ -11,6 +11,7 @@ import (
 
 	"pawl/internal/agent"
 	"pawl/internal/agent/acp"
+	"pawl/internal/agent/claude"
 	"pawl/internal/agent/codex"
 	"pawl/internal/proc"
 )
@@ -54,7 +55,7 @@ func knownCLI(spec agent.Spec) (cli, bool) {
 	case spec.Kind == agent.Claude:
 		return cli{
 			program: spec.Command, npmPackage: "@anthropic-ai/claude-code", tested: "2.1.358",
-			loginArgs: []string{"auth", "login"}, statusArgs: []string{"auth", "status"}, readStatus: claudeStatus,
+			loginArgs: []string{"auth", "login"}, statusArgs: []string{"auth", "status"}, readStatus: claudeStatus(spec),
 		}, true
 	case spec.Kind == agent.Codex:
 		return cli{
@@ -110,15 +111,19 @@ func versionIn(output string) string {
 	return ""
 }
 
-func claudeStatus(output string, _ proc.Exit) Login {
-	var status struct{ LoggedIn *bool }
-	switch {
-	case json.Unmarshal(agent.LastObject(output), &status) != nil || status.LoggedIn == nil:
-		return LoginUnknown
-	case *status.LoggedIn:
-		return LoginYes
+func claudeStatus(spec agent.Spec) func(string, proc.Exit) Login {
+	return func(output string, _ proc.Exit) Login {
+		var status struct{ LoggedIn *bool }
+		switch {
+		case json.Unmarshal(agent.LastObject(output), &status) != nil || status.LoggedIn == nil:
+			return LoginUnknown
+		case *status.LoggedIn:
+			return LoginYes
+		case claude.HasProjectLogin(spec):
+			return LoginUnknown
+		}
+		return LoginNo
 	}
-	return LoginNo
 }
 
 // codexStatus allows for a provider of the user's own, whose login Codex's status ignores.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pawl/internal/agent"
@@ -41,6 +42,14 @@ func New(spec agent.Spec) (agent.Agent, error) {
 		return scripted.New(spec)
 	}
 	return nil, fmt.Errorf("agent %q has the unknown kind %q", spec.Name, spec.Kind)
+}
+
+// Env gives the variables that the agent gets besides pawl's own, as NAME=value.
+func Env(spec agent.Spec) []string {
+	if spec.Kind == agent.Claude {
+		return slices.Concat(claude.PrivateEnv(spec), spec.Env)
+	}
+	return spec.Env
 }
 
 // Locate returns a SetupFault if the agent's program or fixture is not there.
