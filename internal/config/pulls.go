@@ -47,7 +47,9 @@ func (p *PullRequests) keys() section {
 		{"method", choice(&p.Method, MergeAuto, MergeCommit, MergeSquash, MergeRebase), "How --merge merges. auto is the first that the repository allows."},
 		{"rounds", count(&p.Rounds, 100), "How often failed CI and comments go back to the builder before a person is asked."},
 		{"poll", duration(&p.Poll), "The time between two requests about a pull request that waits."},
-		{"ci_settle", duration(&p.CISettle), "How long the checks must stand still before no more are expected. The default is four polls, and at least 5s."},
+		{"ci_settle", duration(&p.CISettle),
+			"How long the checks must stand still before no more are expected. " +
+				"The default is four polls, and at least 5s."},
 		{"ci_wait", duration(&p.CIWait), "The longest that pawl waits for CI."},
 		{"review_wait", duration(&p.ReviewWait), "The longest that --merge waits for an approval."},
 	}

@@ -94,7 +94,8 @@ func (r *reader) entries(v value, field string, n *yaml.Node, done func(part)) {
 			r.read(p.value, join(field, p.name), entry.Key.Line, entry.Value)
 			done(p)
 		case !entry.Merged:
-			r.report(plan.Error, entry.Key.Line, join(field, p.name), "is already set on line %d; keep one of the two", first)
+			r.report(plan.Error, entry.Key.Line, join(field, p.name),
+				"is already set on line %d; keep one of the two", first)
 		}
 	}
 }

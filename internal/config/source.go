@@ -143,7 +143,8 @@ func (in *inspector) weigh(n *yaml.Node) int {
 	}
 	standardTag := n.Style&yaml.TaggedStyle != 0 && strings.HasPrefix(n.Tag, "!!")
 	if n.Kind == yaml.ScalarNode && in.bangs[yamledit.Position{Line: n.Line, Column: n.Column}] && !standardTag {
-		in.problems.Addf(plan.Error, FileName, n.Line, "", "YAML takes a leading ! for a tag; put quotes around the whole value")
+		in.problems.Addf(plan.Error, FileName, n.Line, "",
+			"YAML takes a leading ! for a tag; put quotes around the whole value")
 	}
 	weight := nodeWeight + len(n.Value)
 	for _, child := range n.Content {

@@ -30,7 +30,8 @@ func (g *gitHub) Checks(ctx context.Context, commit gitid.Commit) ([]Check, erro
 	if err != nil {
 		return nil, classifyRead(err, "check runs")
 	}
-	statuses, err := collect(g.api.Repositories.ListCombinedStatusIter(ctx, g.owner, g.name, string(commit), new(fullPages())))
+	pages := g.api.Repositories.ListCombinedStatusIter(ctx, g.owner, g.name, string(commit), new(fullPages()))
+	statuses, err := collect(pages)
 	if err != nil {
 		return nil, classifyRead(err, "commit statuses")
 	}

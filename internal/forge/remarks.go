@@ -40,7 +40,9 @@ func (g *gitHub) Remarks(ctx context.Context, number int) ([]Remark, error) {
 			remarks = append(remarks, reviewOf(review))
 		}
 	}
-	onLines = slices.DeleteFunc(onLines, func(c *github.PullRequestComment) bool { return drafts[c.GetPullRequestReviewID()] })
+	onLines = slices.DeleteFunc(onLines, func(c *github.PullRequestComment) bool {
+		return drafts[c.GetPullRequestReviewID()]
+	})
 	remarks = slices.Concat(remarks, lineComments(onLines), conversation(onWhole))
 	for i := range remarks {
 		if remarks[i].Writer, err = g.mayWrite(ctx, remarks[i].Author); err != nil {

@@ -17,7 +17,8 @@ func (g *gitHub) Required(ctx context.Context, base gitid.Branch) ([]Requirement
 	if err != nil {
 		return nil, err
 	}
-	rules, err := collect(g.api.Repositories.ListRulesForBranchIter(ctx, g.owner, g.name, string(base), new(fullPages())))
+	pages := g.api.Repositories.ListRulesForBranchIter(ctx, g.owner, g.name, string(base), new(fullPages()))
+	rules, err := collect(pages)
 	// Some plans and older servers have no rulesets.
 	if err != nil && !denied(err) {
 		return nil, classify(err)

@@ -40,8 +40,8 @@ func Token(ctx context.Context, at Address) (string, error) {
 		}
 	}
 	var out strings.Builder
-	ask := proc.Command{Args: []string{"gh", "auth", "token", "--hostname", at.Host}, Stdout: &out, Timeout: time.Minute}
-	exit, err := proc.Run(ctx, proc.Direct, ask)
+	ask := []string{"gh", "auth", "token", "--hostname", at.Host}
+	exit, err := proc.Run(ctx, proc.Direct, proc.Command{Args: ask, Stdout: &out, Timeout: time.Minute})
 	if token := strings.TrimSpace(out.String()); err == nil && exit.OK() && token != "" {
 		return token, nil
 	}

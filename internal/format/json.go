@@ -248,7 +248,7 @@ func (d *document) dependencies(value gjson.Result) []plan.TaskID {
 			ids = append(ids, plan.TaskID(id))
 		case dep.Type == gjson.Null, dep.Type == gjson.String && value.IsArray():
 			d.problems.Addf(plan.Warning, d.file, d.line(value), keyDependencies,
-				"a dependency is %s, which names no task and is ignored; put the task's id there, or remove it", dep.Raw)
+				"a dependency is %s, which names no task; put the task's id there, or remove it", dep.Raw)
 		case dep.Type != gjson.String:
 			d.fail(value, keyDependencies, "a dependency is not an id; list only the ids of other tasks")
 		}

@@ -44,7 +44,8 @@ func (r *taskMasterReader) subtasks(t *plan.Task, list gjson.Result) string {
 			r.noteDependencies(t.ID, sub.get(keyDependencies))
 			r.noteDependencies(t.ID, sub.get(keyDependsOn))
 		}
-		parts = append(parts, heading, prose(sub.get("description")), prose(sub.get("details")), prose(sub.get("testStrategy")))
+		parts = append(parts, heading,
+			prose(sub.get("description")), prose(sub.get("details")), prose(sub.get("testStrategy")))
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }
@@ -57,7 +58,8 @@ func (r *taskMasterReader) noteDependencies(own plan.TaskID, list gjson.Result) 
 		task, number, dotted := strings.Cut(string(id), ".")
 		if dotted && plan.TaskID(task) != own {
 			on := subtaskID{plan.TaskID(task), number}
-			r.inherited = append(r.inherited, subtaskDependency{from: plan.Node(len(r.tasks)), on: on, line: r.line(list)})
+			dep := subtaskDependency{from: plan.Node(len(r.tasks)), on: on, line: r.line(list)}
+			r.inherited = append(r.inherited, dep)
 		}
 	}
 }

@@ -94,7 +94,8 @@ func chooseTag(d *document, lists object, tag string) string {
 	}
 	switch {
 	case tag != "" && !slices.Contains(filled, tag):
-		d.problems.Addf(plan.Error, d.file, 0, "tag", "no tasks have the tag %q; for --tag, %s", tag, discovery.FixChoice(tag, filled))
+		d.problems.Addf(plan.Error, d.file, 0, "tag",
+			"no tasks have the tag %q; for --tag, %s", tag, discovery.FixChoice(tag, filled))
 	case tag != "":
 	case len(filled) == 1:
 		return filled[0]
@@ -103,7 +104,8 @@ func chooseTag(d *document, lists object, tag string) string {
 			"reading only the tag %s; for another, pass --tag with one of %s", defaultTag, strings.Join(filled, ", "))
 		return defaultTag
 	default:
-		d.problems.Addf(plan.Error, d.file, 0, "tag", "several tags have tasks; pass --tag with one of %s", strings.Join(filled, ", "))
+		d.problems.Addf(plan.Error, d.file, 0, "tag",
+			"several tags have tasks; pass --tag with one of %s", strings.Join(filled, ", "))
 	}
 	return tag
 }
@@ -177,7 +179,9 @@ func (r *taskMasterReader) holdDependents() {
 	for g := plan.NewGraph(r.tasks, nil); len(queue) > 0; queue = queue[1:] {
 		for _, next := range g.Dependents[queue[0]] {
 			if r.held[next] == "" && !r.tasks[next].Done {
-				r.held[next] = fmt.Sprintf("it depends on task %.80s, which is left out; finish that task or remove the dependency", r.tasks[queue[0]].ID)
+				r.held[next] = fmt.Sprintf(
+					"it depends on task %.80s, which is left out; finish that task or remove the dependency",
+					r.tasks[queue[0]].ID)
 				queue = append(queue, next)
 			}
 		}

@@ -184,7 +184,8 @@ func (s *situation) onPublished() (act, *event.Reason) {
 	case s.merging && !s.approved():
 		return s.awaitPeople("is not approved at "+s.tip.Short(), "have someone with write access approve it")
 	case s.merging && s.seen.pull.Blocked:
-		return s.awaitPeople("does not meet its base branch's rules", "see on GitHub what it lacks, such as another approval")
+		return s.awaitPeople("does not meet its base branch's rules",
+			"see on GitHub what it lacks, such as another approval")
 	case s.refusalStands():
 		return s.awaitPeople("may not be merged yet: "+s.refusal.message, "meet the base branch's rules")
 	case !s.seen.baseIn:
@@ -301,7 +302,8 @@ func (s *situation) missingChecks() (names []string) {
 }
 
 func (s *situation) ciNotStarted() bool {
-	return s.seen.ciWithheld && !slices.ContainsFunc(s.seen.checks, func(check forge.Check) bool { return check.Native })
+	started := slices.ContainsFunc(s.seen.checks, func(check forge.Check) bool { return check.Native })
+	return s.seen.ciWithheld && !started
 }
 
 func (s *situation) unpassed() string {

@@ -72,7 +72,8 @@ func (s *Server) listWorkflowRuns(w http.ResponseWriter, r *http.Request) {
 		job := worst[suite]
 		run := progress(job.Result)
 		maps.Copy(run, object{
-			"id": suite, "check_suite_id": suite, "workflow_id": 1 + job.Workflow, "name": "CI", "event": "pull_request",
+			"id": suite, "check_suite_id": suite, "workflow_id": 1 + job.Workflow,
+			"name": "CI", "event": "pull_request",
 		})
 		runs = append(runs, run)
 	}

@@ -216,7 +216,8 @@ func listRemarks(kind remarkKind) pullHandler {
 				continue
 			}
 			described := object{
-				"id": remark.id, "user": object{"login": remark.Author}, "author_association": "MEMBER", "body": remark.Body,
+				"id": remark.id, "user": object{"login": remark.Author}, "author_association": "MEMBER",
+				"body":  remark.Body,
 				"state": remark.State, "commit_id": remark.commit, "path": remark.Path, "line": remark.Line,
 				"created_at": moment(remark.id), "updated_at": moment(remark.id),
 			}

@@ -33,7 +33,10 @@ func (s *Server) getBranch(w http.ResponseWriter, r *http.Request) {
 	for _, name := range s.rules.Protection {
 		checks = append(checks, object{"context": name, "app_id": nil})
 	}
-	required := object{"enforcement_level": level, "contexts": append([]string{}, s.rules.Protection...), "checks": checks}
+	required := object{
+		"enforcement_level": level, "contexts": append([]string{}, s.rules.Protection...),
+		"checks": checks,
+	}
 	answer(w, http.StatusOK, object{
 		"name": r.PathValue("branch"), "protected": protected,
 		"protection": object{"enabled": protected, "required_status_checks": required},
@@ -44,7 +47,8 @@ func (s *Server) listRules(w http.ResponseWriter, r *http.Request) {
 	var rules []object
 	for _, name := range s.rules.Ruleset {
 		checks := []object{{"context": name, "integration_id": ActionsApp}}
-		rules = append(rules, object{"type": "required_status_checks", "parameters": object{"required_status_checks": checks}})
+		parameters := object{"required_status_checks": checks}
+		rules = append(rules, object{"type": "required_status_checks", "parameters": parameters})
 	}
 	answer(w, http.StatusOK, page(w, r, rules))
 }
@@ -58,7 +62,8 @@ func (s *Server) unmetRule(p *Pull) string {
 		}
 	}
 	if len(approvers) < s.rules.Approvals {
-		return fmt.Sprintf("At least %d approving reviews are required by reviewers with write access.", s.rules.Approvals)
+		return fmt.Sprintf("At least %d approving reviews are required by reviewers with write access.",
+			s.rules.Approvals)
 	}
 	for _, name := range slices.Concat(s.rules.Protection, s.rules.Ruleset) {
 		passed := func(check Check) bool { return check.Name == name && check.Result == "success" }

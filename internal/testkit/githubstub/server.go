@@ -61,7 +61,10 @@ type Server struct {
 
 // Start serves an empty repository until the test ends.
 func Start(t testing.TB) *Server {
-	s := &Server{Dir: t.TempDir(), t: t, opener: Self, methods: []string{"merge", "squash", "rebase"}, ci: func(string) []Check { return nil }}
+	s := &Server{
+		Dir: t.TempDir(), t: t, opener: Self, methods: []string{"merge", "squash", "rebase"},
+		ci: func(string) []Check { return nil },
+	}
 	s.Git("init", "--quiet", "--bare", "--template=", "--initial-branch=main")
 	mux := s.routes()
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
