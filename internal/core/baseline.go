@@ -1,25 +1,76 @@
 package core
 
 import (
+	"slices"
 	"strings"
 
 	"pawl/internal/event"
 )
 
+// Rehearsal is what is tried in a workspace before any model is paid, besides the set-up and the hooks.
+type Rehearsal struct {
+	// Checks are those that every task must pass. They must pass now if Required is set.
+	Checks   CheckList `json:"checks,omitempty"`
+	Required bool      `json:"required,omitempty"`
+	// Suite holds the project's other test commands. They may fail, unless the workspace is to blame.
+	Suite []string `json:"suite,omitempty"`
+	// Yes is set if the user wants to go on past all but a plain fault of the set-up.
+	Yes bool `json:"yes,omitempty"`
+	// Task is the first to be committed, as far as its commit's subject needs it. It is zero before there is a plan.
+	Task Entry `json:"task,omitzero"`
+}
+
+// RehearsalOf gives the rehearsal of a run with this policy.
+func RehearsalOf(policy *event.Policy, yes bool) Rehearsal {
+	r := Rehearsal{Checks: policy.TaskChecks, Yes: yes}
+	if len(policy.Baseline) > 0 {
+		r.Checks, r.Required = policy.Baseline, true
+	}
+	r.Suite = without(policy.Suite, r.Checks)
+	return r
+}
+
+func (s *State) rehearsal() *Rehearsal {
+	r := RehearsalOf(s.policy(), s.Opened.Flags.Yes)
+	for _, t := range s.Tasks {
+		if t.Origin() == event.FromPlan && !t.Over() {
+			r.Task = Entry{Task: t.ID, Title: t.Title, Group: t.Group}
+			break
+		}
+	}
+	return &r
+}
+
+// rehearses reports whether the run has anything to try before it spends.
+func (s *State) rehearses() bool { return s.policy().Rehearse || len(s.policy().Baseline) > 0 }
+
+// needsBaseline reports whether the rehearsal is due. Nothing else starts until it has passed.
 func (s *State) needsBaseline() bool {
-	if s.branch.baselineOK || len(s.policy().Baseline) == 0 || s.index.open == 0 || s.Opened.ExtrasOnly {
+	if s.branch.baselineOK || !s.rehearses() || s.index.open == 0 || s.Opened.ExtrasOnly {
 		return false
 	}
 	// A merge goes first: it may bring the mend, and its gate runs the same checks.
-	return !s.landedWork() || s.branch.newChecks && s.index.merges == 0
+	if s.index.merges > 0 {
+		return false
+	}
+	built := func(t *Task) bool { return t.Origin() != event.FromIntake && t.Origin() != event.FromMerge }
+	return s.branch.newChecks || !slices.ContainsFunc(s.Landed, built)
 }
 
 func judgeBaseline(done *event.StepFinished) {
 	if failed := event.Blocking(done.Result.Checks); len(failed) > 0 {
-		done.Hold = &event.Reason{
-			Code:    event.CodeBaselineFailed,
-			Message: strings.TrimSpace(checkFailure(failed[0]).Message + " on the branch as it stands, so every task would fail it\n" + failed[0].Output),
-			Fix:     "mend it, commit and run `pawl resume`; or run `pawl resume --yes` if the plan itself mends it",
-		}
+		done.Hold = BaselineFailure(failed[0])
+	}
+}
+
+// BaselineFailure explains a check of every task that fails before any work, for no reason that lies in the workspace.
+func BaselineFailure(failed event.CheckRun) *event.Reason {
+	message := checkFailure(failed).Message + " on the branch as it stands, so every task would fail it. " +
+		"pawl found nothing in your checkout that makes it pass.\n" + failed.Output
+	return &event.Reason{
+		Code:    event.CodeBaselineFailed,
+		Message: strings.TrimSpace(message),
+		Fix: "if the plan makes it pass, run `pawl resume --yes`; if not, choose checks that pass with " +
+			"`pawl config set checks.task '[COMMAND]'`, or commit the code that they need, then run `pawl resume`",
 	}
 }

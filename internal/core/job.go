@@ -21,7 +21,9 @@ type Job struct {
 	Layers []event.Change `json:"layers,omitempty"`
 	// Entries describe each task in a gate's Batch.
 	Entries []Entry `json:"entries,omitempty"`
-	// Audit holds the checks of an audit or a baseline, and History the run's
+	// Rehearsal is set for a baseline.
+	Rehearsal *Rehearsal `json:"rehearsal,omitempty"`
+	// Audit holds the checks of an audit, and History the run's
 	// commits, to trace a failure through.
 	Audit   []AuditCheck    `json:"audit,omitempty"`
 	History []event.Landing `json:"history,omitempty"`
@@ -141,7 +143,7 @@ func (s *State) Job(step event.Step, texts func(plan.TaskID) *plan.Task, now tim
 	case event.StepGate:
 		job.Entries = s.entries(step.Batch, now)
 	case event.StepBaseline:
-		job.Audit = []AuditCheck{{List: s.policy().Baseline}}
+		job.Rehearsal = s.rehearsal()
 	case event.StepAudit:
 		job.Audit = s.auditChecks(step.Final)
 		for _, t := range s.Landed {

@@ -21,6 +21,8 @@ type Policy struct {
 	Suite []string `json:"suite,omitempty"`
 	// Baseline must pass on the first tip before anything is spent.
 	Baseline []string `json:"baseline,omitempty"`
+	// Rehearse is set if there is a set-up, a hook or a check to try before anything is spent.
+	Rehearse bool `json:"rehearse,omitempty"`
 
 	RunBudgetUSD  float64 `json:"run_budget_usd,omitempty"`
 	TaskBudgetUSD float64 `json:"task_budget_usd,omitempty"`

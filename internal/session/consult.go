@@ -37,7 +37,11 @@ func (pl *Planning) Consult(ctx context.Context) error {
 	if pl.State.Intake.Flight == nil {
 		if held != nil {
 			return &StalledError{*held}
-		} else if err := pl.startCall(ctx); err != nil {
+		}
+		if err := pl.rehearse(ctx); err != nil {
+			return err
+		}
+		if err := pl.startCall(ctx); err != nil {
 			return err
 		}
 	}

@@ -45,7 +45,8 @@ func Diagnose(ctx context.Context, dir, typed, tag string) (_ view.Diagnosis, er
 	d.supervisor = proc.NewSupervisor(filepath.Join(d.scratch, "warden"))
 	defer func() { err = errors.Join(err, d.supervisor.Close(), os.RemoveAll(d.scratch), ctx.Err()) }()
 
-	findings := []view.Finding{view.Good("git", version), d.repository(ctx, dir)}
+	repository := d.repository(ctx, dir)
+	findings := []view.Finding{view.Good("git", version), repository}
 	if d.project != nil {
 		defer d.project.Close()
 	}
@@ -59,7 +60,12 @@ func Diagnose(ctx context.Context, dir, typed, tag string) (_ view.Diagnosis, er
 	if d.project != nil {
 		findings = append(findings, d.plan(typed, tag, loaded))
 	}
-	return view.DiagnosisOf(slices.Concat(findings, d.agents(ctx, cfg, loaded), []view.Finding{d.sandbox(ctx, cfg), d.disk(cfg)})...), nil
+	sandbox := d.sandbox(ctx, cfg)
+	findings = slices.Concat(findings, d.agents(ctx, cfg, loaded), []view.Finding{sandbox, d.disk(cfg)})
+	if repository.Health == view.Healthy && sandbox.Health != view.Problem {
+		findings = append(findings, d.rehearsal(ctx, cfg, loaded))
+	}
+	return view.DiagnosisOf(findings...), nil
 }
 
 // ailing words a failed probe.

@@ -62,6 +62,8 @@ type Planning struct {
 	ground  intake.Ground
 	// merged is the branch's last run, if that was merged and this one is new.
 	merged *core.State
+	// yes is set if --yes was given now, and rehearsed once the rehearsal has passed.
+	yes, rehearsed bool
 }
 
 // planningLock names the right to plan into a branch's run. No branch can have this name.
@@ -70,7 +72,7 @@ func planningLock(branch gitid.Branch) gitid.Branch { return branch + ":planning
 // Plan takes the intake that the request continues, or opens one: in the run
 // that is in progress, or in a new one. When it returns, nothing has been spent.
 func (p *Project) Plan(ctx context.Context, request PlanRequest, listeners Listeners) (*Planning, error) {
-	pl := &Planning{session: &Session{Project: p, listeners: listeners}}
+	pl := &Planning{session: &Session{Project: p, listeners: listeners}, yes: request.Flags.Yes}
 	if err := pl.open(ctx, &request); err != nil {
 		return nil, errors.Join(err, pl.Close())
 	}

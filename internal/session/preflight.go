@@ -30,7 +30,7 @@ type unfit struct {
 func (u *unfit) Error() string { return u.problem.Error() + "; " + u.fix }
 func (u *unfit) Unwrap() error { return u.problem }
 
-// preflight proves what a run needs, making no model call.
+// preflight proves what a run needs, making no model call. It notes in policy whether a rehearsal must prove the rest.
 func (s *Session) preflight(ctx context.Context, policy *event.Policy, p *plan.Plan) error {
 	probes := []func() (struct{}, error){}
 	for _, probe := range []func() error{
@@ -54,6 +54,11 @@ func (s *Session) preflight(ctx context.Context, policy *event.Policy, p *plan.P
 	} else if err := ctx.Err(); err != nil {
 		return err
 	}
+	rehearse, err := s.needsRehearsal(ctx, policy)
+	if err != nil {
+		return err
+	}
+	policy.Rehearse = rehearse
 	return s.joinFleet(ctx, AgentsInUse(policy, p))
 }
 

@@ -26,7 +26,7 @@ func (p *Performer) commit(ctx context.Context, job *Job, entry *core.Entry, tip
 	if entry.Parent != "" {
 		return p.Repo.CommitAsUser(ctx, tree, message.String(), tip.Commit, entry.Parent)
 	}
-	tree, text, err := p.throughHooks(ctx, tip, tree, message.String())
+	tree, text, err := p.throughHooks(ctx, tip, tree, message)
 	if err != nil {
 		return gitid.Rev{}, err
 	}
@@ -35,7 +35,10 @@ func (p *Performer) commit(ctx context.Context, job *Job, entry *core.Entry, tip
 
 // throughHooks gives a commit's tree and message as the user's hooks leave them, or a
 // *workspace.HookError. Hooks often run tests, so they get a second try as checks do.
-func (p *Performer) throughHooks(ctx context.Context, parent gitid.Rev, tree gitid.Tree, text string) (gitid.Tree, string, error) {
+func (p *Performer) throughHooks(
+	ctx context.Context, parent gitid.Rev, tree gitid.Tree, msg message,
+) (gitid.Tree, string, error) {
+	text := msg.String()
 	if hooked, err := p.Pool.HasHooks(ctx); err != nil || !hooked {
 		return tree, text, err
 	}
@@ -43,7 +46,7 @@ func (p *Performer) throughHooks(ctx context.Context, parent gitid.Rev, tree git
 	var hookedText string
 	var outcome error
 	err := p.tryFairly(ctx, trial{name: "hooks", at: parent, try: func(ws *workspace.Workspace) (*failure, error) {
-		hookedTree, hookedText, outcome = ws.RunHooks(ctx, parent, tree, text, p.Config.Timeouts.Check)
+		hookedTree, hookedText, outcome = ws.RunHooks(ctx, parent, tree, text, p.Config.Timeouts.Check, msg.rewordings()...)
 		if rejected, ok := errors.AsType[*workspace.HookError](outcome); ok {
 			return &failure{output: rejected.Output}, nil
 		}

@@ -46,7 +46,9 @@ func (p *Performer) Perform(ctx context.Context, job Job) event.Result {
 		err = p.plan(ctx, &job, &result)
 	case event.StepLand:
 		err = p.land(ctx, &job)
-	case event.StepBaseline, event.StepAudit:
+	case event.StepBaseline:
+		err = p.baseline(ctx, &job, &result)
+	case event.StepAudit:
 		err = p.audit(ctx, &job, &result)
 	}
 	if err == nil {

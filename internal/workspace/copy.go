@@ -55,8 +55,8 @@ func (p *Pool) findSources() (copySources, error) {
 	return sources, nil
 }
 
-// Ignored lists what git ignores in the user's checkout. It names a folder rather than all that is in it.
-func (p *Pool) Ignored() ([]string, error) {
+// ignored lists what git ignores in the user's checkout. It names a folder rather than all that is in it.
+func (p *Pool) ignored() ([]string, error) {
 	listed, err := p.listCheckout("--others", "--ignored", "--exclude-standard", "--directory")
 	slices.Sort(listed)
 	var names []string

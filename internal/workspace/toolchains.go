@@ -72,7 +72,7 @@ func (p *Pool) findToolchains() (toolchains, error) {
 
 // findGenerated lists what an editable install leaves in the checkout, and cannot be imported without.
 func (p *Pool) findGenerated() ([]string, error) {
-	ignored, err := p.Ignored()
+	ignored, err := p.ignored()
 	generated := slices.DeleteFunc(ignored, func(name string) bool {
 		return !matchesAny(path.Base(name), []string{"*.egg-info", "_version.py"})
 	})
