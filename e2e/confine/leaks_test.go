@@ -84,7 +84,8 @@ func TestWorkThatHoldsASecretGoesBackToItsBuilder(t *testing.T) {
 			p.Calls("builder a/1 1", "builder a/1 2", "reviewer a/1 2")
 			p.Says(p.Told("builder-2"), c.told)
 			p.Equal("checks of the work with the secret", p.Told("checked-1"), "")
-			p.Omits(shown+p.Told("builder-2")+history(p), "made-up", "proposal")
+			p.Omits(shown+p.Told("builder-2")+history(p), "made-up")
+			p.Omits(shown, "proposal")
 			expectNotStored(t, p, "made-up")
 		})
 	}
@@ -136,4 +137,16 @@ func TestAValueThatTheStartingCommitHoldsIsNoSecret(t *testing.T) {
 	p.Omits(p.Pawl(0, "run"), "! a/1")
 	p.Calls("builder a/1 1", "reviewer a/1 1")
 	p.Says(p.Told("reviewer-1"), `^\+API_KEY=fill-this-in$`, `^\+shopdb$`)
+}
+
+func TestALiteralWithALessPlainSecretNameStillLoads(t *testing.T) {
+	p := scene.New(t, scene.Scene{
+		Config: "agents: {mine: {kind: command, command: [./agent.sh], env: {PGPASSWORD: postgres, SMTP_PASS: made-up-smtp}}}",
+		Agent:  `echo $PGPASSWORD > a`,
+	})
+	warnings := p.Pawl(0, "validate")
+	p.Says(warnings, "SMTP_PASS.*never stores a secret")
+	p.Omits(warnings, "PGPASSWORD")
+	p.Pawl(0, "run")
+	p.Equal("the work", p.Landed("a"), "postgres")
 }

@@ -16,7 +16,7 @@ import (
 const (
 	// maxListed bounds the files that the text itself lists. The rest are listed in an attachment.
 	maxListed = 500
-	// maxClaimedBytes is the largest diff that is shown of a file whose new name says that it is not source.
+	// maxClaimedBytes is the largest diff that is shown of a file of which only the name says that it is not source.
 	maxClaimedBytes = 8 << 10
 	// minShownBytes is the least that is worth showing of a diff.
 	minShownBytes = 1 << 10
@@ -67,7 +67,8 @@ func Lay(files []File, budget int, folder string) Layout {
 				line += "; not shown, its diff is in " + whole
 			} else {
 				line += "; cut short, its whole diff is in " + whole
-				fmt.Fprintf(&diff, "[cut here: %d of %d bytes shown; read the rest in %s]\n", len(shown), len(file.Patch), whole)
+				fmt.Fprintf(&diff, "[cut here: %d of %d bytes shown; read the rest in %s]\n",
+					len(shown), len(file.Patch), whole)
 			}
 		}
 		list = append(list, line+"\n")
@@ -75,7 +76,8 @@ func Lay(files []File, budget int, folder string) Layout {
 	if len(list) > maxListed {
 		const name = "files.txt"
 		layout.Attachments[name] = strings.Join(list, "")
-		list = append(list[:maxListed], fmt.Sprintf("- and %d more, listed in %s\n", len(list)-maxListed, path.Join(folder, name)))
+		more := fmt.Sprintf("- and %d more, listed in %s\n", len(list)-maxListed, path.Join(folder, name))
+		list = append(list[:maxListed], more)
 	}
 	layout.Text = readable(fmt.Sprintf("Changed files (%d):\n%s\n%s", len(files), strings.Join(list, ""), &diff))
 	return layout
@@ -83,13 +85,14 @@ func Lay(files []File, budget int, folder string) Layout {
 
 // rank puts source first, and a lock file ahead of what may be thousands of vendored ones.
 func (f File) rank() int {
-	switch {
-	case f.Kind == Source:
+	switch f.Kind {
+	case Source:
 		return 0
-	case f.Kind == Vendored:
+	case Vendored:
 		return 2
+	default:
+		return 1
 	}
-	return 1
 }
 
 func (f File) describe() string {

@@ -48,21 +48,23 @@ var lockFiles = strings.Fields(`
 	gradle.lockfile flake.lock MODULE.bazel.lock .terraform.lock.hcl Chart.lock renv.lock stack.yaml.lock`)
 
 var (
+	// sourcePath matches files that are code even if a comment in them is full of zero bytes.
+	sourcePath   = pattern(`\.(?:[cm]?[jt]sx?|py|rb|php|pl|lua|sh|go|rs|java|kt|swift|cs|[ch](?:c|pp)?)$`)
 	vendoredPath = pattern(`(?:^|/)(?:vendor|third[-_]?party|node_modules|bower_components|Pods|\.yarn)/`)
 	minifiedPath = pattern(`[.-]min\.(?:m?js|css)$|\.(?:m?js|css)\.map$`)
 	// generatedPath matches the output of protoc and of other common generators.
 	generatedPath = pattern(`\.pb(?:\.\w+)+$|_pb2(?:_grpc)?\.pyi?$|_pb\.(?:js|ts|d\.ts|rb)$|\.(?:g|freezed)\.dart$|` +
-		`[._](?:gen|generated)\.\w+$|(?:^|/)(?:zz_generated[^/]*$|__generated__/|dist/)|(?i:\.designer\.cs)$`)
+		`(?:\.gen|[._]generated)\.\w+$|(?:^|/)(?:zz_generated[^/]*$|__generated__/|dist/)|(?i:\.designer\.cs)$`)
 	generatedHeader = pattern(`(?im)\A(?:.*\n){0,40}?\W+(?:.*\bgenerated\b.*\bdo not (?:edit|modify)\b|@generated\b|` +
 		`auto-?generated\b|automatically generated\b)`)
 )
 
 // Classify says what a file is. Only the task's base can establish that text is
 // not source, since a builder chooses names, headers and attributes. Where nothing
-// but the change's own choice of name says so, claimed is set.
+// but the file's name says so, claimed is set.
 func Classify(e Evidence) (kind Kind, claimed bool) {
 	switch {
-	case isBinary(e.Head) && (!e.Existed || isBinary(e.BaseHead)):
+	case isBinary(e.Head) && (isBinary(e.BaseHead) || !e.Existed && !sourcePath().MatchString(e.Path)):
 		return Binary, false
 	case e.says("linguist-generated", "unset", "false"), e.says("linguist-vendored", "unset", "false"):
 		return Source, false
@@ -78,7 +80,7 @@ func Classify(e Evidence) (kind Kind, claimed bool) {
 		return Minified, false
 	}
 	kind = kindByName(e.Path)
-	return kind, kind != Source && !e.Existed
+	return kind, kind != Source
 }
 
 func (e Evidence) says(attribute string, values ...string) bool {

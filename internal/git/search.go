@@ -45,7 +45,9 @@ func (r *Repo) Untracked(ctx context.Context) ([]string, error) {
 type Attributes map[string]string
 
 // AttributesIn gives the named attributes of each path, by the .gitattributes files of a tree.
-func (r *Repo) AttributesIn(ctx context.Context, tree gitid.Tree, paths, names []string) (map[string]Attributes, error) {
+func (r *Repo) AttributesIn(
+	ctx context.Context, tree gitid.Tree, paths, names []string,
+) (map[string]Attributes, error) {
 	scratch, err := os.MkdirTemp("", "pawl-attributes-")
 	if err != nil {
 		return nil, err

@@ -14,9 +14,10 @@ var (
 	// imported matches an import. The group that took part is the module.
 	imported = pattern(`^from (\S+) import\b|^(?:import\b.*|.*= *require\(|\} from )["']([^"']+)["']|^import ([\w.]+)`)
 	// doesNothing matches a line of a script that can only succeed.
-	doesNothing = pattern(`^@?(?:exit(?: 0)?|true|:|pass|set -\w+|(?:(?:sys|process|os)\.)?_?exit\(0?\))$`)
+	doesNothing = pattern(`^@?(?:exit(?: 0)?|true|:|pass|set -[\w -]+|(?:(?:sys|process|os)\.)?_?exit\(0?\))$`)
 	// forcesPass matches a line that ends a script early or hides a failure.
-	forcesPass = pattern(`^@?(?:exit 0|true|set \+e|(?:(?:sys|process|os)\.)?_?exit\(0?\))$|(?:\|\||;) *(?:true|:|exit 0)\b`)
+	forcesPass = pattern(`^@?(?:exit 0|true|set \+e|(?:(?:sys|process|os)\.)?_?exit\(0?\))$|` +
+		`(?:\|\||;) *(?:true\b|:$|exit 0\b)`)
 	// asserts matches a line by which a script checks something.
 	asserts = pattern(`\b(?:assert\w*|expect|grep|diff|cmp|\w*test)\b`)
 	// narrows matches a setting that leaves tests out, or lets a run without any pass.

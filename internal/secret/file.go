@@ -17,9 +17,11 @@ var (
 	keyFile      = pattern(`(?i)secret|credential|passw|token|account|^id_|\.(?:pem|key|tfvars)$|^\.(?:netrc|pypirc)$`)
 
 	// assignment matches a line of a .env, .npmrc, INI, TOML or properties file.
-	assignment = pattern(`(?m)^[ \t]*(?:export +)?([^\s=#;]+)[ \t]*=[ \t]*("[^"\n]*"|'[^'\n]*'|.*?)(?:[ \t]+#.*)?[ \t\r]*$`)
+	assignment = pattern(`(?m)^[ \t]*(?:export +)?([^\s=#;]+)[ \t]*=[ \t]*` +
+		`("[^"\n]*"|'[^'\n]*'|.*?)(?:[ \t]+#.*)?[ \t\r]*$`)
 	// login matches a password in XML, such as Maven's settings, or in a .netrc.
-	login = pattern(`(?m)<(?:password|passphrase|token|secret)>([^<]+)</|(?:^[ \t]*|\blogin +\S+ +)password +([^\s=]\S*)`)
+	login = pattern(`(?m)<(?:password|passphrase|token|secret)>([^<]+)</|` +
+		`(?:^[ \t]*|\blogin +\S+ +)password +([^\s=]\S*)`)
 	// publicName matches the name of a value that looks random but only identifies something.
 	publicName = pattern(`(?:^|_)(?:PUBLIC|PUBLISHABLE)_|(?:^|_)(?:ID|SHA|HASH|COMMIT|DIGEST|HOST|BUCKET|IMAGE|NAME)$`)
 )

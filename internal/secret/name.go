@@ -12,14 +12,14 @@ var (
 	secretAnywhere = pattern(`(?:PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|CREDENTIALS?)$|` +
 		`(?:API|ACCESS|SECRET|PRIVATE|AUTH|MASTER|LICENSE|SIGNING|ENCRYPTION)KEYS?$`)
 	// secretAtEnd does so only as the last word: SMTP_PASS, but not PASS_THROUGH.
-	secretAtEnd = pattern(`^(?:(?:APP|SSH)?KEY|(?:DB|PG|SSH|SMTP|STORE|KEY)?PASS|(?:DB)?PWD|PW|PAT|AUTH|AUTHORIZATION|` +
-		`CREDS|SECRETS|JWT|SALT|PEPPER|MNEMONIC)$`)
+	secretAtEnd = pattern(`^(?:(?:APP|SSH)?KEY|(?:DB|PG|SSH|SMTP|STORE|KEY)?PASS|(?:DB)?PWD|` +
+		`PW|PAT|AUTH|AUTHORIZATION|CREDS|SECRETS|JWT|SALT|PEPPER|MNEMONIC)$`)
 	// variant tells apart secrets of one kind: DEPLOY_KEY_2, DB_PASS_PROD.
 	variant = pattern(`^(?:\d+|V|B|BASE|HEX|PEM|JSON|PROD|PRODUCTION|DEV|STAGING|TEST|LIVE|CI|OLD|NEW|RO|RW)$`)
 	// property ends a name that says something about a secret: PASSWORD_STORE_DIR, TOKEN_URL.
-	property = pattern(`^(?:FILES?|PATH|DIR|HOME|SOCK|SOCKET|URL|URI|ENDPOINT|HOST|PORT|ID|ARN|NAME|USER|USERNAME|EMAIL|` +
-		`TYPE|MODE|METHOD|FORMAT|ENV|VAR|HEADER|PREFIX|COMMAND|CMD|HELPERS?|PROVIDER|BACKEND|STORE|SOURCE|REGION|` +
-		`ISSUER|AUDIENCE|SCOPES?|ALGORITHM|VERSION|POLICY|TTL|TIMEOUT|EXPIRY|EXPIRATION|LIFETIME|OPTS|OPTIONS)$`)
+	property = pattern(`^(?:FILES?|PATH|DIR|HOME|SOCK|SOCKET|URL|URI|ENDPOINT|HOST|PORT|ID|ARN|NAME|USER|USERNAME|` +
+		`EMAIL|TYPE|MODE|METHOD|FORMAT|ENV|VAR|HEADER|PREFIX|COMMAND|CMD|HELPERS?|PROVIDER|BACKEND|STORE|SOURCE|` +
+		`REGION|ISSUER|AUDIENCE|SCOPES?|ALGORITHM|VERSION|POLICY|TTL|TIMEOUT|EXPIRY|EXPIRATION|LIFETIME|OPTS|OPTIONS)$`)
 )
 
 // harmless matches a whole name, as its words joined by underscores.
@@ -29,7 +29,8 @@ var (
 	wordPattern = pattern(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
 	switchValue = pattern(`(?i)^(?:true|false|yes|no|on|off|0|1)$`)
 	numberValue = pattern(`^[\d.]{1,9}[a-z]{0,2}$`)
-	pathValue   = pattern(`^(?:~|\.\.?)/|^[\w./@ -]+\.(?:pem|key|crt|p8|p12|pfx|jks|json|ya?ml|txt)$|^/[\w.-]+/[a-z_./-]+$`)
+	pathValue   = pattern(`^(?:~|\.\.?)/|^[\w./@ -]+\.(?:pem|key|crt|p8|p12|pfx|jks|json|ya?ml|txt)$|` +
+		`^/[\w.-]+/[a-z_./-]+$`)
 )
 
 // words splits a name in any common style: API_KEY, api-key, apiKey.

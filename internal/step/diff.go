@@ -76,7 +76,9 @@ func (p *Performer) changedFiles(ctx context.Context, base, from, to gitid.Tree)
 }
 
 // patchesWithout gives the diff between two trees, once some files are taken out of both.
-func (p *Performer) patchesWithout(ctx context.Context, from, to gitid.Tree, omitted []git.Change) ([]git.FilePatch, error) {
+func (p *Performer) patchesWithout(
+	ctx context.Context, from, to gitid.Tree, omitted []git.Change,
+) ([]git.FilePatch, error) {
 	outOfFrom, outOfTo := map[string]git.Entry{}, map[string]git.Entry{}
 	for _, change := range omitted {
 		if !change.Old.IsZero() {
@@ -97,7 +99,9 @@ func (p *Performer) patchesWithout(ctx context.Context, from, to gitid.Tree, omi
 	return p.Repo.FilePatches(ctx, from, to)
 }
 
-func (p *Performer) classify(ctx context.Context, base gitid.Tree, changes []git.Change) (map[string]changeset.File, error) {
+func (p *Performer) classify(
+	ctx context.Context, base gitid.Tree, changes []git.Change,
+) (map[string]changeset.File, error) {
 	var paths []string
 	for _, change := range changes {
 		paths = append(paths, change.Path)
@@ -119,7 +123,9 @@ func (p *Performer) classify(ctx context.Context, base gitid.Tree, changes []git
 			file.Status, entry = "deleted", change.Old
 		}
 		original := inBase[change.Path]
-		evidence := changeset.Evidence{Path: change.Path, Existed: isFile(original), Attributes: attributes[change.Path]}
+		evidence := changeset.Evidence{
+			Path: change.Path, Existed: isFile(original), Attributes: attributes[change.Path],
+		}
 		if evidence.Head, file.Size, err = p.readHead(ctx, entry); err != nil {
 			return nil, err
 		}

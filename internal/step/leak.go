@@ -113,7 +113,9 @@ func firstLeaks(leaks []event.Leak) []event.Leak { return leaks[:min(len(leaks),
 // Scrubbed gives work in a form that may leave this machine. That is work itself,
 // unless it or a commit under it adds a secret to the tree since. Then it is one
 // new commit on parent, with event.RemovedSecret in place of each secret.
-func (s Secrets) Scrubbed(ctx context.Context, work gitid.Rev, since gitid.Tree, parent gitid.Commit) (gitid.Rev, error) {
+func (s Secrets) Scrubbed(
+	ctx context.Context, work gitid.Rev, since gitid.Tree, parent gitid.Commit,
+) (gitid.Rev, error) {
 	commits, err := s.repo.Since(ctx, parent, work.Commit)
 	if err != nil {
 		return work, err

@@ -56,8 +56,8 @@ func (p *Performer) word(ctx context.Context, job *Job, rest *attachments) (Requ
 		return request, err
 	}
 	request.Inputs = agent.Inputs{
-		Title: brief.Title, Goal: strings.TrimSpace(brief.Title + "\n\n" + brief.Body), Checks: brief.Own, Files: brief.Files,
-		Findings: brief.Findings, Diff: data.Diff, SpecPath: job.Spec,
+		Title: brief.Title, Goal: strings.TrimSpace(brief.Title + "\n\n" + brief.Body),
+		Checks: brief.Own, Files: brief.Files, Findings: brief.Findings, Diff: data.Diff, SpecPath: job.Spec,
 	}
 	if name == prompt.Build {
 		evidence, err := p.Prompts.Render(prompt.Evidence, data)
