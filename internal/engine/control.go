@@ -19,6 +19,9 @@ const (
 	socketDirPrefix = "pawl-control-"
 	maxRequestBytes = 16 << 20
 	requestPatience = 5 * time.Second
+
+	// maxSocketParentBytes leaves room for the rest of a socket's path, which may have 104 bytes on macOS.
+	maxSocketParentBytes = 66
 )
 
 // Control takes requests for a live run from other processes of the same user.
@@ -36,12 +39,9 @@ type controlReply struct {
 
 // Listen serves each request with handle, one at a time, unless admit refuses the process that sent it.
 func Listen[Request any](admit func(pids ...int) error, handle func(Request) error) (*Control, error) {
-	dir, err := os.MkdirTemp(os.Getenv("XDG_RUNTIME_DIR"), socketDirPrefix)
-	if err != nil || len(dir) > 90 {
-		_ = os.Remove(dir)
-		if dir, err = os.MkdirTemp("/tmp", socketDirPrefix); err != nil {
-			return nil, err
-		}
+	dir, err := makeSocketDir()
+	if err != nil {
+		return nil, err
 	}
 	c := &Control{Socket: filepath.Join(dir, "socket")}
 	if c.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: c.Socket}); err != nil {
@@ -57,6 +57,19 @@ func Listen[Request any](admit func(pids ...int) error, handle func(Request) err
 		}
 	})
 	return c, nil
+}
+
+// makeSocketDir tries several places, since a pawl that runs as another's check may not write to them all.
+func makeSocketDir() (dir string, err error) {
+	for _, parent := range []string{os.Getenv("XDG_RUNTIME_DIR"), os.TempDir(), "/tmp", "/var/tmp"} {
+		if parent == "" || len(parent) > maxSocketParentBytes {
+			continue
+		}
+		if dir, err = os.MkdirTemp(parent, socketDirPrefix); err == nil {
+			break
+		}
+	}
+	return dir, err
 }
 
 func serve[Request any](conn *net.UnixConn, admit func(pids ...int) error, handle func(Request) error) {

@@ -4,8 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
+
+// homes are the variables that say where logins are kept, which no workspace has.
+var homes = []string{"HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"}
 
 // redirect points the paths in an environment that lead to the checkout's source at the same place in dir.
 func (u *userFiles) redirect(environ []string, dir string) []string {
@@ -19,7 +23,7 @@ func (u *userFiles) redirect(environ []string, dir string) []string {
 	for i, variable := range environ {
 		name, value, _ := strings.Cut(variable, "=")
 		redirected[i] = variable
-		if name == "HOME" || !strings.Contains(value, "/") {
+		if slices.Contains(homes, name) || !strings.Contains(value, "/") {
 			continue
 		}
 		elements := strings.Split(value, ":")

@@ -35,6 +35,7 @@ func TestRedirect(t *testing.T) {
 		"A=ROOT/key.json":                    "",
 		"A=ROOT-other/src:/otherROOT:src/x":  "",
 		"A=http:/ROOT":                       "",
+		"CODEX_HOME=ROOT/.codex":             "",
 		"HOME=ROOT":                          "",
 	} {
 		if want == "" {

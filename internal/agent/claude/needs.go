@@ -77,6 +77,9 @@ func (c cli) Needs() agent.Needs {
 		ReportsCost: true,
 		Project:     projectFiles,
 	}
+	if s.global.Get("oauthAccount").Exists() {
+		needs.StateFiles = append(needs.StateFiles, c.spec.Keychains())
+	}
 	// Cloud credentials open far more than a model, so they pass only when in use.
 	for _, cloud := range clouds {
 		if !s.switchedOn(cloud.switches...) {

@@ -18,6 +18,7 @@ import (
 // config is the part of Codex's settings that pawl must know.
 type config struct {
 	SQLiteHome    string   `toml:"sqlite_home"`
+	LoginStore    string   `toml:"cli_auth_credentials_store"`
 	FallbackNames []string `toml:"project_doc_fallback_filenames"`
 	Providers     map[string]struct {
 		EnvKey string `toml:"env_key"`
@@ -98,6 +99,9 @@ func (c cli) Needs() agent.Needs {
 	}
 	for _, name := range stateFiles {
 		needs.StateFiles = append(needs.StateFiles, filepath.Join(home(c.spec), name))
+	}
+	if settings.LoginStore == "keyring" || settings.LoginStore == "auto" {
+		needs.StateFiles = append(needs.StateFiles, c.spec.Keychains())
 	}
 	for _, name := range settings.fallbackNames() {
 		needs.Project.Instructions = append(needs.Project.Instructions, "**/"+name)
