@@ -92,7 +92,7 @@ func (s *State) open(opened *event.RunOpened) {
 
 // stillWanted reports whether new settings leave an unfinished step of the branch standing.
 func (s *State) stillWanted(step *event.Step) bool {
-	return step.Kind != event.StepBaseline || s.rehearses()
+	return step.Kind != event.StepBaseline || s.baselineStands()
 }
 
 // forget gives up the unfinished step, and disowns the one under way.

@@ -57,6 +57,12 @@ func (s *State) needsBaseline() bool {
 	return s.branch.newChecks || !slices.ContainsFunc(s.Landed, built)
 }
 
+// baselineStands reports whether an unfinished rehearsal is to be sent again, which a merge makes out of date.
+func (s *State) baselineStands() bool {
+	merging := func(t *Task) bool { return t.Origin() == event.FromMerge && !t.Over() }
+	return s.rehearses() && !slices.ContainsFunc(s.Tasks, merging)
+}
+
 func judgeBaseline(done *event.StepFinished) {
 	if failed := event.Blocking(done.Result.Checks); len(failed) > 0 {
 		done.Hold = BaselineFailure(failed[0])

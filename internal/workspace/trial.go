@@ -65,7 +65,8 @@ func (p *Pool) Uncopied(ctx context.Context, tree gitid.Tree) ([]string, error) 
 	}
 	ignored, err := p.ignored()
 	return slices.DeleteFunc(ignored, func(name string) bool {
-		given := slices.Contains(r.copies, name) || r.tools.inVenv(name)
+		installed := r.command == "" && len(r.installs) > 0 && filepath.Base(name) == "node_modules"
+		given := installed || slices.Contains(r.copies, name) || r.tools.inVenv(name)
 		return given || isBytecodeCache(name) || isCache(filepath.Join(p.repo.Root, name))
 	}), err
 }
