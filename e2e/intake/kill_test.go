@@ -47,7 +47,8 @@ func TestDeathAtAnyPromptResumesThereAndPaysNothingTwice(t *testing.T) {
 			files["replies/1"] = `{"status": "needs_clarification", "questions": ["Which currency?", "How to round?"]}`
 			files["replies/2"] = `{"status": "plan_conflict", "message": "Monthly or weekly"}`
 			files["replies/last"] = strings.Replace(threeTasks, `0.9}`, `0.9}, {"path": "docs/old.md", "confidence": 0.1}`, 1)
-			files["hooks/pre-commit"] = "#!/bin/sh\n[ -f \"$OUT/hook\" ] || { echo held > \"$OUT/hook\"; sleep 600; }\n"
+			files["hooks/pre-commit"] = "#!/bin/sh\n[ -d specs/tasks/billing ] || exit 0\n" +
+				"[ -f \"$OUT/hook\" ] || { echo held > \"$OUT/hook\"; sleep 600; }\n"
 			w := harness.New(t, files)
 			w.Git("config", "core.hooksPath", "hooks")
 
