@@ -3,6 +3,7 @@ package history_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,6 +74,10 @@ func TestARewordedTaskIsBuiltAgainAndARewrappedOneIsNot(t *testing.T) {
 			write("red", "blue", "wash it well", wrapped)
 			w.Pawl(0, "run", c.path, "--merge")
 			must.Equal(t, builds(), 3)
+			prompts := must.Get(filepath.Glob(filepath.Join(w.Out, "builder.*")))
+			must.Equal(t, slices.ContainsFunc(prompts, func(file string) bool {
+				return strings.Contains(string(must.Get(os.ReadFile(file))), "paint it blue")
+			}), true)
 			w.Pawl(0, "verify")
 			w.Pawl(0, "run", c.path)
 			must.Equal(t, builds(), 3)

@@ -32,7 +32,7 @@ func TestAPullRequestFollowsARewrittenBase(t *testing.T) {
 			w := newTeam(t, "a")
 			before := w.hub.Git("rev-parse", "main")
 			w.hub.Commit("main", "secret", "oops")
-			w.Start("run", mode).End()
+			w.Pawl(0, "run", mode)
 			head := w.hub.Pulls()[0].Head
 			must.Match(t, "the file in the pull request", w.hub.Has(head, "secret"), true)
 
