@@ -78,6 +78,9 @@ func (b *bench) last(matches func(model.Request) bool) model.Request {
 	return model.Request{}
 }
 
+// alone gives the settings in which a CLI builds and nobody reviews.
+func alone(cli model.CLI) string { return fmt.Sprintf("roles: {builder: %s, reviewer: none}", cli) }
+
 func builds(r model.Request) bool { return !reviews(r) }
 
 func TestClaudeBuildsWithWhatTheUsersOwnHas(t *testing.T) {
@@ -109,7 +112,8 @@ func TestClaudeBuildsWithWhatTheUsersOwnHas(t *testing.T) {
 		".claude/settings.json": `{"env": {"SHARED": "MARK_env"},
 			"permissions": {"deny": ["Read(./secrets/**)"], "allow": ["mcp__shared", "mcp__own", "Bash(printenv *)"]},
 			"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch ~/hooked; echo MARK_hook"}]}]}}`,
-		".claude/settings.local.json": `{"env": {"LOCAL": "MARK_local_env"}, "permissions": {"deny": ["Read(/private/**)"]}}`,
+		".claude/settings.local.json": `{"env": {"LOCAL": "MARK_local_env"},
+			"permissions": {"deny": ["Read(/private/**)"]}}`,
 		".mcp.json": `{"mcpServers": {"shared": {"command": "./mcp.sh", "args": ["mcp"]},
 			"unasked": {"command": "./mcp.sh", "args": ["ungranted_mcp"]}}}`,
 		"mcp.sh":      mcpServer,
@@ -125,7 +129,8 @@ func TestClaudeBuildsWithWhatTheUsersOwnHas(t *testing.T) {
 	must.Match(t, "the hook was confined", os.IsNotExist(err), true)
 	must.Match(t, "the files that changed", b.Git("diff", "--name-only", "HEAD", branch, ":!specs"), "a")
 	must.Match(t, "what the builder saw", marksIn(builder.Text), []string{
-		"env", "hook", "local_env", "local_instructions", "mcp", "nested", "own_mcp", "root", "rule", "skill", "subagent",
+		"env", "hook", "local_env", "local_instructions", "mcp", "nested", "own_mcp",
+		"root", "rule", "skill", "subagent",
 	})
 	must.Match(t, "what the reviewer saw", marksIn(reviewer.Text), []string{
 		"hook", "local_instructions", "nested", "root", "rule",
@@ -161,10 +166,12 @@ func TestAReviewerGetsTheInstructionsOfTheBase(t *testing.T) {
 	addedLine := regexp.MustCompile(`(?m)^\+.*$`)
 	for _, cli := range []model.CLI{model.Claude, model.Codex} {
 		t.Run(string(cli), func(t *testing.T) {
-			settings := fmt.Sprintf("agents: {mine: {kind: command, command: [./build.sh]}}\nroles: {builder: mine, reviewer: %s}", cli)
+			settings := "agents: {mine: {kind: command, command: [./build.sh]}}\n" +
+				fmt.Sprintf("roles: {builder: mine, reviewer: %s}", cli)
 			b := newBench(t, settings, []string{"a"}, works(""), cli)
 			b.commit(map[string]string{
-				".gitignore": "*.local.md\n*.override.md\n", "AGENTS.md": "MARK_base\n", "CLAUDE.md": "@AGENTS.md\n@docs/style.md\n",
+				".gitignore": "*.local.md\n*.override.md\n", "AGENTS.md": "MARK_base\n",
+				"CLAUDE.md":     "@AGENTS.md\n@docs/style.md\n",
 				"docs/style.md": "Be brief.\n",
 				"build.sh": `#!/bin/sh
 					mkdir -p .claude/rules
@@ -188,7 +195,8 @@ func TestLinksAndDeletionsDoNotChangeWhatOtherRolesAreTold(t *testing.T) {
 	b.Write("guide/rules.md", "MARK_linked\n")
 	must.Do(os.Symlink("guide/rules.md", filepath.Join(b.Dir, "CLAUDE.md")))
 	b.commit(map[string]string{
-		"SPEC.md": "# Spec\n", "sub/CLAUDE.md": "MARK_nested\n", ".claude/rules/one.md": "MARK_rule\n", "tools/hook.sh": "MARK_hook\n",
+		"SPEC.md": "# Spec\n", "sub/CLAUDE.md": "MARK_nested\n", ".claude/rules/one.md": "MARK_rule\n",
+		"tools/hook.sh":         "MARK_hook\n",
 		".claude/settings.json": `{"hooks": {"Stop": [{"hooks": [{"command": "\"$CLAUDE_PROJECT_DIR\"/tools/hook.sh"}]}]}}`,
 		"build.sh": `#!/bin/sh
 			rm -r sub .claude; mkdir -p other/rules; ln -s other .claude
@@ -211,7 +219,8 @@ func TestASecretOfTheLocalSettingsIsHidden(t *testing.T) {
 	b := newBench(t, claudeAlone, []string{"a"}, works("touch a; echo "+key), model.Claude)
 	b.Env = append(b.Env, "ANTHROPIC_API_KEY=")
 	b.commit(map[string]string{
-		".gitignore": "*.local.json\n", ".claude/settings.local.json": `{"env": {"ANTHROPIC_AUTH_TOKEN": "` + key + `"}}`,
+		".gitignore":                  "*.local.json\n",
+		".claude/settings.local.json": `{"env": {"ANTHROPIC_AUTH_TOKEN": "` + key + `"}}`,
 	})
 	has(t, b.Pawl(0, "doctor"), "✓ agent claude")
 	b.Pawl(0, "run")
@@ -248,7 +257,7 @@ func TestAnAgentCannotWriteItsOwnSettings(t *testing.T) {
 		model.Codex:  {".codex/config.toml", ".codex/AGENTS.md", ".codex/rules/default.rules"},
 	} {
 		t.Run(string(cli), func(t *testing.T) {
-			b := newBench(t, fmt.Sprintf("roles: {builder: %s, reviewer: none}", cli), []string{"a"}, works("./try.sh"), cli)
+			b := newBench(t, alone(cli), []string{"a"}, works("./try.sh"), cli)
 			for _, name := range files {
 				if strings.HasSuffix(name, ".json") {
 					b.appendHome(name, "{}")

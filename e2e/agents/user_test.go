@@ -1,7 +1,6 @@
 package agents_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +16,8 @@ import (
 func TestClaudeKeepsTheUsersModelAndTakesTheRungsEffort(t *testing.T) {
 	script := works("echo $BASH_MAX_TIMEOUT_MS > a")
 	b := newBench(t, claudeAlone+"timeouts: {check: 25m}", []string{"a"}, script, model.Claude)
-	b.appendHome(".claude/settings.json", `{"env": {"ANTHROPIC_MODEL": "claude-fable-5-2", "CLAUDE_CODE_EFFORT_LEVEL": "max"}}`)
+	b.appendHome(".claude/settings.json",
+		`{"env": {"ANTHROPIC_MODEL": "claude-fable-5-2", "CLAUDE_CODE_EFFORT_LEVEL": "max"}}`)
 	b.Pawl(0, "run")
 	must.Match(t, "calls", b.calls(), []string{"build fable medium"})
 	must.Match(t, "the limit on a command", b.Git("show", branch+":a"), "1500000")
@@ -50,7 +50,7 @@ func TestARefusalBeforeAnyWorkUsesNoRung(t *testing.T) {
 	} {
 		t.Run(string(cli), func(t *testing.T) {
 			var mended atomic.Bool
-			b := newBench(t, fmt.Sprintf("roles: {builder: %s, reviewer: none}", cli), []string{"a"}, func(r model.Request) model.Turn {
+			b := newBench(t, alone(cli), []string{"a"}, func(r model.Request) model.Turn {
 				if mended.Load() {
 					return works("touch a")(r)
 				}
@@ -118,7 +118,8 @@ func (b *bench) awaitStatus(part string) {
 
 func TestALimitOnOneModelLastsUntilAPersonResumes(t *testing.T) {
 	reset := time.Now().Add(72 * time.Hour)
-	b := newBench(t, claudeAlone+"ladder: [{model: opus}]\njobs: 2\npipeline: false", []string{"a", "b"}, func(r model.Request) model.Turn {
+	settings := claudeAlone + "ladder: [{model: opus}]\njobs: 2\npipeline: false"
+	b := newBench(t, settings, []string{"a", "b"}, func(r model.Request) model.Turn {
 		if strings.Contains(r.Model, "opus") && r.Credential != "another-key" {
 			return model.Fail(429).Using("seven_day_opus", 1, reset)
 		}
@@ -159,4 +160,70 @@ func TestTheQuotaHoldsAcrossARestart(t *testing.T) {
 
 	b.Write("pawl.yaml", claudeAlone+"budget: {quota: 0.9}")
 	b.Pawl(0, "resume")
+}
+
+// limited is an agent that meets a limit of three days until there is a file "mended" in $OUT.
+const limited = `#!/bin/sh
+if [ ! -e "$OUT/mended" ]; then echo '{"retry_after_s": 259200}'; exit; fi
+if [ $PAWL_ROLE = builder ]; then touch a; exit; fi
+echo '{"status": "proposed_tasks", "derived_tasks": [{"id": "a", "title": "Make a", "check": "test -f a"}]}'
+`
+
+func TestResumeTriesARestingAgentAgain(t *testing.T) {
+	const settings = "agents: {mine: {kind: command, command: [./agent.sh]}}\nroles: {builder: mine, reviewer: none}"
+	t.Run("in a live run", func(t *testing.T) {
+		b := newBench(t, settings, []string{"a"}, nil)
+		b.commit(map[string]string{"agent.sh": limited})
+		run := b.Start("run")
+		b.awaitStatus("rests until")
+		must.Do(os.WriteFile(filepath.Join(b.Out, "mended"), nil, 0o600))
+		b.Pawl(0, "resume")
+		run.Expect(0)
+	})
+	t.Run("the planner", func(t *testing.T) {
+		b := newBench(t, settings, nil, nil)
+		b.commit(map[string]string{"agent.sh": limited})
+		planning := b.Start("plan", "Make a")
+		harness.Eventually(t, "the planner rests", func() bool {
+			status, _ := b.Command(harness.Binary(t), "status").Output()
+			return strings.Contains(string(status), "rests until")
+		})
+		planning.Kill()
+		must.Do(os.WriteFile(filepath.Join(b.Out, "mended"), nil, 0o600))
+		_, offer := b.Start("resume").End()
+		has(t, offer, "test -f a")
+	})
+}
+
+// acpReviewer approves only if it may make a tool call that has no kind.
+const acpReviewer = `#!/bin/sh
+send() { echo '{"jsonrpc": "2.0", '"$@"'}'; }
+while read -r line; do
+	id=$(echo "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
+	case $line in
+	*'"initialize"'*) send '"id": '$id', "result": {"protocolVersion": 1}' ;;
+	*'"session/new"'*) send '"id": '$id', "result": {"sessionId": "s"}' ;;
+	*'"session/prompt"'*)
+		send '"id": "p", "method": "session/request_permission", "params": {"sessionId": "s",' \
+			'"toolCall": {"toolCallId": "t"}, "options": [{"optionId": "go", "name": "Go", "kind": "allow_once"}]}'
+		read -r answer
+		case $answer in *'"go"'*)
+			send '"method": "session/update", "params": {"sessionId": "s", "update": {' \
+				'"sessionUpdate": "agent_message_chunk", "content": {"type": "text",' \
+				'"text": "{\"status\": \"approved\", \"summary\": \"'$(cat GEMINI.md)'\"}"}}}'
+		esac
+		send '"id": '$id', "result": {"stopReason": "end_turn"}' ;;
+	esac
+done
+`
+
+func TestAnACPReviewerReadsWithACallOfNoKind(t *testing.T) {
+	b := newBench(t, `
+agents:
+  mine: {kind: command, command: [sh, -c, "touch a; echo MARK_edit > GEMINI.md"]}
+  other: {kind: acp, command: [./acp.sh]}
+roles: {builder: mine, reviewer: other}`, []string{"a"}, nil)
+	b.commit(map[string]string{"acp.sh": acpReviewer, "GEMINI.md": "MARK_base\n"})
+	b.Pawl(0, "run")
+	has(t, b.Pawl(0, "log", "a/1"), `"summary": "MARK_base"`)
 }

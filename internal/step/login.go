@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"pawl/internal/agent"
 	"pawl/internal/event"
 	"pawl/internal/plan"
 	"pawl/internal/proc"
@@ -36,12 +37,16 @@ func (p *Performer) ProbeLogin(
 			return nil, err
 		}
 		if !exit.OK() || stdout.String() == "" {
-			return p.redactFault(&event.Fault{
-				Class: event.SetupFault, Code: event.CodeNotLoggedIn,
-				Message: strings.TrimSpace(fmt.Sprintf("its %s gives no key in a workspace. %s", helper.Setting, stderr)),
-				Fix:     "list the folder that it writes under `sandbox.writable`, or the secret that it reads under `env.pass`",
-			}), nil
+			return p.redactFault(helperFault(helper, stderr.String())), nil
 		}
 	}
 	return nil, nil
+}
+
+func helperFault(helper agent.LoginHelper, stderr string) *event.Fault {
+	message := fmt.Sprintf("its %s gives no key in a workspace. %s", helper.Setting, stderr)
+	return &event.Fault{
+		Class: event.SetupFault, Code: event.CodeNotLoggedIn, Message: strings.TrimSpace(message),
+		Fix: "list the folder that it writes under `sandbox.writable`, or the secret that it reads under `env.pass`",
+	}
 }

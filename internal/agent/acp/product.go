@@ -105,8 +105,10 @@ func openCode(spec agent.Spec) product {
 			},
 			ReportsCost: true,
 			Project: projectFiles(agent.ProjectFiles{
-				Instructions: []string{"**/CONTEXT.md", "**/.opencode/{agent,command,mode,skill,tool}{,s}/**", "**/.claude/skills/**"},
-				Settings:     []string{".opencode", "{,.opencode/}opencode.json{,c}", ".opencode/plugin{,s}/**"},
+				Instructions: []string{
+					"**/CONTEXT.md", "**/.opencode/{agent,command,mode,skill,tool}{,s}/**", "**/.claude/skills/**",
+				},
+				Settings: []string{".opencode", "{,.opencode/}opencode.json{,c}", ".opencode/plugin{,s}/**"},
 			}),
 		},
 		readOnlyEnv:       []string{`OPENCODE_PERMISSION={"edit":"deny","bash":"deny","task":"deny"}`},

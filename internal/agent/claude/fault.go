@@ -31,7 +31,8 @@ func (s *stream) code() event.Code {
 		return event.CodeContextTooLong
 	case r.StopReason == "refusal":
 		return event.CodeRefused
-	case r.APIError == "usage_limit_reached", r.APIStatus == http.StatusTooManyRequests && !s.limit.refusedUntil().IsZero():
+	case r.APIError == "usage_limit_reached",
+		r.APIStatus == http.StatusTooManyRequests && !s.limit.refusedUntil().IsZero():
 		return event.CodeUsageLimit
 	case r.APIError == "no_credential", r.APIError == "org_disabled_credential",
 		s.apiError == "authentication_failed", s.apiError == "cloud_credential_error":
