@@ -190,7 +190,8 @@ func (r *trial) requireFitToLand(step *event.Step) {
 			r.require(r.checked[code] && r.approved[code], "%s lands with checked %v, approved %v", t.ID, r.checked[code], r.approved[code])
 			r.requireRan(ran, t, t)
 			for other, revision := range r.trees[before.Commit] {
-				if !other.removed && !(t.replayed && other.replayed) && r.firstBases[t][other] != revision && t.Added == nil {
+				metBefore := t.replayed && other.replayed
+				if !other.removed && !metBefore && r.firstBases[t][other] != revision && t.Added == nil {
 					r.requireRan(ran, t, other)
 				}
 			}

@@ -11,8 +11,8 @@ import (
 )
 
 // When a person rewrites the starting branch, merging it would bring back what they dropped. Instead the run branch
-// starts again from the new commit, and each of its own commits is replayed: its task stands at the gate once more, with
-// that commit's change as its work. Replays land in their old order, and all other work waits for them.
+// starts again from the new commit, and each of its own commits is replayed: its task stands at the gate once more,
+// with that commit's change as its work. Replays land in their old order, and other work waits for them.
 
 // Replaying reports whether the task's commit has yet to return to the branch after a rebase.
 func (t *Task) Replaying() bool { return t.replayed && !t.Over() && !t.removed }

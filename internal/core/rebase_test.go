@@ -31,6 +31,7 @@ func (r *trial) requireReplayOrder(t *Task) {
 		if earlier == t {
 			return
 		}
-		r.require(r.landed[earlier] || t.goesFirst() && !t.replayed, "%s lands before the replay of %s", t.ID, earlier.ID)
+		mayOvertake := t.goesFirst() && !t.replayed
+		r.require(r.landed[earlier] || mayOvertake, "%s lands before the replay of %s", t.ID, earlier.ID)
 	}
 }

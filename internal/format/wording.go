@@ -23,8 +23,11 @@ func markReplacements() []string {
 
 // Unmarked gives text without its progress marks, and with one space wherever it has any kind of space.
 func Unmarked(text string) string {
-	// A quotation that is wrapped anew has its signs elsewhere.
-	words := slices.DeleteFunc(strings.Fields(progressMarks.Replace(text)), func(word string) bool { return word == ">" })
+	var words []string
+	for line := range strings.Lines(progressMarks.Replace(text)) {
+		// A quotation that is wrapped anew has its signs elsewhere.
+		words = append(words, strings.Fields(strings.TrimLeft(line, " \t>"))...)
+	}
 	return strings.Join(words, " ")
 }
 

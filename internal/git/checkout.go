@@ -47,7 +47,8 @@ func (r *Repo) CheckedOutAt(branch gitid.Branch) (dir string, ok bool) {
 
 // isRebasing reports whether a worktree is in the middle of rebasing a branch. Only `git branch` tells.
 func (r *Repo) isRebasing(ctx context.Context, dir string, branch gitid.Branch) bool {
-	out, err := r.Exec(ctx, Call{Dir: dir, Args: []string{"branch", "--points-at=HEAD", "--no-column", "--format=%(refname)"}})
+	args := []string{"branch", "--points-at=HEAD", "--no-column", "--format=%(refname)"}
+	out, err := r.Exec(ctx, Call{Dir: dir, Args: args})
 	return err == nil && strings.Contains(out.Stdout, "(no branch, rebasing "+string(branch)+")\n")
 }
 

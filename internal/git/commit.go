@@ -46,7 +46,9 @@ func storedMessage(message string) string {
 
 // CommitAsUser makes a commit with the user's identity, signed if they sign
 // theirs. It fails with ErrNoIdentity or ErrSigning rather than do less.
-func (r *Repo) CommitAsUser(ctx context.Context, tree gitid.Tree, message string, parents ...gitid.Commit) (gitid.Rev, error) {
+func (r *Repo) CommitAsUser(
+	ctx context.Context, tree gitid.Tree, message string, parents ...gitid.Commit,
+) (gitid.Rev, error) {
 	return r.commitAsUser(ctx, tree, commitCall(tree, message, parents))
 }
 
@@ -55,7 +57,8 @@ func (r *Repo) CommitAgain(
 	ctx context.Context, original gitid.Commit, tree gitid.Tree, message string, parent gitid.Commit,
 ) (gitid.Rev, error) {
 	const author = "--format=GIT_AUTHOR_NAME=%an%nGIT_AUTHOR_EMAIL=%ae%nGIT_AUTHOR_DATE=%aI"
-	variables, err := r.Run(ctx, "rev-list", "--max-count=1", "--no-commit-header", "--encoding=UTF-8", author, string(original), "--")
+	variables, err := r.Run(ctx, "rev-list", "--max-count=1", "--no-commit-header", "--encoding=UTF-8",
+		author, string(original), "--")
 	if err != nil {
 		return gitid.Rev{}, err
 	}

@@ -45,7 +45,9 @@ func (r *Repo) Picks(ctx context.Context, tip gitid.Commit, others []gitid.Commi
 	return r.revList(ctx, tip, others, "--no-merges", "--topo-order", "--reverse")
 }
 
-func (r *Repo) revList(ctx context.Context, tip gitid.Commit, others []gitid.Commit, options ...string) ([]gitid.Commit, error) {
+func (r *Repo) revList(
+	ctx context.Context, tip gitid.Commit, others []gitid.Commit, options ...string,
+) ([]gitid.Commit, error) {
 	if tip == "" {
 		return nil, nil
 	}

@@ -8,7 +8,9 @@ import (
 
 // Merge combines two changes to base. If there are conflicts, it lists their
 // paths and the tree holds conflict markers.
-func (r *Repo) Merge(ctx context.Context, base, ours, theirs gitid.Tree) (merged gitid.Tree, conflicts []string, err error) {
+func (r *Repo) Merge(
+	ctx context.Context, base, ours, theirs gitid.Tree,
+) (merged gitid.Tree, conflicts []string, err error) {
 	switch {
 	case base == ours:
 		return theirs, nil, nil

@@ -80,7 +80,9 @@ func (r *Repo) list(ctx context.Context, tree gitid.Tree, levels depth, paths ..
 
 // literalPaths is the environment in which git takes a path as it is, whatever the user's environment says.
 func literalPaths() []string {
-	return []string{"GIT_LITERAL_PATHSPECS=1", "GIT_GLOB_PATHSPECS=0", "GIT_NOGLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0"}
+	return []string{
+		"GIT_LITERAL_PATHSPECS=1", "GIT_GLOB_PATHSPECS=0", "GIT_NOGLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0",
+	}
 }
 
 // orEmpty turns "" into the empty tree, which every repository has.

@@ -75,7 +75,9 @@ type ownCommit struct {
 
 // rebase gives the update that starts the branch again from onto. pushed are commits of the remote's run branch whose
 // work is to be kept as well. It moves no ref.
-func (s *Session) rebase(ctx context.Context, state *core.State, onto gitid.Rev, pushed ...gitid.Commit) (update, error) {
+func (s *Session) rebase(
+	ctx context.Context, state *core.State, onto gitid.Rev, pushed ...gitid.Commit,
+) (update, error) {
 	options := s.planOptions(&state.Run)
 	fact := &event.BranchRebased{
 		Onto: onto, Plan: s.planIn(ctx, &state.Run, onto.Tree),
@@ -252,7 +254,9 @@ func planEditsOf(tasks []*core.Task) (edits []event.Change) {
 
 // withPlanEdits gives a tree to read the plan from, as it will be once the edits have landed. Where one conflicts in
 // the plan's files, the tree's own text stands.
-func (p *Project) withPlanEdits(ctx context.Context, tree gitid.Tree, files []string, edits []event.Change) (gitid.Tree, error) {
+func (p *Project) withPlanEdits(
+	ctx context.Context, tree gitid.Tree, files []string, edits []event.Change,
+) (gitid.Tree, error) {
 	for _, edit := range edits {
 		merged, conflicts, err := p.Repo.Merge(ctx, edit.Base.Tree, tree, edit.Head.Tree)
 		if err != nil {

@@ -72,7 +72,9 @@ func (s *Session) catchUp(ctx context.Context, state *core.State, start gitid.Re
 }
 
 // bringIn gives the update that merges a commit into the run branch.
-func (s *Session) bringIn(ctx context.Context, state *core.State, start gitid.Rev, source event.Source) (update, error) {
+func (s *Session) bringIn(
+	ctx context.Context, state *core.State, start gitid.Rev, source event.Source,
+) (update, error) {
 	if len(state.Landed) == 0 {
 		// With nothing of its own on it, the branch simply follows.
 		follows, err := s.Repo.IsAncestor(ctx, state.Tip.Commit, start.Commit)
@@ -80,8 +82,8 @@ func (s *Session) bringIn(ctx context.Context, state *core.State, start gitid.Re
 			return update{tree: start.Tree, fact: &event.BranchMoved{Tip: start, Source: source}}, err
 		}
 	}
-	for _, t := range state.Tasks {
-		if t.Origin() == event.FromMerge && t.Added.Parent == start.Commit && !t.Over() && t.Added.Work.Base == state.Tip {
+	for _, t := range state.Arriving(event.FromMerge) {
+		if t.Added.Parent == start.Commit && t.Added.Work.Base == state.Tip {
 			return update{tree: t.Added.Work.Head.Tree}, nil
 		}
 	}
@@ -92,7 +94,8 @@ func (s *Session) bringIn(ctx context.Context, state *core.State, start gitid.Re
 	if tree, conflicts, err = s.mergePlan(ctx, state, start, tree, conflicts); err != nil {
 		return update{}, err
 	}
-	if tree, err = (step.Conflicted{Landed: state.Tip.Tree, Incoming: start.Tree, Merged: tree, Paths: conflicts}).Marked(ctx, s.Repo); err != nil {
+	conflicted := step.Conflicted{Landed: state.Tip.Tree, Incoming: start.Tree, Merged: tree, Paths: conflicts}
+	if tree, err = conflicted.Marked(ctx, s.Repo); err != nil {
 		return update{}, err
 	}
 	merged, err := s.Repo.Commit(tree, "Merge of "+start.Commit.Short(), state.Tip.Commit, start.Commit)

@@ -25,7 +25,9 @@ func TasksNamed(message string, run event.RunID) (tasks []plan.TaskID) {
 }
 
 // commitCarried makes a carried commit again, with its own author and message. It has been through the hooks before.
-func (p *Performer) commitCarried(ctx context.Context, job *Job, entry *core.Entry, tip gitid.Rev, tree gitid.Tree) (gitid.Rev, error) {
+func (p *Performer) commitCarried(
+	ctx context.Context, job *Job, entry *core.Entry, tip gitid.Rev, tree gitid.Tree,
+) (gitid.Rev, error) {
 	text, err := p.Repo.Message(ctx, entry.Original)
 	if err != nil {
 		return gitid.Rev{}, err

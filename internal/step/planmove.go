@@ -96,7 +96,8 @@ func inArchive(name string) bool {
 // namesake picks the candidate whose name is the file's, perhaps after a date. One in a folder of the same name wins.
 func namesake(file string, candidates []string) string {
 	for _, ending := range []string{path.Join(path.Base(path.Dir(file)), path.Base(file)), path.Base(file)} {
-		if i := slices.IndexFunc(candidates, func(name string) bool { return strings.HasSuffix(name, ending) }); i >= 0 {
+		i := slices.IndexFunc(candidates, func(name string) bool { return strings.HasSuffix(name, ending) })
+		if i >= 0 {
 			return candidates[i]
 		}
 	}
@@ -160,7 +161,9 @@ func (p *Performer) archivedCopies(ctx context.Context, job *Job, changes []git.
 }
 
 // bookkeepMoved is bookkeep for a tree in which the task may have renamed the plan's files.
-func (p *Performer) bookkeepMoved(ctx context.Context, job *Job, entry *core.Entry, tip, tree gitid.Tree) (gitid.Tree, error) {
+func (p *Performer) bookkeepMoved(
+	ctx context.Context, job *Job, entry *core.Entry, tip, tree gitid.Tree,
+) (gitid.Tree, error) {
 	if entry.Progress == nil {
 		return p.bookkeep(ctx, job, entry, tree)
 	}
@@ -193,7 +196,10 @@ func (p *Performer) stillNeeded(ctx context.Context, job *Job, tree gitid.Tree, 
 		return true
 	}
 	marked, _ := format.Load(p.Repo.FS(ctx, tree), job.Plan.Path, format.Options{Tag: job.Run.Tag})
-	return marked == nil || slices.ContainsFunc(marked.Tasks, func(t plan.Task) bool { return moves.concern(marked, &t) })
+	if marked == nil {
+		return true
+	}
+	return slices.ContainsFunc(marked.Tasks, func(t plan.Task) bool { return moves.concern(marked, &t) })
 }
 
 // comeTooEarly reports whether a task that needs the moved files may be built on the one that moves them.
