@@ -8,14 +8,16 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"pawl/internal/testkit/must"
 )
 
 // captures gives the first group of each match in the files, sorted.
-func captures(t *testing.T, pattern, glob string) (found []string) {
+func captures(t *testing.T, pattern string, globs ...string) (found []string) {
 	t.Helper()
-	files, err := filepath.Glob(glob)
-	if err != nil {
-		t.Fatal(err)
+	var files []string
+	for _, glob := range globs {
+		files = append(files, must.Get(filepath.Glob(glob))...)
 	}
 	for _, file := range files {
 		text, err := os.ReadFile(file)
@@ -31,7 +33,7 @@ func captures(t *testing.T, pattern, glob string) (found []string) {
 }
 
 func TestTheManualListsEveryCodeWithItsFix(t *testing.T) {
-	declared := captures(t, `\bCode += "(\w+)"`, "*.go")
+	declared := captures(t, `\bCode += "(\w+)"`, "*.go", "../forge/*/*.go")
 	// The doctor's table has rows of the same shape.
 	listed := slices.DeleteFunc(captures(t, "(?m)^\\| `([a-z_]+)` \\| [^|]+ \\| [^|]+ \\|$", "../../docs/troubleshooting.md"), func(name string) bool {
 		return slices.Contains([]string{"repository", "config", "plan", "sandbox", "disk"}, name)

@@ -39,26 +39,27 @@ const (
 	PullMerge    PullEffect = "merge"
 )
 
+// Dismissed is the verdict of a review on a pull request that no longer counts.
+const Dismissed Verdict = "dismissed"
+
 // FromFeedback answers a pull request's failed checks and comments.
 const FromFeedback Origin = "feedback"
 
 // Codes for a pull request that sends work back, or makes the run wait.
 const (
-	CodeFeedback          Code = "pr_feedback"
-	CodeFeedbackLimit     Code = "pr_feedback_limit"
-	CodePullClosed        Code = "pr_closed"
-	CodePullRetargeted    Code = "pr_other_base"
-	CodePullUnapproved    Code = "pr_not_approved"
-	CodePullUnmerged      Code = "pr_not_merged"
-	CodeCIFailed          Code = "ci_failed"
-	CodeCIUnfinished      Code = "ci_unfinished"
-	CodeCINotStarted      Code = "ci_not_started"
-	CodeBaseBusy          Code = "base_keeps_moving"
-	CodePushRefused       Code = "push_refused"
-	CodeMergeRefused      Code = "merge_refused"
-	CodeBadToken          Code = "bad_token"
-	CodeGitHubRefused     Code = "github_refused"
-	CodeGitHubUnavailable Code = "github_unavailable"
+	CodeFeedback       Code = "pr_feedback"
+	CodeFeedbackLimit  Code = "pr_feedback_limit"
+	CodePullClosed     Code = "pr_closed"
+	CodePullRetargeted Code = "pr_other_base"
+	CodePullUnapproved Code = "pr_not_approved"
+	CodePullUnmerged   Code = "pr_not_merged"
+	CodeCIFailed       Code = "ci_failed"
+	CodeCIUnfinished   Code = "ci_unfinished"
+	CodeCINotStarted   Code = "ci_not_started"
+	CodeBaseBusy       Code = "base_keeps_moving"
+	CodePushRefused    Code = "push_refused"
+	CodeMergeRefused   Code = "merge_refused"
+	CodeBadToken       Code = "bad_token"
 )
 
 // Pull is all that a run knows of its pull request. As a fact, it replaces what was known.

@@ -1,5 +1,5 @@
-// Package forge is the host of pull requests. Every error of a Forge is an
-// *event.Fault: a ProviderFault may pass, and a SetupFault needs a person.
+// Package forge is what pawl needs of a host of pull requests. Each kind of host has a sub-package.
+// Every error of a Forge is an *event.Fault: a ProviderFault may pass, and a SetupFault needs a person.
 package forge
 
 import (
@@ -8,8 +8,23 @@ import (
 	"time"
 
 	"pawl/internal/config"
+	"pawl/internal/event"
 	"pawl/internal/gitid"
 )
+
+// Remote is a git remote's URL, as the user wrote it and as git's insteadOf settings expand it.
+type Remote struct{ Written, Expanded string }
+
+// Login is a repository that pawl has a token for. Each sub-package gives one from a Remote.
+type Login struct {
+	Forge
+	// Name is what messages call the host.
+	Name string
+	// Token is kept from agents. It is in pawl's environment, so it is redacted like any other secret.
+	Token string
+	// Unavailable is the code of a fault that may pass, such as a failed fetch.
+	Unavailable event.Code
+}
 
 // Forge is one repository on the host.
 type Forge interface {
@@ -51,19 +66,9 @@ type Pull struct {
 	// Blocked is set while the base's rules are not met, even if the token could override them.
 	Blocked bool
 	Updated time.Time
-	// byActions is set for one that was opened with the token of GitHub Actions.
-	byActions bool
+	// ByCI is set for one that was opened with the token of a job of the host's own CI.
+	ByCI bool
 }
-
-// Verdict is what a review decided; a comment has none.
-type Verdict string
-
-// The verdicts.
-const (
-	Approved         Verdict = "APPROVED"
-	ChangesRequested Verdict = "CHANGES_REQUESTED"
-	Dismissed        Verdict = "DISMISSED"
-)
 
 // Remark is a review, a comment on a line, or a comment on the whole.
 type Remark struct {
@@ -72,7 +77,7 @@ type Remark struct {
 	// Writer is set if the author has write access to the repository.
 	Writer bool
 	// Verdict and Commit belong to a review, and Path and Line to a comment on a line.
-	Verdict Verdict
+	Verdict event.Verdict
 	Commit  gitid.Commit
 	Path    string
 	Line    int
@@ -100,25 +105,18 @@ type Check struct {
 	State         CheckState
 	// Native is set for a check of the host's own CI.
 	Native bool
-	// app made the check; a commit status does not say. job is set for a job of GitHub Actions.
-	app, job int64
+	// App is the host's id of what made the check, and Job that of the job with its log. Either may be 0.
+	App, Job int64
 }
 
 // Requirement is a check that must pass before a merge.
 type Requirement struct {
 	Name string
-	// app is the only one whose check counts, or not above 0 if anyone's does.
-	app int64
+	// App is the only one whose check counts, or not above 0 if anyone's does.
+	App int64
 }
 
 // MetBy reports whether a check, however it stands, is the required one.
 func (r Requirement) MetBy(check Check) bool {
-	return check.Name == r.Name && (r.app <= 0 || check.app == 0 || check.app == r.app)
-}
-
-type paceKey struct{}
-
-// Paced gives a context in which wait is called before every HTTP request, each further page included.
-func Paced(ctx context.Context, wait func(context.Context) error) context.Context {
-	return context.WithValue(ctx, paceKey{}, wait)
+	return check.Name == r.Name && (r.App <= 0 || check.App == 0 || check.App == r.App)
 }

@@ -325,10 +325,10 @@ func (s *situation) approved() (approved bool) {
 		}
 	}
 	for _, review := range latest {
-		if review.Verdict == forge.ChangesRequested {
+		if review.Verdict == event.ChangesRequested {
 			return false
 		}
-		approved = approved || review.Verdict == forge.Approved && slices.Contains(s.alike, review.Commit)
+		approved = approved || review.Verdict == event.Approved && slices.Contains(s.alike, review.Commit)
 	}
 	return approved
 }

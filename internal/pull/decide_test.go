@@ -20,7 +20,7 @@ func ready() *situation {
 		},
 		seen: &sight{
 			pull:    forge.Pull{Head: "tip", Open: true, Mergeable: true},
-			remarks: []forge.Remark{{Author: "a", Writer: true, Verdict: forge.Approved, Commit: "tip", Text: "Good."}},
+			remarks: []forge.Remark{{Author: "a", Writer: true, Verdict: event.Approved, Commit: "tip", Text: "Good."}},
 			checks:  []forge.Check{{State: forge.Passed}}, baseIn: true, headIn: true,
 		},
 		rules: config.PullRequests{Poll: 30 * time.Second, CISettle: 2 * time.Minute, CIWait: time.Hour, ReviewWait: 24 * time.Hour},
@@ -46,7 +46,7 @@ func TestDecisions(t *testing.T) {
 	behind := func(s *situation) { s.seen.baseIn = false }
 	unreviewed := func(s *situation) { s.seen.remarks = nil }
 	noMerge := func(s *situation) { s.merging = false }
-	objects := forge.Remark{Author: "b", Writer: true, Verdict: forge.ChangesRequested}
+	objects := forge.Remark{Author: "b", Writer: true, Verdict: event.ChangesRequested}
 	type changes = []func(*situation)
 	for name, c := range map[string]struct {
 		changes changes
@@ -59,10 +59,10 @@ func TestDecisions(t *testing.T) {
 		"approved before a merge":    {changes{func(s *situation) { s.seen.remarks[0].Commit = "before-a-clean-merge" }}, actMerge, ""},
 		"approved other code":        {changes{func(s *situation) { s.seen.remarks[0].Commit = "old" }}, actWait, ""},
 		"approved by a reader":       {changes{func(s *situation) { s.seen.remarks[0].Writer = false }}, actWait, ""},
-		"approval dismissed":         {changes{func(s *situation) { s.seen.remarks[0].Verdict = forge.Dismissed }}, actWait, ""},
+		"approval dismissed":         {changes{func(s *situation) { s.seen.remarks[0].Verdict = event.Dismissed }}, actWait, ""},
 		"another objects":            {changes{says(objects)}, actWait, ""},
-		"and then approves":          {changes{says(objects, forge.Remark{Author: "b", Writer: true, Verdict: forge.Approved})}, actMerge, ""},
-		"a reader objects":           {changes{says(forge.Remark{Verdict: forge.ChangesRequested, Text: "No."})}, actMerge, ""},
+		"and then approves":          {changes{says(objects, forge.Remark{Author: "b", Writer: true, Verdict: event.Approved})}, actMerge, ""},
+		"a reader objects":           {changes{says(forge.Remark{Verdict: event.ChangesRequested, Text: "No."})}, actMerge, ""},
 		"a comment":                  {changes{says(forge.Remark{Writer: true, Text: "Rename it."})}, actFeedBack, ""},
 		"pawl's own comment":         {changes{says(forge.Remark{Writer: true, Text: mark("run", "a/feedback:1")})}, actMerge, ""},
 		"no approval for a day":      {changes{unreviewed, after(24 * time.Hour)}, actHold, event.CodePullUnapproved},
@@ -90,7 +90,7 @@ func TestDecisions(t *testing.T) {
 		"the merge was refused":      {changes{refused}, actWait, ""},
 		"a while ago":                {changes{refused, after(10 * time.Minute)}, actMerge, ""},
 		"a day ago":                  {changes{refused, after(24 * time.Hour)}, actHold, event.CodePullUnapproved},
-		"before another approval":    {changes{refused, says(forge.Remark{Verdict: forge.Approved})}, actMerge, ""},
+		"before another approval":    {changes{refused, says(forge.Remark{Verdict: event.Approved})}, actMerge, ""},
 		"mergeable is null":          {changes{func(s *situation) { s.seen.pull.Mergeable = false }}, actWait, ""},
 		"the push is not shown yet":  {changes{func(s *situation) { s.seen.pull.Head = "old" }}, actWait, ""},
 		"the base moved":             {changes{behind}, actTakeBase, ""},

@@ -38,7 +38,7 @@ func ciID(commit gitid.Commit) string { return "ci:" + string(commit) }
 func (s *situation) feedback() feedback {
 	f := feedback{commit: s.tip}
 	for _, remark := range s.seen.remarks {
-		asks := remark.Verdict != forge.Approved && remark.Verdict != forge.Dismissed && strings.TrimSpace(remark.Text) != ""
+		asks := remark.Verdict != event.Approved && remark.Verdict != event.Dismissed && strings.TrimSpace(remark.Text) != ""
 		if asks && remark.Writer && !strings.HasPrefix(remark.Text, markStart) && !slices.Contains(s.answered, remark.ID) && len(f.remarks) < maxQuoted {
 			f.remarks = append(f.remarks, remark)
 		}

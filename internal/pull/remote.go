@@ -16,6 +16,7 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/forge"
+	"pawl/internal/forge/github"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
@@ -23,9 +24,6 @@ import (
 	"pawl/internal/secret"
 	"pawl/internal/session"
 )
-
-// tokenVariable makes a token from gh a secret like any other: withheld, and redacted.
-const tokenVariable = "PAWL_GITHUB_TOKEN"
 
 // Clock is the time, and the way to let it pass.
 type Clock interface {
@@ -43,7 +41,7 @@ type Remote struct {
 
 	project  *session.Project
 	settings config.PullRequests
-	forge    forge.Forge
+	forge    *forge.Login
 	upstream *git.Upstream
 	redactor *redact.Redactor
 }
@@ -83,26 +81,13 @@ func (r *Remote) logIn(ctx context.Context, cfg *config.Config) error {
 	if err != nil {
 		return session.Refuse("--pr needs the git remote %q; add it, or set pull_requests.remote in %s", r.upstream.Name, config.FileName)
 	}
-	at, err := forge.Locate(expanded, os.Getenv)
-	if err != nil {
-		if at, err = forge.Locate(written, os.Getenv); err != nil {
-			return session.Refuse("the remote %s: %v", r.upstream.Name, err)
-		}
-	}
-	token, err := forge.Token(ctx, at)
-	if err != nil {
+	r.forge, err = github.Open(ctx, forge.Remote{Written: written, Expanded: expanded})
+	if _, isFault := errors.AsType[*event.Fault](err); isFault {
 		return err
+	} else if err != nil {
+		return session.Refuse("the remote %s: %v", r.upstream.Name, err)
 	}
-	if !slices.ContainsFunc(at.TokenVariables, func(name string) bool { return os.Getenv(name) == token }) {
-		if err := os.Setenv(tokenVariable, token); err != nil {
-			return err
-		}
-	}
-	if err := r.keepFromAgents(cfg, token); err != nil {
-		return err
-	}
-	r.forge, err = forge.New(at, token)
-	return err
+	return r.keepFromAgents(cfg, r.forge.Token)
 }
 
 // keepFromAgents refuses settings that would hand over the token by which pawl merges.
@@ -161,7 +146,7 @@ func (r *Remote) fetch(ctx context.Context, branch gitid.Branch) (gitid.Rev, err
 	rev, err := r.upstream.Fetch(ctx, branch)
 	if err != nil {
 		return rev, &event.Fault{
-			Class: event.ProviderFault, Code: event.CodeGitHubUnavailable, Message: err.Error(),
+			Class: event.ProviderFault, Code: r.forge.Unavailable, Message: err.Error(),
 			Fix: "see that `git fetch` works without a prompt, then run pawl again",
 		}
 	}

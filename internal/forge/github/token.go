@@ -1,4 +1,4 @@
-package forge
+package github
 
 import (
 	"cmp"
@@ -32,8 +32,8 @@ func (a *Address) runsThisJob(getenv func(string) string) bool {
 	return a.inActions && err == nil && strings.EqualFold(server.Host, a.Host)
 }
 
-// Token gives the host's token in the environment, or else the one that gh has for it.
-func Token(ctx context.Context, at Address) (string, error) {
+// findToken gives the host's token in the environment, or else the one that gh has for it.
+func findToken(ctx context.Context, at Address) (string, error) {
 	for _, name := range at.TokenVariables {
 		if token := strings.TrimSpace(os.Getenv(name)); token != "" {
 			return token, nil

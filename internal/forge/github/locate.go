@@ -1,4 +1,4 @@
-package forge
+package github
 
 import (
 	"cmp"
@@ -24,7 +24,8 @@ type Address struct {
 // Locate works the address out from a remote's URL and the environment.
 func Locate(remote string, getenv func(string) string) (Address, error) {
 	host, path := splitRemote(remote)
-	if override := cmp.Or(getenv("GH_REPO"), getenv("GITHUB_REPOSITORY")); strings.Count(override, "/") == 2 {
+	override := cmp.Or(getenv("GH_REPO"), getenv("GITHUB_REPOSITORY"))
+	if strings.Count(override, "/") == 2 {
 		host, path, _ = strings.Cut(override, "/")
 	} else if override != "" {
 		path = override
@@ -78,7 +79,8 @@ func isLoopback(host string) bool {
 // splitRemote reads a URL or git's user@host:path. A folder gives nothing.
 func splitRemote(remote string) (host, path string) {
 	if u, err := url.Parse(remote); err == nil && u.Host != "" {
-		if host = u.Hostname(); u.Scheme == "https" {
+		host = u.Hostname()
+		if u.Scheme == "https" {
 			host = u.Host
 		}
 		return strings.ToLower(host), u.Path

@@ -1,23 +1,24 @@
-package forge
+package github
 
 import (
 	"context"
 	"io/fs"
 	"slices"
 
-	"github.com/google/go-github/v93/github"
+	rest "github.com/google/go-github/v93/github"
 	"go.yaml.in/yaml/v3"
 
+	"pawl/internal/forge"
 	"pawl/internal/gitid"
 )
 
 // workflowRuns are the runs of GitHub Actions on one commit.
-type workflowRuns []*github.WorkflowRun
+type workflowRuns []*rest.WorkflowRun
 
 // workflowRuns gives none to a token that may not read Actions.
-func (g *gitHub) workflowRuns(ctx context.Context, commit gitid.Commit) (workflowRuns, error) {
-	options := &github.ListWorkflowRunsOptions{HeadSHA: string(commit), ListOptions: fullPages()}
-	runs, err := collect(g.api.Actions.ListRepositoryWorkflowRunsIter(ctx, g.owner, g.name, options))
+func (r *repository) workflowRuns(ctx context.Context, commit gitid.Commit) (workflowRuns, error) {
+	options := &rest.ListWorkflowRunsOptions{HeadSHA: string(commit), ListOptions: fullPages()}
+	runs, err := collect(r.api.Actions.ListRepositoryWorkflowRunsIter(ctx, r.owner, r.name, options))
 	if denied(err) {
 		return nil, nil
 	}
@@ -25,7 +26,7 @@ func (g *gitHub) workflowRuns(ctx context.Context, commit gitid.Commit) (workflo
 }
 
 // of gives the workflow run that a job belongs to, or nil.
-func (w workflowRuns) of(job *github.CheckRun) *github.WorkflowRun {
+func (w workflowRuns) of(job *rest.CheckRun) *rest.WorkflowRun {
 	for _, run := range w {
 		if run.GetCheckSuiteID() == job.GetCheckSuite().GetID() {
 			return run
@@ -35,14 +36,14 @@ func (w workflowRuns) of(job *github.CheckRun) *github.WorkflowRun {
 }
 
 // sameTrigger reports whether two runs are of one workflow and one kind of event, or are both unknown.
-func sameTrigger(a, b *github.WorkflowRun) bool {
+func sameTrigger(a, b *rest.WorkflowRun) bool {
 	return a.GetWorkflowID() == b.GetWorkflowID() && a.GetEvent() == b.GetEvent()
 }
 
 // replaced reports whether a workflow has run again. One that was cancelled gives way to a run for any event, which is
 // what a concurrency group does.
-func (w workflowRuns) replaced(old *github.WorkflowRun) bool {
-	return slices.ContainsFunc(w, func(run *github.WorkflowRun) bool {
+func (w workflowRuns) replaced(old *rest.WorkflowRun) bool {
+	return slices.ContainsFunc(w, func(run *rest.WorkflowRun) bool {
 		cancelledFor := old.GetConclusion() == "cancelled" && run.GetWorkflowID() == old.GetWorkflowID()
 		return (cancelledFor || sameTrigger(run, old)) && run.GetID() > old.GetID() && run.GetConclusion() != "skipped"
 	})
@@ -50,27 +51,27 @@ func (w workflowRuns) replaced(old *github.WorkflowRun) bool {
 
 // beyond gives a check for each workflow whose jobs do not tell how it stands. A job has no check run until the jobs
 // that it needs have ended, and a workflow that is queued, unapproved or invalid has none at all.
-func (w workflowRuns) beyond(jobs []*github.CheckRun) (checks []Check) {
+func (w workflowRuns) beyond(jobs []*rest.CheckRun) (checks []forge.Check) {
 	for _, run := range w {
 		state := stateOf(run.GetConclusion())
-		hasJobs := slices.ContainsFunc(jobs, func(job *github.CheckRun) bool {
+		hasJobs := slices.ContainsFunc(jobs, func(job *rest.CheckRun) bool {
 			return job.GetCheckSuite().GetID() == run.GetCheckSuiteID()
 		})
-		if state != Pending && hasJobs || w.replaced(run) {
+		if state != forge.Pending && hasJobs || w.replaced(run) {
 			continue
 		}
 		name := "workflow " + run.GetName()
 		if run.GetConclusion() == "action_required" {
 			name += " (it needs approval to run)"
 		}
-		checks = append(checks, Check{Name: name, Summary: run.GetPath(), State: state, Native: true})
+		checks = append(checks, forge.Check{Name: name, Summary: run.GetPath(), State: state, Native: true})
 	}
 	return checks
 }
 
 // WithholdsCI follows GitHub's rule that what is done with the token of Actions starts no workflow.
-func (g *gitHub) WithholdsCI(pull Pull, files fs.FS) bool {
-	if !pull.byActions && !g.actionsToken {
+func (r *repository) WithholdsCI(pull forge.Pull, files fs.FS) bool {
+	if !pull.ByCI && !r.actionsToken {
 		return false
 	}
 	names, _ := fs.Glob(files, ".github/workflows/*.y*ml") // only a malformed pattern is an error

@@ -1,4 +1,4 @@
-package forge_test
+package github_test
 
 import (
 	"errors"
@@ -12,6 +12,7 @@ import (
 	"pawl/internal/config"
 	"pawl/internal/event"
 	"pawl/internal/forge"
+	"pawl/internal/forge/github"
 	"pawl/internal/gitid"
 	hub "pawl/internal/testkit/githubstub"
 	"pawl/internal/testkit/must"
@@ -34,7 +35,7 @@ func TestLocate(t *testing.T) {
 		{"alias:acme/shop", "GITHUB_API_URL=api.github.com", "GITHUB_API_URL is not a URL like https://api.github.com"},
 	} {
 		name, value, _ := strings.Cut(c.variable, "=")
-		at, err := forge.Locate(c.remote, func(asked string) string { return map[string]string{name: value}[asked] })
+		at, err := github.Locate(c.remote, func(asked string) string { return map[string]string{name: value}[asked] })
 		got := fmt.Sprintf("%s %s %s/%s", at.Host, at.API, at.Owner, at.Name)
 		if err != nil {
 			got = err.Error()
@@ -52,7 +53,7 @@ func opened(t *testing.T) (*hub.Server, forge.Forge) {
 	server.Git("branch", "topic", first)
 	server.Commit("topic", "file", "ours")
 	owner, name, _ := strings.Cut(hub.Repository, "/")
-	host, err := forge.New(forge.Address{API: server.URL, Owner: owner, Name: name}, hub.Token)
+	host, err := github.New(github.Address{API: server.URL, Owner: owner, Name: name}, hub.Token)
 	if err == nil {
 		_, err = host.Create(t.Context(), "topic", "main", "Title", strings.Repeat("é", 70_000))
 	}
@@ -164,7 +165,7 @@ func TestTokensGoOnlyToTheirHost(t *testing.T) {
 			name, value, _ := strings.Cut(variable, "=")
 			env[name] = value
 		}
-		at := must.Get(forge.Locate("git@"+c.host+":acme/shop", func(name string) string { return env[name] }))
+		at := must.Get(github.Locate("git@"+c.host+":acme/shop", func(name string) string { return env[name] }))
 		must.Match(t, c.host+" "+c.variables, strings.Join(at.TokenVariables, " "), c.want)
 	}
 }

@@ -1,4 +1,4 @@
-package forge
+package github
 
 import (
 	"context"
@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/go-github/v93/github"
+	rest "github.com/google/go-github/v93/github"
 
+	"pawl/internal/forge"
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
 )
@@ -19,23 +20,23 @@ const (
 	actionsApp = "github-actions"
 )
 
-func (g *gitHub) Checks(ctx context.Context, commit gitid.Commit) ([]Check, error) {
+func (r *repository) Checks(ctx context.Context, commit gitid.Commit) ([]forge.Check, error) {
 	// Workflows come first: one that has ended by now has all of its jobs in the list that follows.
-	workflows, err := g.workflowRuns(ctx, commit)
+	workflows, err := r.workflowRuns(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
-	options := &github.ListCheckRunsOptions{ListOptions: fullPages()}
-	runs, err := collect(g.api.Checks.ListCheckRunsForRefIter(ctx, g.owner, g.name, string(commit), options))
+	options := &rest.ListCheckRunsOptions{ListOptions: fullPages()}
+	runs, err := collect(r.api.Checks.ListCheckRunsForRefIter(ctx, r.owner, r.name, string(commit), options))
 	if err != nil {
 		return nil, classifyRead(err, "check runs")
 	}
-	pages := g.api.Repositories.ListCombinedStatusIter(ctx, g.owner, g.name, string(commit), new(fullPages()))
+	pages := r.api.Repositories.ListCombinedStatusIter(ctx, r.owner, r.name, string(commit), new(fullPages()))
 	statuses, err := collect(pages)
 	if err != nil {
 		return nil, classifyRead(err, "commit statuses")
 	}
-	var checks []Check
+	var checks []forge.Check
 	for _, run := range newestRuns(runs, workflows) {
 		checks = append(checks, checkOfRun(run))
 	}
@@ -47,17 +48,17 @@ func (g *gitHub) Checks(ctx context.Context, commit gitid.Commit) ([]Check, erro
 
 // newestRuns leaves out the runs that a newer one has replaced. GitHub does that only within one suite, and each
 // event that starts a workflow makes another suite.
-func newestRuns(runs []*github.CheckRun, workflows workflowRuns) []*github.CheckRun {
-	byName := map[string][]*github.CheckRun{}
+func newestRuns(runs []*rest.CheckRun, workflows workflowRuns) []*rest.CheckRun {
+	byName := map[string][]*rest.CheckRun{}
 	for _, run := range runs {
 		byName[run.GetName()] = append(byName[run.GetName()], run)
 	}
-	return slices.DeleteFunc(slices.Clone(runs), func(old *github.CheckRun) bool {
+	return slices.DeleteFunc(slices.Clone(runs), func(old *rest.CheckRun) bool {
 		workflow := workflows.of(old)
 		if workflow.GetConclusion() == "cancelled" && workflows.replaced(workflow) {
 			return true
 		}
-		return slices.ContainsFunc(byName[old.GetName()], func(run *github.CheckRun) bool {
+		return slices.ContainsFunc(byName[old.GetName()], func(run *rest.CheckRun) bool {
 			// Two workflows may each have a job of one name, and a job that was skipped has shown nothing.
 			sameJob := run.GetApp().GetID() == old.GetApp().GetID() && sameTrigger(workflows.of(run), workflow)
 			return sameJob && run.GetConclusion() != "skipped" && startedAfter(run, old)
@@ -65,7 +66,7 @@ func newestRuns(runs []*github.CheckRun, workflows workflowRuns) []*github.Check
 	})
 }
 
-func startedAfter(run, other *github.CheckRun) bool {
+func startedAfter(run, other *rest.CheckRun) bool {
 	started, otherStarted := run.GetStartedAt(), other.GetStartedAt()
 	if started.IsZero() || otherStarted.IsZero() || started.Equal(otherStarted) {
 		return run.GetID() > other.GetID()
@@ -73,50 +74,50 @@ func startedAfter(run, other *github.CheckRun) bool {
 	return started.After(otherStarted.Time)
 }
 
-func checkOfRun(run *github.CheckRun) Check {
+func checkOfRun(run *rest.CheckRun) forge.Check {
 	output := run.GetOutput()
-	check := Check{
+	check := forge.Check{
 		Name:    run.GetName(),
 		Summary: strings.TrimSpace(output.GetTitle() + "\n" + output.GetSummary() + "\n" + output.GetText()),
 		State:   stateOf(run.GetConclusion()),
 		Native:  run.GetApp().GetSlug() == actionsApp,
-		app:     run.GetApp().GetID(),
+		App:     run.GetApp().GetID(),
 	}
 	if check.Native {
-		check.job = run.GetID()
+		check.Job = run.GetID()
 	}
 	return check
 }
 
 // stateOf reads the conclusion of a check run or a workflow run.
-func stateOf(conclusion string) CheckState {
+func stateOf(conclusion string) forge.CheckState {
 	switch conclusion {
 	case "":
-		return Pending
+		return forge.Pending
 	case "success", "neutral", "skipped":
-		return Passed
+		return forge.Passed
 	case "failure", "timed_out":
-		return Failed
+		return forge.Failed
 	}
-	return Halted
+	return forge.Halted
 }
 
-func checkOfStatus(status *github.RepoStatus) Check {
-	check := Check{Name: status.GetContext(), State: Failed, Summary: status.GetDescription()}
+func checkOfStatus(status *rest.RepoStatus) forge.Check {
+	check := forge.Check{Name: status.GetContext(), State: forge.Failed, Summary: status.GetDescription()}
 	switch status.GetState() {
 	case "pending":
-		check.State = Pending
+		check.State = forge.Pending
 	case "success":
-		check.State = Passed
+		check.State = forge.Passed
 	}
 	return check
 }
 
-func (g *gitHub) Log(ctx context.Context, check Check) string {
-	if check.job == 0 {
+func (r *repository) Log(ctx context.Context, check forge.Check) string {
+	if check.Job == 0 {
 		return ""
 	}
-	link, _, err := g.api.Actions.GetWorkflowJobLogs(ctx, g.owner, g.name, check.job, 1)
+	link, _, err := r.api.Actions.GetWorkflowJobLogs(ctx, r.owner, r.name, check.Job, 1)
 	if err != nil {
 		return ""
 	}
@@ -125,7 +126,7 @@ func (g *gitHub) Log(ctx context.Context, check Check) string {
 	if err != nil {
 		return ""
 	}
-	response, err := pacedTransport{}.RoundTrip(request)
+	response, err := forge.Transport{}.RoundTrip(request)
 	if err != nil {
 		return ""
 	}

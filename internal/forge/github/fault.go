@@ -1,4 +1,4 @@
-package forge
+package github
 
 import (
 	"errors"
@@ -8,9 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/go-github/v93/github"
+	rest "github.com/google/go-github/v93/github"
 
 	"pawl/internal/event"
+)
+
+// The codes of GitHub's own faults.
+const (
+	codeRefused     event.Code = "github_refused"
+	codeUnavailable event.Code = "github_unavailable"
 )
 
 // secondaryRest is what GitHub asks for when a secondary limit names no time.
@@ -25,7 +31,7 @@ func classify(err error) error {
 		return nil
 	}
 	passing := &event.Fault{
-		Class: event.ProviderFault, Code: event.CodeGitHubUnavailable, Message: "GitHub: " + err.Error(),
+		Class: event.ProviderFault, Code: codeUnavailable, Message: "GitHub: " + err.Error(),
 		Fix: "check the network and GitHub's status, then run `pawl resume`",
 	}
 	response, message := refusal(err)
@@ -34,27 +40,31 @@ func classify(err error) error {
 	}
 	passing.Message = "GitHub answered " + response.Status + ": " + message
 	lasting := func(code event.Code, fix string) error {
-		return &event.Fault{Class: event.SetupFault, Code: code, Message: passing.Message, Fix: fix + ", then run pawl again"}
+		fix += ", then run pawl again"
+		return &event.Fault{Class: event.SetupFault, Code: code, Message: passing.Message, Fix: fix}
 	}
 	status := response.StatusCode
-	if passing.ResetAt = limitEnd(response, message); !passing.ResetAt.IsZero() {
+	passing.ResetAt = limitEnd(response, message)
+	if !passing.ResetAt.IsZero() {
 		passing.Fix = "run `pawl resume` after " + passing.ResetAt.Local().Format(time.DateTime)
 		return passing
 	}
 	switch {
 	// Someone else was quicker, and a new look will show what they did.
-	case status >= 500, status == http.StatusConflict, strings.Contains(message, "was modified"), strings.Contains(message, "already exists"):
+	case status >= 500, status == http.StatusConflict,
+		strings.Contains(message, "was modified"), strings.Contains(message, "already exists"):
 		return passing
 	case status == http.StatusUnauthorized:
 		return lasting(event.CodeBadToken, "renew the token in the environment or run `gh auth login`")
 	case status == http.StatusForbidden, status == http.StatusNotFound:
-		return lasting(event.CodeBadToken, "see that the repository exists and the token may write its contents and pull requests")
+		return lasting(event.CodeBadToken,
+			"see that the repository exists and the token may write its contents and pull requests")
 	case status == http.StatusMethodNotAllowed && unmetRule.MatchString(message):
 		return lasting(event.CodePullUnapproved, "meet the base branch's rules")
 	case status == http.StatusMethodNotAllowed:
 		return lasting(event.CodeMergeRefused, "meet the base branch's rules or change pull_requests.method")
 	}
-	return lasting(event.CodeGitHubRefused, "mend that")
+	return lasting(codeRefused, "mend that")
 }
 
 // classifyRead is classify for reading something that needs a permission of its own.
@@ -79,13 +89,13 @@ func denied(err error) bool {
 
 // refusal gives the answer that an error stands for, if there was one.
 func refusal(err error) (*http.Response, string) {
-	if e, ok := errors.AsType[*github.RateLimitError](err); ok {
+	if e, ok := errors.AsType[*rest.RateLimitError](err); ok {
 		return e.Response, e.Message
 	}
-	if e, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {
+	if e, ok := errors.AsType[*rest.AbuseRateLimitError](err); ok {
 		return e.Response, e.Message
 	}
-	e, ok := errors.AsType[*github.ErrorResponse](err)
+	e, ok := errors.AsType[*rest.ErrorResponse](err)
 	if !ok {
 		return nil, ""
 	}
@@ -104,7 +114,8 @@ func limitEnd(response *http.Response, message string) time.Time {
 	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
 		return time.Now().Add(time.Duration(seconds) * time.Second)
 	}
-	if reset, err := strconv.ParseInt(response.Header.Get(github.HeaderRateReset), 10, 64); err == nil && response.Header.Get(github.HeaderRateRemaining) == "0" {
+	reset, err := strconv.ParseInt(response.Header.Get(rest.HeaderRateReset), 10, 64)
+	if err == nil && response.Header.Get(rest.HeaderRateRemaining) == "0" {
 		return time.Unix(reset, 0)
 	}
 	if response.StatusCode == http.StatusTooManyRequests || strings.Contains(message, "rate limit") {
