@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -17,7 +18,8 @@ import (
 // Ignored is a file or folder that an agent wrote and that no snapshot takes.
 type Ignored struct {
 	Path string
-	// Rule is the ignore rule that hides it, as source:line:pattern. It is "" for a path in a submodule.
+	// Rule is the ignore rule that hides it, as source:line:pattern, or else byproductRule.
+	// It is "" for a path in a submodule.
 	Rule string
 	// Work is set for a file that is not a dependency, a cache or a build's output.
 	Work bool
@@ -247,7 +249,9 @@ func (w *Workspace) explain(ctx context.Context, work, output []string) ([]Ignor
 		}
 	}
 	for i := range all {
-		all[i].Rule = rules[all[i].Path]
+		if !w.inSubmodule(all[i].Path) {
+			all[i].Rule = cmp.Or(rules[all[i].Path], byproductRule)
+		}
 	}
 	return all, ctx.Err()
 }

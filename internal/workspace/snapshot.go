@@ -19,7 +19,7 @@ var errNestedRepository = errors.New("a repository inside the workspace hides it
 var unreadable = regexp.MustCompile(`(?m)could not open directory|^(warning: .*|error: .*|[^:\n]*): Permission denied$`)
 
 // Snapshot stores the workspace's files in the repository, whatever was or was
-// not committed there. It leaves out ignored files that were not staged and what
+// not committed there. It leaves out ignored files and byproducts that were not staged, and what
 // copy or set-up placed, keeps submodule pointers, and takes a nested repository as plain files.
 func (w *Workspace) Snapshot(ctx context.Context) (gitid.Tree, error) {
 	tree, err := w.snapshot(ctx)
@@ -68,7 +68,7 @@ func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
 	if err != nil {
 		return "", err
 	}
-	undo, err := w.unwanted(changes)
+	undo, err := w.unwanted(ctx, changes)
 	if err != nil || len(undo) == 0 {
 		return tree, err
 	}
@@ -79,7 +79,7 @@ func (w *Workspace) capture(ctx context.Context) (gitid.Tree, error) {
 }
 
 // unwanted returns the old entries of the changes that must not be kept.
-func (w *Workspace) unwanted(changes []git.Change) (map[string]git.Entry, error) {
+func (w *Workspace) unwanted(ctx context.Context, changes []git.Change) (map[string]git.Entry, error) {
 	modulesEdited := slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path == modulesFile })
 	undo := map[string]git.Entry{}
 	for _, c := range changes {
@@ -92,7 +92,11 @@ func (w *Workspace) unwanted(changes []git.Change) (map[string]git.Entry, error)
 			return nil, fmt.Errorf("%q: %w", c.Path, errNestedRepository)
 		}
 	}
-	return undo, nil
+	byproducts, err := w.byproducts(ctx, changes)
+	for _, name := range byproducts {
+		undo[name] = git.Entry{}
+	}
+	return undo, err
 }
 
 // stage sets index entries, and removes those that are zero.
