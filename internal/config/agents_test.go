@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 	"testing/fstest"
@@ -61,6 +62,9 @@ func TestAgentSpec(t *testing.T) {
 }
 
 func TestDetectChecks(t *testing.T) {
+	programs := t.TempDir()
+	must.Do(os.WriteFile(filepath.Join(programs, "uv"), nil, 0o700))
+	t.Setenv("PATH", programs)
 	const scripts = `{"scripts": {"test": "vitest run"}}`
 	for _, test := range []struct {
 		files map[string]string
@@ -74,6 +78,7 @@ func TestDetectChecks(t *testing.T) {
 		{map[string]string{"package.json": scripts, "bun.lock": ""}, []string{"bun run test"}},
 		{map[string]string{"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`}, nil},
 		{map[string]string{"pyproject.toml": "[tool.pytest.ini_options]", "uv.lock": ""}, []string{"uv run pytest"}},
+		{map[string]string{"pytest.ini": "", "poetry.lock": ""}, []string{"python3 -m pytest"}}, // there is no poetry
 		{map[string]string{"tests/test_a.py": ""}, []string{"python3 -m pytest"}},
 		{map[string]string{"Makefile": "all:\r\nlint test: all\r\n"}, []string{"make test"}},
 		{map[string]string{"Makefile": ".PHONY: test\ntest := 1\nunit-test:\n"}, nil},

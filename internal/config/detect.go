@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"pawl/internal/proc"
 )
 
 var makeTestPattern = lazyPattern(`(?m)^(?:[^\s:=#]+[ \t]+)*test(?:[ \t]+[^\s:=#]+)*[ \t]*::?(?:[^=:]|$)`)
@@ -64,12 +66,13 @@ func NodeTest(fsys fs.FS) string {
 	return "npm test"
 }
 
-// PythonTest gives the command that runs pytest.
+// PythonTest gives the command that runs pytest. Someone who lacks the manager that wrote the
+// lock file works in an environment of their own.
 func PythonTest(fsys fs.FS) string {
 	switch {
-	case hasAny(fsys, "uv.lock"):
+	case hasAny(fsys, "uv.lock") && proc.Installed("uv"):
 		return "uv run pytest"
-	case hasAny(fsys, "poetry.lock"):
+	case hasAny(fsys, "poetry.lock") && proc.Installed("poetry"):
 		return "poetry run pytest"
 	}
 	return "python3 -m pytest"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"pawl/internal/proc"
 	"pawl/internal/safe"
 )
 
@@ -34,6 +35,8 @@ type install struct {
 	command string
 	// optional is set where nothing shows that the project needs the command, so that it may fail.
 	optional bool
+	// fallback, if there is one, runs when the command fails.
+	fallback string
 }
 
 // project is a folder that has a manifest.
@@ -103,13 +106,17 @@ func (p project) changed(name string) bool {
 // install gives command as run in the folder. If it is not known to be needed, it is optional, and
 // left out altogether in a side folder.
 func (p project) install(command string, needed bool) []install {
-	if p.folder == "." {
-		return []install{{command: command, optional: !needed}}
-	}
 	if !needed && hasPart(p.folder, sideFolders) {
 		return nil
 	}
-	return []install{{command: "(cd " + safe.Word("./"+p.folder) + " && " + command + ")", optional: !needed}}
+	return []install{{command: p.inFolder(command), optional: !needed}}
+}
+
+func (p project) inFolder(command string) string {
+	if p.folder == "." {
+		return command
+	}
+	return "(cd " + safe.Word("./"+p.folder) + " && " + command + ")"
 }
 
 // copies lists the installed dependencies that no lock file lets a workspace install again.
@@ -159,7 +166,14 @@ func (p project) hasNodeLock() bool {
 
 func (p project) nodeInstalls() []install {
 	installed := p.installed("node_modules")
-	if command := p.lockedNodeInstall(); command != "" {
+	command := p.lockedNodeInstall()
+	npmFiles := []string{"package.json", "package-lock.json", "npm-shrinkwrap.json"}
+	if command == "npm ci" && installed && !slices.ContainsFunc(npmFiles, p.changed) {
+		// The user has installed from these very files. `npm ci` may still refuse them, as
+		// it often does when another version of npm wrote the lock file.
+		return []install{{command: p.inFolder(command), fallback: p.inFolder("npm install --no-save --no-audit --no-fund")}}
+	}
+	if command != "" {
 		return p.install(command, installed || p.folder == ".")
 	}
 	if !p.has("package.json") || p.hasNodeLock() || installed && !p.changed("package.json") {
@@ -192,7 +206,7 @@ func (p project) lockedPythonInstall() string {
 
 func (p project) pythonInstalls() []install {
 	switch command := p.lockedPythonInstall(); {
-	case command != "":
+	case command != "" && (p.venv == "" || proc.Installed("uv")):
 		return p.install(command, p.venv != "" || p.folder == ".")
 	case p.venv != "":
 		return p.pipInstalls()

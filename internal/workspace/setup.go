@@ -150,6 +150,8 @@ func (w *Workspace) install(ctx context.Context, step install) error {
 	switch {
 	case err != nil:
 		return err
+	case !ok && step.fallback != "":
+		return w.install(ctx, install{command: step.fallback})
 	case !ok && step.optional:
 		p.failedInstall.Store(&SetupError{Command: step.command, Output: output})
 	case !ok:
