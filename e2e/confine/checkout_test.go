@@ -51,7 +51,8 @@ func useGo(t *testing.T, p *scene.Project) {
 	// The machine's build cache saves compiling the standard library.
 	cache, err := exec.Command("go", "env", "GOCACHE").Output()
 	p.Must(err)
-	p.Env = append(p.Env, "GOCACHE="+strings.TrimSpace(string(cache)), "GOTOOLCHAIN=local", "GOPROXY=off", "CGO_ENABLED=0")
+	p.Env = append(p.Env, "GOCACHE="+strings.TrimSpace(string(cache)))
+	p.Env = append(p.Env, "GOTOOLCHAIN=local", "GOPROXY=off", "CGO_ENABLED=0")
 }
 
 func TestGoUsesTheWorkspacesGoWork(t *testing.T) {
@@ -88,8 +89,9 @@ func TestACheckThatReachesTheCheckoutFailsWithTheCause(t *testing.T) {
 		useGo(t, p)
 		p.Write("go.mod", "module app\n\ngo 1.21\n\nrequire lib v0.0.0\n\nreplace lib => "+p.Dir+"/lib\n")
 		p.Commit("Replace lib")
-		p.Pawl(1, "run")
-		p.Says(p.Pawl(0, "why", "a/1"), cause)
+		// The project's own tests meet it too, so it is found before a builder is called.
+		p.Says(p.Pawl(3, "run"), cause)
+		p.Calls()
 	})
 }
 

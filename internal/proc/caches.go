@@ -46,9 +46,6 @@ func under(dir string, names ...string) []string {
 	return paths
 }
 
-func (m machine) cargoHome() string  { return folder("CARGO_HOME", m.home, ".cargo") }
-func (m machine) gradleHome() string { return folder("GRADLE_USER_HOME", m.home, ".gradle") }
-
 // toolCaches hold only what a tool can fetch or build again. A tool's cache is
 // listed even inside the user's cache folder, which may be refused as a whole.
 func (m machine) toolCaches() []cache {
@@ -58,6 +55,8 @@ func (m machine) toolCaches() []cache {
 	if m.macOS {
 		pnpm = at(m.home, "Library/pnpm")
 	}
+	gradle := folder("GRADLE_USER_HOME", m.home, ".gradle")
+	cargo := folder("CARGO_HOME", m.home, ".cargo")
 	of := func(tool string, dirs ...string) cache { return cache{tools: []string{tool}, dirs: dirs} }
 	return []cache{
 		of("go", m.goCaches()...),
@@ -71,14 +70,14 @@ func (m machine) toolCaches() []cache {
 		{tools: []string{"pip", "pip3"}, dirs: []string{folder("PIP_CACHE_DIR", m.cache, "pip")}},
 		{
 			tools: []string{"cargo"},
-			dirs:  append(under(m.cargoHome(), "registry", "git"), os.Getenv("CARGO_TARGET_DIR")),
-			files: under(m.cargoHome(), ".package-cache", ".package-cache-mutate"),
+			dirs:  append(under(cargo, "registry", "git"), os.Getenv("CARGO_TARGET_DIR")),
+			files: under(cargo, ".package-cache", ".package-cache-mutate"),
 		},
 		// Projects bring their own wrappers for Gradle and Maven.
-		of("java", under(m.gradleHome(), "caches", "wrapper", "daemon", "native", "workers", "notifications", ".tmp")...),
+		of("java", under(gradle, "caches", "wrapper", "daemon", "native", "workers", "notifications", ".tmp")...),
 		of("java", under(m.home, ".m2/repository", ".m2/wrapper")...),
 		// Plugins make these.
-		{dirs: under(m.gradleHome(), "android", "build-scan-data", "kotlin-profile", "undefined-build", "nodejs", "yarn")},
+		{dirs: under(gradle, "android", "build-scan-data", "kotlin-profile", "undefined-build", "nodejs", "yarn")},
 		{dirs: under(m.home, ".m2/build-cache", ".m2/.develocity")},
 		of("dotnet", folder("NUGET_PACKAGES", m.home, ".nuget/packages")),
 		of("ccache", folder("CCACHE_DIR", m.cache, "ccache")),

@@ -23,5 +23,6 @@ func LoopbackPeers(ctx context.Context, client, _ netip.AddrPort) ([]int, error)
 		return nil, err
 	}
 	// lsof lists both ends.
-	return slices.DeleteFunc(numbers(strings.Fields(listed.String())), func(pid int) bool { return pid == os.Getpid() }), nil
+	holders := numbers(strings.Fields(listed.String()))
+	return slices.DeleteFunc(holders, func(pid int) bool { return pid == os.Getpid() }), nil
 }

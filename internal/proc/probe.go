@@ -37,7 +37,8 @@ func (s *Supervisor) ProbeSandbox(ctx context.Context, scratchDir string) error 
 	output := NewTail(1024)
 	sandbox := &Sandbox{Writable: []string{at("own")}, Unreadable: []string{at("hidden")}}
 	host := s.Host(Place{Dir: at("own"), Env: []string{"PATH=" + os.Getenv("PATH") + ":/bin"}, Sandbox: sandbox})
-	_, err = Run(ctx, host, Command{Args: []string{"/bin/sh", "-c", probeScript}, Stderr: output, Timeout: 30 * time.Second})
+	probe := Command{Args: []string{"/bin/sh", "-c", probeScript}, Stderr: output, Timeout: 30 * time.Second}
+	_, err = Run(ctx, host, probe)
 	if err := errors.Join(err, ctx.Err()); err != nil {
 		return err
 	}
@@ -47,14 +48,15 @@ func (s *Supervisor) ProbeSandbox(ctx context.Context, scratchDir string) error 
 	renamed := err == nil && os.SameFile(original, moved)
 	switch {
 	case !exists(at("own/written")):
-		return fmt.Errorf("a confined command could not write to its own folder: %s", strings.TrimSpace(output.String()))
+		said := strings.TrimSpace(output.String())
+		return fmt.Errorf("a confined command could not write to its own folder: %s", said)
 	case exists(at("forbidden")):
 		return errors.New("a confined command could write outside its folder")
 	case exists(at("own/read")):
 		return errors.New("a confined command could read a file that was hidden from it")
 	case !renamed:
-		return errors.New("a confined command could not move a file to another folder, as `git mv` and `cargo build` do. " +
-			"Landlock refuses that before Linux 5.19, so upgrade to that or a later kernel")
+		return errors.New("a confined command could not move a file to another folder, " +
+			"as `git mv` and `cargo build` do; Landlock allows that from Linux 5.19, so upgrade the kernel")
 	}
 	return nil
 }

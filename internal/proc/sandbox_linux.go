@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
@@ -93,15 +94,19 @@ func (rs rules) grants(full, partial landlock.AccessFSSet) []landlock.Rule {
 	var grants []landlock.Rule
 	var allow func(path string)
 	allow = func(path string) {
-		leadsToDenied := slices.ContainsFunc(denied, func(other string) bool { return other != path && Within(other, path) })
-		if !leadsToDenied {
+		children := childrenToward(path, denied)
+		if len(children) == 0 {
 			grants = appendGrant(grants, path, full)
 			return
 		}
 		grants = appendGrant(grants, path, partial)
-		entries, _ := os.ReadDir(path) // what cannot be listed stays denied
+		// Some systems let nobody list /home. The way through it is known all the same.
+		entries, _ := os.ReadDir(path)
 		for _, entry := range entries {
-			if child := filepath.Join(path, entry.Name()); !slices.Contains(denied, child) {
+			children[filepath.Join(path, entry.Name())] = true
+		}
+		for child := range children {
+			if !slices.Contains(denied, child) {
 				allow(child)
 			}
 		}
@@ -112,6 +117,18 @@ func (rs rules) grants(full, partial landlock.AccessFSSet) []landlock.Rule {
 		}
 	}
 	return grants
+}
+
+// childrenToward returns the set of dir's entries that are, or hold, one of the paths.
+func childrenToward(dir string, paths []string) map[string]bool {
+	children := map[string]bool{}
+	for _, path := range paths {
+		if rest, below := strings.CutPrefix(path, strings.TrimSuffix(dir, "/")+"/"); below && rest != "" {
+			name, _, _ := strings.Cut(rest, "/")
+			children[filepath.Join(dir, name)] = true
+		}
+	}
+	return children
 }
 
 // appendGrant skips a path that is absent or out of the user's reach. It skips a

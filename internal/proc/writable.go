@@ -60,28 +60,27 @@ func (m machine) provide(caches []cache, protected []string) []string {
 }
 
 // installations returns what holds the programs on PATH that lie in one of the
-// folders: a program's folder, or for a bin folder the one above, which has its libraries.
+// folders: a program's folder, or for a bin folder the one above, which has its
+// libraries. It never returns one of the folders themselves.
 func (m machine) installations(folders []string) []string {
 	var found []string
 	for _, program := range m.programs() {
 		if !withinAny(program, folders) {
 			continue
 		}
-		top := program
-		for range 2 {
-			parent := filepath.Dir(top)
-			if slices.Contains(folders, parent) || top != program && !isBinFolder(top) {
-				break
-			}
-			top = parent
+		dir := filepath.Dir(program)
+		above := filepath.Dir(dir)
+		isBin := slices.Contains([]string{"bin", ".bin"}, filepath.Base(dir))
+		switch {
+		case slices.Contains(folders, dir):
+			found = append(found, program)
+		case isBin && !slices.Contains(folders, above):
+			found = append(found, above)
+		default:
+			found = append(found, dir)
 		}
-		found = append(found, top)
 	}
 	return found
-}
-
-func isBinFolder(path string) bool {
-	return slices.Contains([]string{"bin", ".bin"}, filepath.Base(path))
 }
 
 // programs returns the real paths of the programs on PATH that the user installed.

@@ -12,8 +12,9 @@ const (
 		"read the checkout's source. Make the link, setting or command that leads there relative to the project, " +
 		"or make it anew in each workspace with `setup`.]"
 	nestedSandboxNote = "\n[pawl: this command starts a sandbox of its own, which cannot be done inside pawl's. " +
-		"Turn its own off (`swift build --disable-sandbox`, `xcodebuild -IDEPackageSupportDisableManifestSandbox=YES`, " +
-		"`bazel build --spawn_strategy=local`), or turn pawl's off with --no-sandbox.]"
+		"Turn its own off (`swift build --disable-sandbox`, " +
+		"`xcodebuild -IDEPackageSupportDisableManifestSandbox=YES`, `bazel build --spawn_strategy=local`), " +
+		"or turn pawl's off with --no-sandbox.]"
 )
 
 // nestedSandbox matches what sandbox-exec and bubblewrap say inside another sandbox.
