@@ -31,6 +31,9 @@ func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) e
 		return err
 	}
 	defer ws.Release()
+	if err := p.requirePrograms(ctx, ws, job.Brief); err != nil {
+		return err
+	}
 	if err := restoreIgnored(ctx, job, ws); err != nil {
 		return err
 	}

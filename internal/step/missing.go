@@ -2,6 +2,7 @@ package step
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,9 +11,12 @@ import (
 	"slices"
 	"strings"
 
+	"pawl/internal/core"
 	"pawl/internal/event"
+	"pawl/internal/proc"
 	"pawl/internal/safe"
 	"pawl/internal/scrutiny"
+	"pawl/internal/workspace"
 )
 
 // missingProgram gives a fault if a check failed for want of a program that no
@@ -30,6 +34,35 @@ func (p *Performer) missingProgram(ctx context.Context, d due, failed event.Chec
 			return err
 		}
 	}
+	return notInstalled(failed.Command, program)
+}
+
+// requirePrograms gives a fault if a task's check names a program that the workspace cannot find,
+// before a builder is paid to find that out. A person's note may ask the builder to supply it.
+func (p *Performer) requirePrograms(ctx context.Context, ws *workspace.Workspace, brief *core.Brief) error {
+	if len(brief.Notes) > 0 {
+		return nil
+	}
+	for _, command := range brief.Own {
+		for _, program := range proc.Programs(command) {
+			if _, err := proc.LookPath(program); err == nil {
+				continue
+			}
+			// The workspace has a PATH of its own, and the shell has built-in commands.
+			lookUp := proc.Command{Args: []string{"sh", "-c", `command -v "$1"`, "sh", program}}
+			exit, err := proc.Run(ctx, ws.Host(nil), lookUp)
+			if err != nil || ctx.Err() != nil {
+				return errors.Join(err, ctx.Err())
+			}
+			if !exit.OK() {
+				return notInstalled(command, program)
+			}
+		}
+	}
+	return nil
+}
+
+func notInstalled(command, program string) *event.Fault {
 	fix := fmt.Sprintf("install %s, or have `setup` in pawl.yaml install it", program)
 	if filepath.IsLocal(program) && strings.Contains(program, "/") {
 		top, _, _ := strings.Cut(path.Clean(program), "/")
@@ -37,7 +70,7 @@ func (p *Performer) missingProgram(ctx context.Context, d due, failed event.Chec
 	}
 	return &event.Fault{
 		Class: event.SetupFault, Code: event.CodeCheckNotRun,
-		Message: fmt.Sprintf("`%s` could not run, because %s was not found", failed.Command, program),
+		Message: fmt.Sprintf("`%s` could not run, because %s was not found", command, program),
 		Fix:     fix + ", then run `pawl resume`; if the task should supply it, tell the builder with `pawl retry TASK --note TEXT`",
 	}
 }
