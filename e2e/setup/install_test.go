@@ -44,7 +44,9 @@ func TestALockFileInASubFolderGetsItsSetupAndAnExamplesDoesNot(t *testing.T) {
 }
 
 func TestAPackageWithoutALockFileIsInstalledAndGetsNone(t *testing.T) {
-	p := newNodeScene(t, scene.Scene{Files: nodeProject(""), Agent: "touch a", Checks: []string{`node -e 'require("one")'`}})
+	p := newNodeScene(t, scene.Scene{
+		Files: nodeProject(""), Agent: "touch a", Checks: []string{`node -e 'require("one")'`},
+	})
 	p.Pawl(0, "run")
 	p.Calls("builder a/1 1")
 	p.Equal("what changed", p.Git("diff", "--name-only", "main", scene.Branch, "--", ":!specs"), "a")
@@ -78,7 +80,9 @@ func TestToolsThatTrustByPathTrustTheWorkspace(t *testing.T) {
 	} {
 		t.Run(tool, func(t *testing.T) {
 			tools.Require(t, tool)
-			p := scene.New(t, scene.Scene{Files: map[string]string{c.file: c.content}, Checks: []string{c.check}, Agent: "touch a"})
+			p := scene.New(t, scene.Scene{
+				Files: map[string]string{c.file: c.content}, Checks: []string{c.check}, Agent: "touch a",
+			})
 			p.Env = append(p.Env, "MISE_OFFLINE=1")
 			p.Pawl(0, "run")
 			p.Calls("builder a/1 1")

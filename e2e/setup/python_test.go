@@ -75,7 +75,8 @@ func TestChecksAndAgentsRunTheWorkspacesPythonCode(t *testing.T) {
 			p.Pawl(0, "run")
 			p.Equal("what landed", p.Landed("src/calc/__init__.py"), "ANSWER = 1 + 1")
 			p.Equal("what the builder saw", strings.Fields(p.Told("seen")), []string{"fails", "passes"})
-			p.Equal("what changed", p.Git("diff", "--name-only", "main", scene.Branch, "--", ":!specs"), "src/calc/__init__.py")
+			changed := p.Git("diff", "--name-only", "main", scene.Branch, "--", ":!specs")
+			p.Equal("what changed", changed, "src/calc/__init__.py")
 		})
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 const (
 	ignoring   = ".env\ntools/\n*.log\nnotes/\n"
-	stagedOnly = "#!/bin/sh\nfor f in $(git diff --cached --name-only | grep '[.]md$'); do tools/lint $f || exit; done\n"
+	stagedOnly = "#!/bin/sh\nfor f in $(git diff --cached --name-only | grep '[.]md$'); do tools/lint || exit; done\n"
 	ticketHook = "#!/bin/sh\ngrep -Eq '^ABC-[0-9]+ ' \"$1\" || { echo Name a ticket; exit 1; }\n"
 )
 
@@ -25,8 +25,9 @@ func TestAFaultOfTheSetupIsFoundBeforeAnySpendWithTheCommandThatMendsIt(t *testi
 	}{
 		"an ignored file": {config: "checks: {task: [./needs.sh]}", script: "test -f .env", plain: true,
 			fix: "pawl config set copy '[.env]'"},
-		"two ignored paths": {config: "copy: [a.log]\nchecks: {suite: ./needs.sh}", script: "test -f .env -a -x tools/lint",
-			fix: "pawl config set copy '[a.log, .env, tools]'", plain: true},
+		"two ignored paths": {config: "copy: [a.log]\nchecks: {suite: ./needs.sh}",
+			script: "test -f .env -a -x tools/lint",
+			fix:    "pawl config set copy '[a.log, .env, tools]'", plain: true},
 		"a file for the set-up": {config: "setup: ./needs.sh", script: "cat .env", plain: true,
 			fix: "pawl config set copy '[.env]'"},
 		"a hook's program": {hook: "pre-commit", script: stagedOnly, plain: true,
@@ -42,8 +43,9 @@ func TestAFaultOfTheSetupIsFoundBeforeAnySpendWithTheCommandThatMendsIt(t *testi
 			fix: "git add -- new && git commit -- new"},
 		"an edit": {config: "checks: {suite: ./needs.sh}", script: "false", prepare: "echo '#!/bin/sh' > needs.sh",
 			fix: "git add -- needs.sh && git commit -- needs.sh"},
-		"a commit convention": {hook: "commit-msg", script: ticketHook, prepare: "git commit --allow-empty -qm 'ABC-7 Plan'",
-			fix: "pawl config set commit.subject 'ABC-7 {title}'"},
+		"a commit convention": {hook: "commit-msg", script: ticketHook,
+			prepare: "git commit --allow-empty -qm 'ABC-7 Plan'",
+			fix:     "pawl config set commit.subject 'ABC-7 {title}'"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := scene.New(t, scene.Scene{
@@ -68,7 +70,9 @@ func TestAFaultOfTheSetupIsFoundBeforeAnySpendWithTheCommandThatMendsIt(t *testi
 }
 
 func TestThePlannerIsNotPaidBeforeTheRehearsalHasPassed(t *testing.T) {
-	p := scene.New(t, scene.Scene{Config: "checks: {task: [test -f .env]}", Files: map[string]string{".gitignore": ignoring}})
+	p := scene.New(t, scene.Scene{
+		Config: "checks: {task: [test -f .env]}", Files: map[string]string{".gitignore": ignoring},
+	})
 	p.Write(".env", "")
 	p.Says(p.Pawl(3, "plan", "Add a menu"), `pawl config set copy '\[.env\]'`)
 	p.Calls()
@@ -90,7 +94,9 @@ func TestWhatIsNoFaultOfTheSetupDoesNotStopTheRun(t *testing.T) {
 		"a hook that wants the change": {hook: "#!/bin/sh\ngit diff --cached --name-only | grep -qx a\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := scene.New(t, scene.Scene{Config: c.config, Agent: "touch a", Files: map[string]string{".gitignore": ignoring}})
+			p := scene.New(t, scene.Scene{
+				Config: c.config, Agent: "touch a", Files: map[string]string{".gitignore": ignoring},
+			})
 			p.Write(".env", "")
 			if c.hook != "" {
 				p.Write(".git/hooks/pre-commit", c.hook)

@@ -67,7 +67,8 @@ func (d *doctor) rehearsal(ctx context.Context, cfg *config.Config, loaded *Load
 		return view.Bad(subject, reason.Message, reason.Fix)
 	}
 	if len(outcome.Tolerated) > 0 {
-		return view.Doubtful(subject, view.List(outcome.Tolerated, 3)+" fails before any work, so the audit will not hold it",
+		return view.Doubtful(subject,
+			view.List(outcome.Tolerated, 3)+" fails before any work, so a run cannot tell if a task breaks it",
 			"make it pass, or name another command with `pawl config set checks.suite 'COMMAND'`")
 	}
 	return view.Good(subject, "the set-up, the project's checks and the hooks work in a workspace")

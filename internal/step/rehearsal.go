@@ -3,7 +3,6 @@ package step
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"pawl/internal/core"
@@ -125,11 +124,11 @@ func (p *Performer) rehearsePart(ctx context.Context, at gitid.Rev, r core.Rehea
 	if err != nil {
 		return nil, err
 	}
-	if found.stops(r, next.need) {
-		return nil, p.redactFault(found.fault(failed, next.need))
-	}
 	if skipped := p.Pool.FailedInstall(); skipped != nil {
 		failed.Output += "\nBefore that, " + p.Redactor.String(skipped.Error())
+	}
+	if found.stops(r, next.need) {
+		return nil, p.redactFault(found.fault(failed, next.need))
 	}
 	return failed, nil
 }
@@ -140,7 +139,7 @@ func setupPart() part {
 		ws, err := p.Pool.AcquireForChecks(ctx, at)
 		if broken, ok := errors.AsType[*workspace.SetupError](err); ok {
 			run := event.CheckRun{Command: broken.Command, Outcome: event.Failed, Output: broken.Output}
-			return &setback{CheckRun: run, what: fmt.Sprintf("the set-up command `%s`", broken.Command), retry: this}, nil
+			return &setback{CheckRun: run, what: "the set-up command `" + broken.Command + "`", retry: this}, nil
 		}
 		if err == nil {
 			ws.Release()

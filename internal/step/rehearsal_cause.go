@@ -92,9 +92,10 @@ func (s *setback) timedOut() bool { return timeoutNote.MatchString(s.Output) }
 // findCause first tries what the checkout has, and only then goes by what the failure printed.
 func (p *Performer) findCause(ctx context.Context, at gitid.Rev, failed *setback) (cause, error) {
 	if failed.timedOut() {
+		limit := p.Config.Timeouts.Check
 		return cause{
-			difference: fmt.Sprintf("it did not end within %s", p.Config.Timeouts.Check),
-			fix:        fmt.Sprintf("if it needs longer, run `pawl config set timeouts.check %s`", 3*p.Config.Timeouts.Check),
+			difference: fmt.Sprintf("it did not end within %s", limit),
+			fix:        fmt.Sprintf("if it needs longer, run `pawl config set timeouts.check %s`", 3*limit),
 			certainty:  sharedLack,
 		}, nil
 	}
@@ -138,7 +139,7 @@ func (p *Performer) causeOf(lacking []difference) cause {
 	found.difference = "it passes only with " + strings.Join(lacks, ", and ")
 	found.fix = "run " + strings.Join(fixes, " and ")
 	if slices.ContainsFunc(lacking, func(d difference) bool { return d.folder }) {
-		found.fix += " (for a folder that is built from the project's code, add the command that builds it to `setup` instead)"
+		found.fix += " (if a folder is built from the project's code, have `setup` build it instead)"
 	}
 	return found
 }
@@ -215,7 +216,7 @@ func (p *Performer) refusedPath(failed *setback) cause {
 		case proc.Exposes(refused, []string{p.Repo.Root}):
 			return cause{
 				difference: "it reaches into your checkout for " + refused,
-				fix:        "make it name that file by its path from the project's root, so that it gets the workspace's",
+				fix:        "have it name that file by its path from the project's root",
 				certainty:  likely,
 			}
 		default:

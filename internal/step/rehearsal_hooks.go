@@ -129,19 +129,22 @@ func (p *Performer) subjectFix(
 	ctx context.Context, ws *workspace.Workspace, parent, at gitid.Rev, msg message,
 ) (string, error) {
 	count := fmt.Sprintf("--max-count=%d", exampleCommits)
-	subjects, err := p.Repo.Run(ctx, "log", count, "--no-merges", "--no-show-signature", "--format=%s", string(at.Commit))
+	subjects, err := p.Repo.Run(ctx,
+		"log", count, "--no-merges", "--no-show-signature", "--format=%s", string(at.Commit))
 	if err != nil {
 		return "", err
 	}
+	timeout := p.Config.Timeouts.Check
 	for subject := range strings.Lines(subjects) {
 		prefix := subjectPrefix.FindString(subject)
 		if prefix == "" {
 			continue
 		}
 		example := message{subject: prefix + msg.title(), trailers: msg.trailers}
-		_, _, err := ws.RunHooks(ctx, parent, at.Tree, example.String(), p.Config.Timeouts.Check, example.rewordings()...)
+		_, _, err := ws.RunHooks(ctx, parent, at.Tree, example.String(), timeout, example.rewordings()...)
 		if err == nil {
-			return "run `pawl config set commit.subject " + safe.Word(prefix+"{title}") + "`, which the hook accepts", nil
+			template := safe.Word(prefix + "{title}")
+			return "run `pawl config set commit.subject " + template + "`, which the hook accepts", nil
 		}
 		if _, rejected := errors.AsType[*workspace.HookError](err); !rejected {
 			return "", err

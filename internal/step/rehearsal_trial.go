@@ -64,7 +64,8 @@ func (p *Performer) findLacking(ctx context.Context, at gitid.Rev, failed *setba
 		return nil, err
 	}
 	all := slices.Concat(files, p.variableDifferences(ctx, at, failed))
-	named := slices.DeleteFunc(slices.Clone(all), func(d difference) bool { return !failed.mentions(path.Base(d.name)) })
+	unnamed := func(d difference) bool { return !failed.mentions(path.Base(d.name)) }
+	named := slices.DeleteFunc(slices.Clone(all), unnamed)
 	s := search{performer: p, at: at, part: failed.retry}
 	// A placeholder can also break a test that is skipped without its variable, so files are tried alone too.
 	for _, suspects := range slices.CompactFunc([][]difference{named, files, all}, slices.Equal) {

@@ -120,7 +120,8 @@ type hookRun struct {
 func (r hookRun) one(ctx context.Context, h hook) error {
 	output, ok, err := r.workspace.run(ctx, r.workspace.hookHost(), proc.Command{
 		Args: slices.Concat(
-			[]string{"git", "-c", "core.hooksPath=" + r.dir}, h.configured, []string{"hook", "run", h.name, "--"}, h.args,
+			[]string{"git", "-c", "core.hooksPath=" + r.dir}, h.configured,
+			[]string{"hook", "run", h.name, "--"}, h.args,
 		),
 		Env:     []string{"GIT_EDITOR=:", "GIT_INDEX_FILE=.git/index"},
 		Timeout: r.timeout,

@@ -146,7 +146,8 @@ func (w *Workspace) install(ctx context.Context, step install) error {
 	if p.opts.Setup == "auto" && !step.optional {
 		p.notify(announcement)
 	}
-	output, ok, err := w.run(ctx, w.Host(nil), proc.Command{Args: proc.Shell(step.command), Timeout: p.opts.SetupTimeout})
+	command := proc.Command{Args: proc.Shell(step.command), Timeout: p.opts.SetupTimeout}
+	output, ok, err := w.run(ctx, w.Host(nil), command)
 	switch {
 	case err != nil:
 		return err

@@ -184,7 +184,8 @@ func (w *Workspace) withToolchains(env []string) []string {
 func (w *Workspace) writeToolSettings(tools toolchains) (err error) {
 	if tools.python {
 		folder := filepath.Join(w.state.Home, pythonFolder)
-		err = errors.Join(ensureFolder(folder), ensureFile(filepath.Join(folder, python.StartupFile), w.pythonStartup()))
+		startup := filepath.Join(folder, python.StartupFile)
+		err = errors.Join(ensureFolder(folder), ensureFile(startup, w.pythonStartup()))
 	}
 	if tools.direnv {
 		err = errors.Join(err, w.writeDirenvSettings())
