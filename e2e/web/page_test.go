@@ -186,13 +186,16 @@ func TestTextStaysTextAndSecretsStayHidden(t *testing.T) {
 	t.Parallel()
 	const (
 		secret = "sk-not-a-real-key-0123456789"
-		markup = `</script><img src=x onerror="window.ran=1"> $(touch ran) {{script}}`
+		markup = `</script><img src=x onerror="window.ran=1"> $(touch ran) {{scripts}}`
 	)
-	said := fmt.Sprintf("%q", markup+" \x1b[2J\u202e "+secret)
+	// A value that the starting commit holds is no secret, so the agent's fixture spells it with an escape. A file with
+	// a secret in it would not land.
+	written := fmt.Sprintf("%q", markup+" \x1b[2J\u202e ")
+	said := strings.TrimSuffix(written, `"`) + fmt.Sprintf(`\x%x%s"`, secret[0], secret[1:])
 	w := project(t, fmt.Sprintf(`
-- {task: app/1, role: builder, say: %[1]s, write: {work.txt: %[1]s}}
+- {task: app/1, role: builder, say: %[1]s, write: {work.txt: %[2]s}}
 - {task: app/1, role: reviewer, reply: {status: approved, findings: [{path: %[1]s, comment: %[1]s}]}}
-- {task: app/2, role: builder, reply: {ok: false, question: %[1]s}}`, said), "-rf "+markup+" \x1b[31m", "Ask")
+- {task: app/2, role: builder, reply: {ok: false, question: %[1]s}}`, said, written), "-rf "+markup+" \x1b[31m", "Ask")
 	w.Env = append(w.Env, "DEPLOY_TOKEN="+secret)
 	w.Pawl(3, "run")
 	report := filepath.Join(w.Out, "report.html")
@@ -217,7 +220,9 @@ func TestTextStaysTextAndSecretsStayHidden(t *testing.T) {
 				t.Errorf("markup took effect in %s of %s", tab, address)
 			}
 		}
-		if others := eval[[]string](b, `performance.getEntriesByType("resource").map((r) => r.name).filter((name) => !name.startsWith(location.origin + "/api/"))`); len(others) > 0 {
+		const loadedElsewhere = `performance.getEntriesByType("resource").map((r) => r.name)
+			.filter((name) => !["/api/", "/js/"].some((path) => name.startsWith(location.origin + path)))`
+		if others := eval[[]string](b, loadedElsewhere); len(others) > 0 {
 			t.Errorf("%s loaded %v", address, others)
 		}
 	}

@@ -62,7 +62,10 @@ func TestTheServerRefusesStrangers(t *testing.T) {
 		"an opaque origin":       {map[string]string{"Authorization": bearer, "Origin": "null"}, 403},
 		"a foreign host":         {map[string]string{"Authorization": bearer, "Host": "localhost.example.com:" + address.Port()}, 403},
 	} {
-		for path, body := range map[string]string{"/": "", "/api/status": "", "/api/events": "", "/api/runs": "", "/api/diff?task=app/1": "", "/api/steer": skip} {
+		for path, body := range map[string]string{
+			"/": "", "/js/page.js": "", "/api/status": "", "/api/events": "", "/api/runs": "",
+			"/api/diff?task=app/1": "", "/api/steer": skip,
+		} {
 			if code, text := call(t, address, path, body, stranger.headers); code != stranger.want {
 				t.Errorf("%s with %s: %d %s", path, name, code, text)
 			}

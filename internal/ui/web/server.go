@@ -64,11 +64,16 @@ func (s *Server) Close() {
 
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
-	page := assets.Page()
+	page := assets.Page(s.door.Token)
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.Header().Set("Content-Security-Policy", page.Policy+"; frame-ancestors 'none'")
 		_, _ = io.WriteString(w, page.HTML)
+	})
+	mux.HandleFunc("GET /js/{module}", func(w http.ResponseWriter, r *http.Request) {
+		// The system's table of types may say otherwise, and a browser would then refuse the module.
+		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+		http.ServeFileFS(w, r, assets.Modules, r.URL.Path)
 	})
 	mux.HandleFunc("GET /api/events", s.events)
 	mux.Handle("GET /api/status", answer(s.status))

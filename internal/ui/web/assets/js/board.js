@@ -1,29 +1,47 @@
 // Draws a whole board, for the live page and for the report alike.
+/** @import { Steering } from "./needs.js" */
+/** @import { Board, Card, Task } from "./types.js" */
 import { drawCosts } from "./costs.js";
-import { byId } from "./dom.js";
+import { byId, byIdAs } from "./dom.js";
 import { drawGraph, revealMatch } from "./graph.js";
 import { drawNeeds } from "./needs.js";
 import { drawSummary } from "./summary.js";
 import { drawRemarks, drawTable } from "./table.js";
 import { drawTimeline } from "./timeline.js";
 
-// mostTitled is the largest plan whose graph shows titles unasked.
-const mostTitled = 32;
+/**
+ * @typedef {Task & Card} FullTask
+ * @typedef {Omit<Board, "tasks"> & { tasks: FullTask[] }} FullBoard A board with each card folded into its task.
+ */
 
-// boardView gives a function that draws a board. steering, if given, makes a task's form.
+// The graph shows titles unasked for a plan of at most this many tasks, in a window that is wider than this.
+const mostTitled = 32;
+const narrowWindow = 700;
+
+/**
+ * Gives a function that draws a board.
+ * @param {Steering} [steering]
+ * @returns {(board: FullBoard) => void}
+ */
 export function boardView(steering) {
-  let board, titles, allRows;
-  const titled = () => titles ?? (board.tasks.length <= mostTitled && innerWidth > 700);
+  const find = byIdAs("find", HTMLInputElement);
+  /** @type {FullBoard} */
+  let board;
+  /** @type {boolean | undefined} */
+  let titlesChosen;
+  let allRows = false;
+  const showsTitles = () => titlesChosen ?? (board.tasks.length <= mostTitled && innerWidth > narrowWindow);
 
   function draw() {
     if (!board) return;
-    const wanted = byId("find").value.trim().toLowerCase();
+    const wanted = find.value.trim().toLowerCase();
+    /** @param {Task} task */
     const matches = (task) => `${task.id} ${task.title} ${task.state}`.toLowerCase().includes(wanted);
     byId("board").hidden = false;
     // These two measure the page, so they go before anything changes it.
-    drawGraph(board, titled(), matches);
+    drawGraph(board, showsTitles(), matches);
     drawTimeline(board);
-    byId("titles").ariaPressed = titled();
+    byId("titles").ariaPressed = String(showsTitles());
     drawSummary(board);
     drawNeeds(board, steering);
     drawCosts(board);
@@ -31,24 +49,29 @@ export function boardView(steering) {
     drawTable(board.tasks.filter(matches), allRows);
   }
 
-  const on = (target, type, change) => target.addEventListener(type, () => {
-    change?.();
+  addEventListener("resize", draw);
+  find.addEventListener("input", () => {
     draw();
+    revealMatch();
   });
-  on(window, "resize");
-  on(byId("find"), "input");
-  byId("find").addEventListener("input", revealMatch);
-  byId("find").addEventListener("keydown", (event) => {
+  find.addEventListener("keydown", (event) => {
     if (event.key !== "Enter") return;
     event.preventDefault();
     byId("tasks").querySelector("a")?.click();
   });
-  on(byId("titles"), "click", () => (titles = !titled()));
-  on(byId("all-tasks"), "click", () => (allRows = true));
+  byId("titles").addEventListener("click", () => {
+    titlesChosen = !showsTitles();
+    draw();
+  });
+  byId("all-tasks").addEventListener("click", () => {
+    allRows = true;
+    draw();
+  });
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target.matches("input, textarea")) return;
+    const typing = event.target instanceof Element && event.target.matches("input, textarea");
+    if (event.key !== "/" || typing) return;
     event.preventDefault();
-    byId("find").focus();
+    find.focus();
   });
 
   return (next) => {
@@ -57,5 +80,10 @@ export function boardView(steering) {
   };
 }
 
-// withCards gives the board with each card folded into its task.
-export const withCards = (board) => ({ ...board, tasks: board.tasks.map((task, i) => ({ ...task, ...board.cards[i] })) });
+/**
+ * @param {Board} board
+ * @returns {FullBoard}
+ */
+export function withCards(board) {
+  return { ...board, tasks: board.tasks.map((task, i) => ({ ...task, ...board.cards[i] })) };
+}

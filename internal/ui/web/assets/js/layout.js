@@ -1,118 +1,214 @@
-// Lays out boxes that wait for one another, left to right. A box is {w, h, deps}, and gains x and y.
+// Lays out boxes that wait for one another, left to right.
+import { mustGet } from "./maps.js";
 
-// tallestColumn is how many boxes stand in one column before it is folded.
+/**
+ * @typedef {{ w: number, h: number }} Size
+ * @typedef {object} Box
+ * @property {number} x
+ * @property {number} y
+ * @property {number} w
+ * @property {number} h
+ * @property {Box[]} deps What it waits for.
+ * @property {Box[]} nexts What waits for it; set by inOrder.
+ * @property {number} rank How many boxes stand before it in its chain.
+ * @property {boolean} placed Whether y has been set.
+ *
+ * @typedef {Size & { boxes: Box[] }} Cluster Boxes that move together.
+ * @typedef {object} Space
+ * @property {number} x The gap between boxes, across.
+ * @property {number} y The gap between boxes, down.
+ * @property {number} width The longest row.
+ * @property {boolean} [stacked] Whether a few unconnected parts go one below another, so as not to read as a chain.
+ */
+
+// How many boxes stand in one column before it is folded.
 const tallestColumn = 16;
 const mostStacked = 6;
 const shortestWrapped = 7;
 
-// inOrder lists the boxes so that each follows its deps, and gives each its
-// dependents as `nexts`. Boxes in or behind a cycle are left out.
+/**
+ * @param {Size} size
+ * @returns {Box}
+ */
+export const newBox = ({ w, h }) => ({ x: 0, y: 0, w, h, deps: [], nexts: [], rank: 0, placed: false });
+
+/**
+ * @param {Box[]} boxes
+ * @param {number} across
+ * @param {number} down
+ */
+export function move(boxes, across, down) {
+  for (const box of boxes) {
+    box.x += across;
+    box.y += down;
+  }
+}
+
+/**
+ * Lists the boxes so that each follows its deps, and sets their nexts. Boxes in or behind a cycle are left out.
+ * @param {Box[]} boxes
+ */
 export function inOrder(boxes) {
   const unmet = new Map(boxes.map((box) => [box, box.deps.length]));
   for (const box of boxes) box.nexts = [];
-  for (const box of boxes) for (const dep of box.deps) dep.nexts.push(box);
+  for (const box of boxes) {
+    for (const dep of box.deps) dep.nexts.push(box);
+  }
   const order = boxes.filter((box) => box.deps.length === 0);
   for (const box of order) {
     for (const next of box.nexts) {
-      unmet.set(next, unmet.get(next) - 1);
-      if (unmet.get(next) === 0) order.push(next);
+      const left = mustGet(unmet, next) - 1;
+      unmet.set(next, left);
+      if (left === 0) order.push(next);
     }
   }
   return order;
 }
 
-// dropImplied removes each dependency that a longer way already implies.
+/**
+ * Removes each dependency that a longer way already implies.
+ * @param {Box[]} boxes
+ */
 export function dropImplied(boxes) {
-  const bit = new Map(boxes.map((box, i) => [box, 1n << BigInt(i)]));
+  const bitOf = new Map(boxes.map((box, i) => [box, 1n << BigInt(i)]));
+  /** @type {Map<Box, bigint>} All that comes before each box, as a set of bits. */
   const before = new Map();
   for (const box of inOrder(boxes)) {
-    const implied = box.deps.reduce((bits, dep) => bits | before.get(dep), 0n);
-    box.deps = box.deps.filter((dep) => !(implied & bit.get(dep)));
-    before.set(box, box.deps.reduce((bits, dep) => bits | bit.get(dep), implied));
+    const implied = box.deps.reduce((bits, dep) => bits | mustGet(before, dep), 0n);
+    box.deps = box.deps.filter((dep) => !(implied & mustGet(bitOf, dep)));
+    const all = box.deps.reduce((bits, dep) => bits | mustGet(bitOf, dep), implied);
+    before.set(box, all);
   }
 }
 
-// arrange places the boxes and gives their size. Unconnected parts are set in
-// rows of at most space.width, with space.x and space.y between boxes. With
-// space.stacked a few parts go one below another, where they do not read as a chain.
+/**
+ * Places the boxes, with their unconnected parts in rows, and gives the size of the whole.
+ * @param {Box[]} boxes
+ * @param {Space} space
+ */
 export function arrange(boxes, space) {
-  const parts = connectedParts(inOrder(boxes)).map((part) => ({ boxes: part, ...layer(part, space) }));
+  const parts = connectedParts(inOrder(boxes)).map((part) => ({ boxes: part, ...arrangePart(part, space) }));
   parts.sort((a, b) => b.h - a.h);
-  const width = space.stacked && parts.length <= mostStacked ? 0 : space.width;
-  return shelve(parts, parts.reduce((widest, part) => Math.max(widest, part.w), width), space.x, space.y);
+  const wanted = space.stacked && parts.length <= mostStacked ? 0 : space.width;
+  const width = parts.reduce((widest, part) => Math.max(widest, part.w), wanted);
+  return setInRows(parts, { ...space, width });
 }
 
+/** @param {Box[]} order */
 function connectedParts(order) {
+  /** @type {Map<Box, Box[]>} */
   const partOf = new Map();
   const parts = [];
   for (const first of order) {
     if (!partOf.has(first)) {
-      parts.push([]);
+      /** @type {Box[]} */
+      const part = [];
+      parts.push(part);
       const reached = new Set([first]);
       for (const box of reached) {
-        partOf.set(box, parts.at(-1));
+        partOf.set(box, part);
         for (const other of [...box.deps, ...box.nexts]) reached.add(other);
       }
     }
-    partOf.get(first).push(first);
+    mustGet(partOf, first).push(first);
   }
   return parts;
 }
 
-// shelve sets blocks of boxes, each {boxes, w, h}, in rows.
-function shelve(blocks, width, gapX, gapY) {
+/**
+ * @param {Cluster[]} clusters
+ * @param {Space} space
+ * @returns {Size}
+ */
+function setInRows(clusters, space) {
   const size = { w: 0, h: 0 };
-  let [x, y] = [0, 0];
-  for (const block of blocks) {
-    if (x > 0 && x + block.w > width) [x, y] = [0, size.h + gapY];
-    for (const box of block.boxes) [box.x, box.y] = [box.x + x, box.y + y];
-    [size.w, size.h] = [Math.max(size.w, x + block.w), Math.max(size.h, y + block.h)];
-    x += block.w + gapX;
+  let x = 0;
+  let y = 0;
+  for (const cluster of clusters) {
+    if (x > 0 && x + cluster.w > space.width) {
+      x = 0;
+      y = size.h + space.y;
+    }
+    move(cluster.boxes, x, y);
+    size.w = Math.max(size.w, x + cluster.w);
+    size.h = Math.max(size.h, y + cluster.h);
+    x += cluster.w + space.x;
   }
   return size;
 }
 
-function layer(part, space) {
+/**
+ * Places connected boxes in columns, and gives their size.
+ * @param {Box[]} part
+ * @param {Space} space
+ */
+function arrangePart(part, space) {
   const columns = columnsOf(part);
   for (const column of columns) stack(column, (box) => box.deps, space.y);
   // A second pass each way draws boxes towards what waits for them, which undoes most crossings.
   for (const column of columns.toReversed()) stack(column, (box) => [...box.deps, ...box.nexts], space.y);
   for (const column of columns) stack(column, (box) => (box.deps.length ? box.deps : box.nexts), space.y);
   const top = part.reduce((least, box) => Math.min(least, box.y), Infinity);
-  for (const box of part) [box.x, box.y] = [0, box.y - top];
-  const blocks = columns.map((boxes) => ({
-    boxes, w: Math.max(...boxes.map((box) => box.w)), h: Math.max(...boxes.map((box) => box.y + box.h)),
+  move(part, 0, -top);
+  const clusters = columns.map((boxes) => ({
+    boxes,
+    w: Math.max(...boxes.map((box) => box.w)),
+    h: Math.max(...boxes.map((box) => box.y + box.h)),
   }));
   // Something close to a chain reads well in lines, like text. A wide graph does not.
   const chain = columns.length >= shortestWrapped && part.length < 1.5 * columns.length;
-  return shelve(blocks, chain ? space.width : Infinity, space.x, 2 * space.y);
+  return setInRows(clusters, { width: chain ? space.width : Infinity, x: space.x, y: 2 * space.y });
 }
 
+/** @param {Box[]} part */
 function columnsOf(part) {
-  const ranks = [];
   for (const box of part) box.rank = box.deps.reduce((rank, dep) => Math.max(rank, dep.rank + 1), 0);
+  /** @type {Box[][]} */
+  const ranks = [];
   for (const box of part) {
-    if (box.deps.length === 0 && box.nexts.length > 0) box.rank = box.nexts.reduce((rank, next) => Math.min(rank, next.rank - 1), Infinity);
-    (ranks[box.rank] ??= []).push(box);
+    // A box that waits for nothing stands just before the first that waits for it.
+    if (box.deps.length === 0 && box.nexts.length > 0) {
+      box.rank = box.nexts.reduce((rank, next) => Math.min(rank, next.rank - 1), Infinity);
+    }
+    ranks[box.rank] ??= [];
+    ranks[box.rank].push(box);
   }
-  return ranks.flatMap((rank) => {
-    const folds = Math.ceil(rank.length / Math.max(tallestColumn, Math.sqrt(rank.length)));
-    const end = (fold) => Math.round((fold * rank.length) / folds);
-    return Array.from({ length: folds }, (_, i) => rank.slice(end(i), end(i + 1)));
-  });
+  return ranks.flatMap(fold);
 }
 
+/**
+ * Divides the boxes of one rank into columns of about the same height.
+ * @param {Box[]} rank
+ */
+function fold(rank) {
+  const columns = Math.ceil(rank.length / Math.max(tallestColumn, Math.sqrt(rank.length)));
+  /** @param {number} column */
+  const start = (column) => Math.round((column * rank.length) / columns);
+  return Array.from({ length: columns }, (_, i) => rank.slice(start(i), start(i + 1)));
+}
+
+/** @param {number[]} values */
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
-// stack sets each box of a column as near to the middle of its neighbours as the others allow.
+/**
+ * Sets each box of a column as near to the middle of its neighbours as the others allow.
+ * @param {Box[]} column
+ * @param {(box: Box) => Box[]} neighbours
+ * @param {number} gap
+ */
 function stack(column, neighbours, gap) {
-  const wanted = new Map(column.map((box) => {
-    const placed = neighbours(box).filter((other) => other.y !== undefined);
-    return [box, placed.length ? mean(placed.map((other) => other.y + other.h / 2)) : 0];
-  }));
-  column.sort((a, b) => wanted.get(a) - wanted.get(b));
+  /** @type {Map<Box, number>} */
+  const wanted = new Map();
+  for (const box of column) {
+    const placed = neighbours(box).filter((other) => other.placed);
+    wanted.set(box, placed.length ? mean(placed.map((other) => other.y + other.h / 2)) : 0);
+  }
+  column.sort((a, b) => mustGet(wanted, a) - mustGet(wanted, b));
   let y = 0;
-  for (const box of column) [box.y, y] = [y, y + box.h + gap];
-  const shift = mean(column.map((box) => wanted.get(box) - box.y - box.h / 2));
-  for (const box of column) box.y += shift;
+  for (const box of column) {
+    box.y = y;
+    box.placed = true;
+    y += box.h + gap;
+  }
+  move(column, 0, mean(column.map((box) => mustGet(wanted, box) - box.y - box.h / 2)));
 }

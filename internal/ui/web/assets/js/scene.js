@@ -1,44 +1,95 @@
 // Turns a board's graph into frames (its groups), nodes (tasks and joins) and edges, each with a place.
-import { arrange, dropImplied, inOrder } from "./layout.js";
+/** @import { FullBoard, FullTask } from "./board.js" */
+/** @import { Box } from "./layout.js" */
+import { arrange, dropImplied, inOrder, move, newBox } from "./layout.js";
+import { getOrAdd } from "./maps.js";
 
+/**
+ * @typedef {Box & { name: string, nodes: GraphNode[] }} Frame
+ * @typedef {Box & { index: number, isTask: boolean, frame?: Frame }} GraphNode One without a frame is not drawn.
+ * @typedef {Frame | GraphNode} Shape
+ * @typedef {{ from: Shape, to: Shape, pairs: [number, number][] }} Edge It stands for these pairs of nodes, by index.
+ * @typedef {typeof sizes.titles} Sizes
+ */
+
+// A task's width and height, the gaps between tasks, a frame's padding and label, and the gaps between frames.
 export const sizes = {
   titles: { w: 186, h: 46, x: 22, y: 10, pad: 10, label: 20, between: { x: 34, y: 16 } },
   compact: { w: 18, h: 18, x: 8, y: 4, pad: 6, label: 15, between: { x: 28, y: 10 } },
 };
-const joinSize = 8;
+const joinSize = { w: 8, h: 8 };
 const labelLetterWidth = 6.2;
 export const longestLabel = 18;
 
+/** @param {Shape} shape */
+const isFrame = (shape) => "nodes" in shape;
+
+/** @param {Shape} shape One that is drawn. */
+const frameOf = (shape) => (isFrame(shape) ? shape : /** @type {Frame} */ (shape.frame));
+
+/** @param {Edge} edge */
+export const joinsFrames = ({ from, to }) => isFrame(from) && isFrame(to);
+
+/**
+ * @param {FullBoard} board
+ * @param {Sizes} size
+ * @param {number} width
+ */
 export function sceneOf(board, size, width) {
   const grouped = framed(board, size, (task) => task.group ?? "");
   // Groups that wait for each other in turns cannot be drawn apart.
-  const { frames, nodes, edges } = inOrder(grouped.frames).length === grouped.frames.length ? grouped : framed(board, size, () => "");
-  for (const frame of frames) fitFrame(frame, size, frames.length > 1 ? Math.min(width, 5 * (size.w + size.x) + 60) : width);
+  const separable = inOrder(grouped.frames).length === grouped.frames.length;
+  const { frames, nodes, edges } = separable ? grouped : framed(board, size, () => "");
+  const frameWidth = frames.length > 1 ? Math.min(width, 5 * (size.w + size.x) + 60) : width;
+  for (const frame of frames) fitFrame(frame, size, frameWidth);
   dropImplied(frames);
   const whole = arrange(frames, { ...size.between, width });
-  for (const frame of frames) {
-    for (const node of frame.nodes) [node.x, node.y] = [node.x + frame.x, node.y + frame.y];
-  }
-  const implied = ({ from, to }) => (from.frame && from.frame === to.frame ? !to.deps.includes(from) : !from.frame && !to.frame && !to.deps.includes(from));
-  return { ...whole, frames, nodes, edges: edges.filter((edge) => !implied(edge)) };
+  for (const frame of frames) move(frame.nodes, frame.x, frame.y);
+  return { ...whole, frames, nodes, edges: edges.filter((edge) => !isImplied(edge)) };
 }
 
+/**
+ * Tells whether dropImplied has removed an edge's dependency. It looks within each frame, and between frames.
+ * @param {Edge} edge
+ */
+function isImplied(edge) {
+  const { from, to } = edge;
+  const withinFrame = !isFrame(from) && !isFrame(to) && from.frame === to.frame;
+  return (withinFrame || joinsFrames(edge)) && !to.deps.includes(from);
+}
+
+/**
+ * @param {FullBoard} board
+ * @param {Sizes} size
+ * @param {(task: FullTask) => string} groupOf
+ */
 function framed(board, size, groupOf) {
   const { deps } = board.graph;
-  const byName = new Map();
-  const nodes = deps.map((_, index) => ({ index, isTask: index < board.tasks.length, deps: [], w: joinSize, h: joinSize }));
-  board.tasks.forEach((task, index) => {
-    const name = groupOf(task);
-    if (!byName.has(name)) byName.set(name, { name, nodes: [], deps: [] });
-    Object.assign(nodes[index], { w: size.w, h: size.h, frame: byName.get(name) }).frame.nodes.push(nodes[index]);
+  /** @type {GraphNode[]} */
+  const nodes = deps.map((_, index) => {
+    const isTask = index < board.tasks.length;
+    return { ...newBox(isTask ? size : joinSize), index, isTask };
   });
+  /** @type {Map<string, Frame>} */
+  const byName = new Map();
+  for (const [index, task] of board.tasks.entries()) {
+    const name = groupOf(task);
+    const frame = getOrAdd(byName, name, () => ({ ...newBox({ w: 0, h: 0 }), name, nodes: [] }));
+    frame.nodes.push(nodes[index]);
+    nodes[index].frame = frame;
+  }
   const frames = [...byName.values()];
   const shapes = placeJoins(nodes, deps, frames[0]);
   return { frames, nodes, edges: connect(nodes, deps, shapes) };
 }
 
-// placeJoins gives the shape that stands for each node. A join of a whole group is
-// that group's frame, one that nothing waits for has none, and any other is a dot.
+/**
+ * Gives the shape that stands for each node. A join of a whole group is that group's frame, one that nothing waits for
+ * has none, and any other is a dot.
+ * @param {GraphNode[]} nodes
+ * @param {number[][]} deps
+ * @param {Frame} anyFrame
+ */
 function placeJoins(nodes, deps, anyFrame) {
   const awaited = new Set(deps.flat());
   const shapes = nodes.map((node) => {
@@ -47,50 +98,81 @@ function placeJoins(nodes, deps, anyFrame) {
     const members = deps[node.index].map((dep) => nodes[dep]).filter((dep) => dep.isTask);
     const frame = members.at(-1)?.frame ?? anyFrame;
     if (members.length === frame.nodes.length && members.every((member) => member.frame === frame)) return frame;
-    return Object.assign(node, { frame });
+    node.frame = frame;
+    return node;
   });
-  for (const node of nodes) if (!node.isTask) node.frame?.nodes.push(node);
+  for (const node of nodes) {
+    if (!node.isTask) node.frame?.nodes.push(node);
+  }
   return shapes;
 }
 
-// connect gives the edges, each with the pairs of nodes that it stands for, and fills in the deps of nodes and frames.
+/**
+ * Gives the edges, and fills in the deps of nodes and frames.
+ * @param {GraphNode[]} nodes
+ * @param {number[][]} deps
+ * @param {(Shape | undefined)[]} shapes
+ */
 function connect(nodes, deps, shapes) {
+  /** @type {Map<Shape, Map<Shape, Edge>>} By where they lead, and then by where they start. */
   const edges = new Map();
-  const frameOf = (shape) => shape.frame ?? shape;
   const waitsAsWhole = wholeWaits(nodes, deps);
-  shapes.forEach((shape, index) => {
-    for (const dep of shape ? deps[index] : []) {
+  for (const [index, shape] of shapes.entries()) {
+    if (!shape) continue;
+    for (const dep of deps[index]) {
       const from = shapes[dep];
       if (!from) continue;
       const inside = frameOf(from) === frameOf(shape);
-      if (inside && !(from.frame && shape.frame)) continue;
+      if (inside && (isFrame(from) || isFrame(shape))) continue;
       const to = !inside && waitsAsWhole(frameOf(shape), dep) ? frameOf(shape) : shape;
-      if (!edges.has(to)) edges.set(to, new Map());
-      if (!edges.get(to).has(from)) {
-        edges.get(to).set(from, { from, to, pairs: [] });
-        if (inside) to.deps.push(from);
-        else if (!frameOf(to).deps.includes(frameOf(from))) frameOf(to).deps.push(frameOf(from));
-      }
-      edges.get(to).get(from).pairs.push([dep, index]);
+      const into = getOrAdd(edges, to, () => new Map());
+      const edge = getOrAdd(into, from, () => newEdge(from, to));
+      edge.pairs.push([dep, index]);
     }
-  });
+  }
   return [...edges.values()].flatMap((into) => [...into.values()]);
 }
 
-// wholeWaits gives a test of whether all of a frame's first tasks wait for a node.
+/**
+ * Makes an edge, and adds the dependency to its shapes if they share a frame, or else to their frames.
+ * @param {Shape} from
+ * @param {Shape} to
+ * @returns {Edge}
+ */
+function newEdge(from, to) {
+  if (frameOf(from) === frameOf(to)) to.deps.push(from);
+  else if (!frameOf(to).deps.includes(frameOf(from))) frameOf(to).deps.push(frameOf(from));
+  return { from, to, pairs: [] };
+}
+
+/**
+ * Gives a test of whether all of a frame's first tasks wait for a node.
+ * @param {GraphNode[]} nodes
+ * @param {number[][]} deps
+ * @returns {(frame: Frame, dep: number) => boolean}
+ */
 function wholeWaits(nodes, deps) {
-  const firsts = new Map();
+  /** @param {GraphNode} node */
+  const isFirst = (node) => !deps[node.index].some((other) => nodes[other].frame === node.frame);
+  /** @type {Map<Frame, GraphNode[]>} */
+  const firstsOf = new Map();
   return (frame, dep) => {
-    if (!firsts.has(frame)) firsts.set(frame, frame.nodes.filter((node) => !deps[node.index].some((other) => nodes[other].frame === frame)));
-    return firsts.get(frame).every((node) => deps[node.index].includes(dep));
+    const firsts = getOrAdd(firstsOf, frame, () => frame.nodes.filter(isFirst));
+    return firsts.every((node) => deps[node.index].includes(dep));
   };
 }
 
+/**
+ * Places a frame's nodes within it, and sets its size.
+ * @param {Frame} frame
+ * @param {Sizes} size
+ * @param {number} width
+ */
 function fitFrame(frame, size, width) {
-  const [pad, label] = frame.name ? [size.pad, size.label] : [0, 0];
+  const { pad, label } = frame.name ? size : { pad: 0, label: 0 };
   dropImplied(frame.nodes);
   const inner = arrange(frame.nodes, { x: size.x, y: size.y, width: width - 2 * pad, stacked: true });
-  for (const node of frame.nodes) [node.x, node.y] = [node.x + pad, node.y + pad + label];
+  move(frame.nodes, pad, pad + label);
   frame.w = Math.max(inner.w, labelLetterWidth * Math.min(frame.name.length, longestLabel)) + 2 * pad;
   frame.h = inner.h + 2 * pad + label;
 }

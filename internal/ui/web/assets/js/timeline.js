@@ -1,60 +1,105 @@
 // The timeline: a lane for each workspace, with one path for each kind of step, so thousands of steps draw quickly.
+/** @import { FullBoard } from "./board.js" */
+/** @import { Lane } from "./types.js" */
 import { byId, el, setText, svg } from "./dom.js";
 import { duration, millis, shorten, taskAddress } from "./format.js";
 
-const barLetterWidth = 6.2;
-const tickSeconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200, 86400];
+const letterWidth = 6.2;
+const leastTickGap = 80;
+const daySeconds = 86400;
+const tickSeconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200, daySeconds];
 
+/** @param {FullBoard} board */
 export function drawTimeline(board) {
   const holder = byId("timeline");
   if (board.lanes.length === 0) {
     holder.replaceChildren(el("p", { class: "quiet" }, "No step has run yet."));
     return;
   }
-  const names = board.lanes.map(laneName);
-  const left = 12 + barLetterWidth * Math.max(...names.map((name) => name.length));
-  const [width, pitch] = [holder.offsetWidth, board.lanes.length > 12 ? 17 : 24];
-  const span = Math.max(1, millis(board.took_ns));
-  const xOf = (ms) => left + (ms / span) * (width - left);
+  const left = 12 + letterWidth * Math.max(...board.lanes.map((lane) => laneName(lane).length));
+  const width = holder.offsetWidth;
+  const pitch = board.lanes.length > 12 ? 17 : 24;
   const height = pitch * board.lanes.length;
-  holder.replaceChildren(svg("svg", { width, height: height + 20, role: "img", "aria-label": "The steps that ran in each workspace" },
-    ticks(span, width - left).map((ms) => svg("g", { class: "tick", transform: `translate(${xOf(ms)} 0)` },
-      svg("path", { d: `M0 0V${height + 4}` }), svg("text", { y: height + 16 }, ms ? duration(ms).replace(/ 0.$/, "") : 0))),
-    board.lanes.map((lane, i) => drawLane(board, lane, names[i], { y: i * pitch, h: pitch - 4, xOf }))));
+  const span = Math.max(1, millis(board.took_ns));
+  /** @param {number} ms */
+  const xOf = (ms) => left + (ms / span) * (width - left);
+  const ticks = tickTimes(span, width - left).map((ms) => drawTick(ms, xOf(ms), height));
+  const lanes = board.lanes.map((lane, i) => drawLane(board, lane, { y: i * pitch, h: pitch - 4, xOf }));
+  const label = "The steps that ran in each workspace";
+  holder.replaceChildren(svg("svg", { width, height: height + 20, role: "img", "aria-label": label }, ticks, lanes));
 }
 
+/** @param {Lane} lane */
 function laneName({ worker, slot }) {
   if (slot === 0) return "now";
   return worker ? `${shorten(worker, 16)} · ${slot}` : `slot ${slot}`;
 }
 
-function ticks(span, width) {
-  const least = (span * 80) / width;
-  const step = 1000 * (tickSeconds.find((seconds) => 1000 * seconds >= least) ?? 86400 * Math.ceil(least / 86400000));
+/**
+ * Gives the round times to mark, in milliseconds.
+ * @param {number} span Milliseconds.
+ * @param {number} width Pixels.
+ */
+function tickTimes(span, width) {
+  const least = (span * leastTickGap) / width;
+  const wholeDays = daySeconds * Math.ceil(least / (1000 * daySeconds));
+  const step = 1000 * (tickSeconds.find((seconds) => 1000 * seconds >= least) ?? wholeDays);
   return Array.from({ length: Math.ceil((span - least / 4) / step) }, (_, i) => i * step);
 }
 
-function drawLane(board, lane, name, { y, h, xOf }) {
+/**
+ * @param {number} ms
+ * @param {number} x
+ * @param {number} height
+ */
+function drawTick(ms, x, height) {
+  const label = ms ? duration(ms).replace(/ 0.$/, "") : "0";
+  return svg(
+    "g",
+    { class: "tick", transform: `translate(${x} 0)` },
+    svg("path", { d: `M0 0V${height + 4}` }),
+    svg("text", { y: height + 16 }, label),
+  );
+}
+
+/**
+ * @param {FullBoard} board
+ * @param {Lane} lane
+ * @param {{ y: number, h: number, xOf: (ms: number) => number }} place
+ */
+function drawLane(board, lane, { y, h, xOf }) {
+  /** @type {Map<string, string>} The outline of all the bars of each kind. */
   const outlines = new Map();
   const labels = [];
+  const baseline = h / 2 + 3.5;
   for (const bar of lane.bars) {
-    const [x, w] = [xOf(bar.start), Math.max(1, xOf(bar.end) - xOf(bar.start) - 1)];
+    const x = xOf(bar.start);
+    const w = Math.max(1, xOf(bar.end) - x - 1);
     const kind = bar.setback ? "setback" : bar.kind;
     outlines.set(kind, `${outlines.get(kind) ?? ""}M${x.toFixed(1)} 0h${w.toFixed(1)}v${h}h${-w.toFixed(1)}z`);
     const label = board.tasks[bar.task]?.id ?? bar.kind;
-    if (w > 6 + barLetterWidth * label.length) labels.push(svg("text", { class: "on-bar", x: x + 4, y: h / 2 + 3.5 }, label));
+    if (w > 6 + letterWidth * label.length) labels.push(svg("text", { class: "on-bar", x: x + 4, y: baseline }, label));
   }
+  const paths = [...outlines].map(([kind, d]) => svg("path", { class: kind, d }));
   const tip = svg("title");
+
+  /** @param {MouseEvent} event */
   const barAt = (event) => lane.bars.findLast((bar) => xOf(bar.start) <= event.offsetX + 1);
-  const describe = (event) => {
+  /** @param {MouseEvent} event */
+  function describe(event) {
     const bar = barAt(event);
     if (bar) setText(tip, `${board.tasks[bar.task]?.id ?? ""} ${bar.kind}, ${duration(bar.end - bar.start)}`);
-  };
-  const open = (event) => {
-    const task = board.tasks[barAt(event)?.task];
+  }
+  /** @param {MouseEvent} event */
+  function open(event) {
+    const bar = barAt(event);
+    const task = bar && board.tasks[bar.task];
     if (task) location.hash = taskAddress(task.id);
-  };
-  return svg("g", { class: "lane", transform: `translate(0 ${y})` },
-    svg("text", { y: h / 2 + 3.5 }, name),
-    svg("g", { class: "bars", pointermove: describe, click: open }, tip, [...outlines].map(([kind, d]) => svg("path", { class: kind, d })), labels));
+  }
+  return svg(
+    "g",
+    { class: "lane", transform: `translate(0 ${y})` },
+    svg("text", { y: baseline }, laneName(lane)),
+    svg("g", { class: "bars", pointermove: describe, click: open }, tip, paths, labels),
+  );
 }
