@@ -19,6 +19,7 @@ import (
 	"pawl/internal/proc"
 	"pawl/internal/step"
 	"pawl/internal/view"
+	"pawl/internal/workspace"
 )
 
 // unfit is something about the set-up that a person must mend.
@@ -174,7 +175,9 @@ func (s *Session) announce(o *opening, loaded *Loaded) {
 // announceBounds says what agents will not see, and what they can reach.
 func (s *Session) announceBounds(o *opening, policy *event.Policy, p *plan.Plan) {
 	dirty, _ := o.dirty()
-	if dirty = slices.DeleteFunc(slices.Clone(dirty), func(name string) bool { return name == config.FileName }); len(dirty) > 0 {
+	dirty = workspace.WithoutDependencies(s.Repo.Root, dirty)
+	dirty = slices.DeleteFunc(dirty, func(name string) bool { return name == config.FileName })
+	if len(dirty) > 0 {
 		s.notice("Agents will not see your uncommitted changes: " + view.List(dirty, 3))
 	}
 	if fleet := s.Settings.Fleet; s.remote != nil {

@@ -66,7 +66,7 @@ type sorter struct {
 // A folder with too many of them is taken for output too.
 func (s sorter) workIn(name string) (work []string) {
 	top, found := s.locate(name)
-	if !found {
+	if !found || s.inCache(name) {
 		return nil
 	}
 	_ = filepath.WalkDir(top, func(full string, entry fs.DirEntry, err error) error {
@@ -86,6 +86,17 @@ func (s sorter) workIn(name string) (work []string) {
 		return nil
 	}
 	return work
+}
+
+// inCache reports whether a path lies in a folder that marks itself as a cache or an environment. Such a folder
+// often has its own .gitignore, as pytest's does, and git then lists the files in it one by one.
+func (w *Workspace) inCache(name string) bool {
+	for folder := path.Dir(path.Clean(name)); folder != "."; folder = path.Dir(folder) {
+		if w.marksItselfInstalled(folder) {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *Workspace) isOutputFolder(name string) bool {
