@@ -50,3 +50,21 @@ func TestAProjectLockedWithUvRunsInTheVenvOfSomeoneWithoutIt(t *testing.T) {
 	p.Calls("builder a/1 1")
 	p.Equal("whether the suite ran", p.Told("tested"), "yes")
 }
+
+func TestAVenvAndCachesThatTheProjectDoesNotIgnoreAreNotRemarkedOn(t *testing.T) {
+	tools.Require(t, "python3")
+	p := scene.New(t, scene.Scene{Agent: `touch a; mkdir -p .pytest_cache/v; cd .pytest_cache; echo '*' > .gitignore
+		echo 'Signature: 8a477f597d28d172789f06886806bc55' > CACHEDIR.TAG; echo notes | tee README.md > v/nodeids`})
+	p.Sh(venvInside + "touch notes.txt")
+	output := p.Pawl(0, "run")
+	p.Says(output, `uncommitted changes: notes.txt\n`)
+	p.Omits(output, ".venv", ".pytest_cache")
+}
+
+func TestDoctorShowsARedSuiteWithoutItsColours(t *testing.T) {
+	p := scene.New(t, scene.Scene{
+		Config: "checks: {task: [sh suite]}",
+		Files:  map[string]string{"suite": `printf '\033[1;31mFAIL\033[0m sum\n'; exit 1`},
+	})
+	p.Says(p.Pawl(1, "doctor"), "FAIL sum", "`pawl run --yes`")
+}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,9 @@ func newDoctorCommand(a *app) *cobra.Command {
 		Short: "Examine git, signing, settings, plan, agents, sandbox and disk, and give the fix for each problem",
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if a.terminal && !asJSON {
+			_, _ = fmt.Fprintln(a.errOut, "Examining. In a project this includes its set-up and tests, which can take minutes.")
+		}
 		diagnosis, err := session.Diagnose(cmd.Context(), a.dir, strings.Join(args, ""), tag)
 		if err == nil {
 			err = show(a, asJSON, diagnosis, func() string { return plain.Diagnosis(&diagnosis) })

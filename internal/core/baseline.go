@@ -65,18 +65,19 @@ func (s *State) baselineStands() bool {
 
 func judgeBaseline(done *event.StepFinished) {
 	if failed := event.Blocking(done.Result.Checks); len(failed) > 0 {
-		done.Hold = BaselineFailure(failed[0])
+		done.Hold = BaselineFailure(failed[0], "pawl resume")
 	}
 }
 
 // BaselineFailure explains a check of every task that fails before any work, for no reason that lies in the workspace.
-func BaselineFailure(failed event.CheckRun) *event.Reason {
+// The fix ends with the command goOn.
+func BaselineFailure(failed event.CheckRun, goOn string) *event.Reason {
 	message := checkFailure(failed).Message + " on the branch as it stands, so every task would fail it. " +
 		"pawl found nothing in your checkout that makes it pass.\n" + failed.Output
 	return &event.Reason{
 		Code:    event.CodeBaselineFailed,
 		Message: strings.TrimSpace(message),
-		Fix: "if the plan makes it pass, run `pawl resume --yes`; if not, choose checks that pass with " +
-			"`pawl config set checks.task '[COMMAND]'`, or commit the code that they need, then run `pawl resume`",
+		Fix: "if the plan makes it pass, run `" + goOn + " --yes`; if not, choose checks that pass with " +
+			"`pawl config set checks.task '[COMMAND]'`, or commit the code that they need, then run `" + goOn + "`",
 	}
 }

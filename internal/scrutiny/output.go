@@ -6,19 +6,20 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"pawl/internal/safe"
 )
 
 // outputPatterns are the words of test runners and shells.
 type outputPatterns struct {
-	colour, noTests, someTests *regexp.Regexp
-	compileOnly, portTaken     *regexp.Regexp
-	missing                    *regexp.Regexp
+	noTests, someTests     *regexp.Regexp
+	compileOnly, portTaken *regexp.Regexp
+	missing                *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() outputPatterns {
 	either := func(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }
 	return outputPatterns{
-		colour: either(`\x1b\[[0-9;]*m`),
 		noTests: either(
 			// go
 			`^(ok|\?)\s.*\[no (tests to run|test files)\]`, `^DONE 0 tests\b`, `^testing: warning: no tests to run`,
@@ -69,7 +70,7 @@ func (c *TestCount) Line(line []byte) {
 	if c.some {
 		return
 	}
-	line = bytes.TrimSpace(patterns().colour.ReplaceAll(line, nil))
+	line = bytes.TrimSpace([]byte(safe.Uncoloured(string(line))))
 	if bytes.HasPrefix(line, []byte("Test Suites:")) || bytes.HasPrefix(line, []byte("Test Files")) {
 		return // a file passes even when all of its tests are skipped
 	}

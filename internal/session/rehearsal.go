@@ -63,7 +63,7 @@ func (d *doctor) rehearsal(ctx context.Context, cfg *config.Config, loaded *Load
 		return view.Bad(subject, fault.Message, fault.Fix)
 	}
 	if failed := event.Blocking(outcome.Checks); len(failed) > 0 {
-		reason := core.BaselineFailure(failed[0])
+		reason := core.BaselineFailure(failed[0], "pawl run")
 		return view.Bad(subject, reason.Message, reason.Fix)
 	}
 	if len(outcome.Tolerated) > 0 {

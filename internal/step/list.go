@@ -15,6 +15,7 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
+	"pawl/internal/safe"
 	"pawl/internal/scrutiny"
 	"pawl/internal/workspace"
 )
@@ -107,7 +108,8 @@ func (p *Performer) runCommand(ctx context.Context, ws *workspace.Workspace, at 
 	if err = errors.Join(err, output.Close(), lines.Close()); err != nil {
 		return event.CheckRun{}, err
 	}
-	run := event.CheckRun{Command: command, Outcome: event.Failed, Output: tail.String(), Slot: ws.Slot}
+	printed := p.Redactor.String(safe.Uncoloured(tail.String()))
+	run := event.CheckRun{Command: command, Outcome: event.Failed, Output: printed, Slot: ws.Slot}
 	switch {
 	case exit.OK() && tests.None() && scrutiny.MeantToRunTests(command) && !p.isProjectCheck(ctx, at, command):
 		run.Outcome = event.RanNoTest

@@ -14,6 +14,7 @@ import (
 
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
+	"pawl/internal/safe"
 )
 
 const outputLimit = 16 << 10
@@ -173,7 +174,7 @@ func (w *Workspace) run(ctx context.Context, host proc.Host, cmd proc.Command) (
 	cmd.Stdout, cmd.Stderr = redacted, redacted
 	exit, err := proc.Run(ctx, host, cmd)
 	err = cmp.Or(err, ctx.Err(), redacted.Close())
-	output = tail.String()
+	output = w.pool.opts.Redactor.String(safe.Uncoloured(tail.String()))
 	if exit.Ending == proc.TimedOut {
 		output += fmt.Sprintf("\n[timed out after %s]", cmd.Timeout)
 	}
