@@ -14,7 +14,7 @@ import (
 // nextAudit gives the audit once nothing more can land.
 func (s *State) nextAudit(now time.Time) (event.Step, bool) {
 	idle := len(s.flights) == 0 && s.Hold == nil && s.branch.unfinished == nil
-	if !idle || !s.needsAudit() || s.index.merges+s.index.plans > 0 {
+	if !idle || !s.needsAudit() || s.index.first > 0 {
 		return event.Step{}, false
 	}
 	if _, later := s.WakeAt(now); later {

@@ -53,7 +53,7 @@ func (s *State) needsBaseline() bool {
 	if s.index.merges > 0 {
 		return false
 	}
-	built := func(t *Task) bool { return t.Origin() != event.FromIntake && t.Origin() != event.FromMerge }
+	built := func(t *Task) bool { return !t.Kind().GoesFirst }
 	return s.branch.newChecks || !slices.ContainsFunc(s.Landed, built)
 }
 

@@ -29,8 +29,9 @@ type index struct {
 	replays int
 	// groups counts each group's tasks that are not complete.
 	groups map[string]int
-	// open counts the tasks that are not over: merges those that merge, and plans those that commit a plan.
-	open, merges, plans int
+	// open counts the tasks that the run has yet to get over with. Of those, first counts the ones whose kind goes
+	// first, and merges the merges.
+	open, first, merges int
 }
 
 type nodeState struct {
@@ -91,15 +92,16 @@ func (x *index) count(t *Task, by int) {
 	if t.replayed {
 		x.replays += by
 	}
-	switch t.Origin() {
-	case event.FromProposal:
-		return
-	case event.FromMerge:
-		x.merges += by
-	case event.FromIntake:
-		x.plans += by
+	kind := t.Kind()
+	if !kind.Optional {
+		x.open += by
 	}
-	x.open += by
+	if kind.GoesFirst {
+		x.first += by
+	}
+	if t.Origin() == event.FromMerge {
+		x.merges += by
+	}
 }
 
 func (s *State) selectTasks() {

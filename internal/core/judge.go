@@ -108,9 +108,9 @@ func (s *State) escalate(t *Task, why *event.Reason) event.Move {
 // afterCheck gives the stage that checked work goes to next.
 func (s *State) afterCheck(t *Task, position event.Position) event.Stage {
 	switch {
-	case !position.Approved && s.policy().Reviewer != "":
+	case !position.Approved && s.policy().Reviewer != "" && t.Kind().Reviewed:
 		return event.StageReview
-	case !position.Upkept && s.policy().SpecMaintainer != "" && t.Added == nil:
+	case !position.Upkept && s.policy().SpecMaintainer != "" && t.Kind().Upkept:
 		return event.StageUpkeep
 	}
 	return event.StageGate

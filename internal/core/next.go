@@ -105,7 +105,10 @@ func (s *State) stepFor(t *Task, l lane, now time.Time) (event.Step, bool) {
 
 // behindMerge reports whether the task must let the starting branch's commits, replays or an approved plan in first.
 func (s *State) behindMerge(t *Task) bool {
-	return s.index.merges > 0 && t.Origin() != event.FromMerge || s.index.plans+s.index.replays > 0 && !t.goesFirst()
+	if s.index.merges > 0 {
+		return t.Origin() != event.FromMerge
+	}
+	return s.index.first+s.index.replays > 0 && !t.goesFirst()
 }
 
 func (s *State) buildStep(t *Task, now time.Time) (event.Step, bool) {

@@ -14,6 +14,6 @@ func (s *State) Remaining() int { return s.indexed().open }
 func (s *State) Answerable() bool {
 	return slices.ContainsFunc(s.Tasks, func(t *Task) bool {
 		why := s.Waits(t)
-		return why != nil && why.Code != event.CodeTaskBudget && t.Origin() != event.FromProposal && s.Selected(t)
+		return why != nil && why.Code != event.CodeTaskBudget && !t.Kind().Optional && s.Selected(t)
 	})
 }

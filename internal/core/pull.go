@@ -36,12 +36,11 @@ func (s *State) Alike() []gitid.Commit { return append(slices.Clip(s.alike), s.T
 // advance moves the tip to a task's commit. Bookkeeping needs no new audit,
 // and an approval survives whatever adds no unreviewed work.
 func (s *State) advance(t *Task, to gitid.Rev) {
-	record := t.Origin() == event.FromRecord
-	if (record || t.Origin() == event.FromIntake) && s.branch.audited == s.Tip.Commit {
+	if t.Kind().Bookkeeping && s.branch.audited == s.Tip.Commit {
 		s.branch.audited = to.Commit
 	}
 	cleanMerge := t.Origin() == event.FromMerge && t.Added.InBase && t.Approved && t.Built == nil && !t.ByHand
-	if record || cleanMerge || to.Tree == s.Tip.Tree {
+	if t.Kind().KeepsApproval || cleanMerge || to.Tree == s.Tip.Tree {
 		s.alike = append(s.alike, s.Tip.Commit)
 	} else {
 		s.alike = nil

@@ -50,7 +50,7 @@ func (s *State) Blockers() map[*Task]*Task {
 	blocked := map[*Task]*Task{}
 	var merge *Task
 	stuck := func(t *Task) bool {
-		return t.Origin() != event.FromProposal && (t.Stage == event.StageFailed || s.Waits(t) != nil)
+		return !t.Kind().Optional && (t.Stage == event.StageFailed || s.Waits(t) != nil)
 	}
 	for _, t := range s.Tasks {
 		if t.goesFirst() && stuck(t) {
@@ -67,7 +67,7 @@ func (s *State) Blockers() map[*Task]*Task {
 		}
 		if t := s.Tasks[n]; stuck(t) {
 			causes[n] = t
-		} else if causes[n] != nil && t.Origin() != event.FromProposal {
+		} else if causes[n] != nil && !t.Kind().Optional {
 			blocked[t] = causes[n]
 		}
 	}
@@ -116,7 +116,7 @@ func (s *State) Outcome() event.RunState {
 		return outcome
 	}
 	for _, t := range s.Tasks {
-		undecided := t.Origin() == event.FromProposal && t.Stage == event.StageWaiting
+		undecided := t.Kind().Optional && t.Stage == event.StageWaiting
 		if !s.Selected(t) || t.Over() || undecided {
 			continue
 		}

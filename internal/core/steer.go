@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pawl/internal/event"
 	"pawl/internal/gitid"
@@ -26,8 +27,8 @@ func (s *State) Steer(d event.Decision) (*event.Decision, error) {
 		return nil, fmt.Errorf("%s is already complete", t.ID)
 	case t.Over() && t.Origin() == event.FromMerge:
 		return nil, fmt.Errorf("a later merge has replaced %s; `pawl status` lists it", t.ID)
-	case t.Origin() == event.FromIntake && d.Choice != event.ChooseApprove:
-		return nil, fmt.Errorf("%s commits the plan that the run reads; if a hook holds it, mend that and run `pawl approve %[1]s`", t.ID)
+	case !t.Kind().Allows(d.Choice):
+		return nil, errors.New(strings.ReplaceAll(t.Kind().Refusal, "{id}", string(t.ID)))
 	case slices.Contains(s.atGate(), t.ID):
 		return nil, fmt.Errorf("%s is passing the gate; try again when that is done (`pawl resume` if the run has stopped)", t.ID)
 	}
@@ -75,9 +76,6 @@ func (s *State) steered(t *Task, d *event.Decision) (event.Position, error) {
 	case event.ChooseRetry:
 		return s.retried(t, d)
 	case event.ChooseSkip:
-		if t.Origin() == event.FromMerge {
-			return position, fmt.Errorf("%s cannot be skipped: the plan is read from it; mend the starting branch, or use `pawl done`", t.ID)
-		}
 		position.Stage = event.StageSkipped
 	case event.ChooseApprove, event.ChooseReject:
 		if t.awaitsRulingOnClaim() {

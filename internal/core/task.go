@@ -121,15 +121,14 @@ func (t *Task) offered() bool {
 	return t.Stage == event.StageReview || t.Stage == event.StageUpkeep || t.Stage == event.StageGate
 }
 
-// writesCode is false for tasks that touch only the plan or the spec.
-func (t *Task) writesCode() bool {
-	return !t.Stop && t.Origin() != event.FromRecord && t.Origin() != event.FromProposal && t.Origin() != event.FromIntake
-}
+// Kind says how the task is treated.
+func (t *Task) Kind() event.TaskKind { return t.Origin().Kind() }
+
+// writesCode is false for a stop, and for the kinds of task that touch only the plan or the spec.
+func (t *Task) writesCode() bool { return !t.Stop && t.Kind().WritesCode }
 
 // goesFirst is true for the tasks that all others wait for: those that the plan is read from, and replays.
-func (t *Task) goesFirst() bool {
-	return t.Origin() == event.FromMerge || t.Origin() == event.FromIntake || t.Replaying()
-}
+func (t *Task) goesFirst() bool { return t.Kind().GoesFirst || t.Replaying() }
 
 // hadInFirstBase reports whether other, as it is now, lay under this task from the start.
 func (t *Task) hadInFirstBase(other *Task) bool {

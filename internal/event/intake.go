@@ -9,9 +9,6 @@ import (
 // process that talks to the person.
 const StepPlan StepKind = "plan"
 
-// FromIntake commits a plan, or its dependencies, that a person approved.
-const FromIntake Origin = "intake"
-
 // Codes for planning that stopped.
 const (
 	CodePlanning    Code = "planning"

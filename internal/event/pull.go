@@ -42,9 +42,6 @@ const (
 // Dismissed is the verdict of a review on a pull request that no longer counts.
 const Dismissed Verdict = "dismissed"
 
-// FromFeedback answers a pull request's failed checks and comments.
-const FromFeedback Origin = "feedback"
-
 // Codes for a pull request that sends work back, or makes the run wait.
 const (
 	CodeFeedback       Code = "pr_feedback"

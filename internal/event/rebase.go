@@ -2,10 +2,6 @@ package event
 
 import "pawl/internal/gitid"
 
-// FromCarried is a commit that a rebase takes along, although no task of the plan stands for it: a person's own, or
-// that of a task which the plan has since dropped or reworded.
-const FromCarried Origin = "carried"
-
 // Source says whose commit a merge brings in.
 type Source string
 

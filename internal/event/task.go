@@ -76,23 +76,6 @@ type Change struct {
 // IsZero reports whether there is no work yet.
 func (c Change) IsZero() bool { return c.Head.IsZero() }
 
-// Origin says where a task came from. Whatever reaches the branch is a task,
-// so that everything passes the one gate.
-type Origin string
-
-// The origins.
-const (
-	FromPlan Origin = ""
-	// FromRepair mends a check that the audit found broken.
-	FromRepair Origin = "repair"
-	// FromMerge brings in the starting branch's new commits.
-	FromMerge Origin = "merge"
-	// FromProposal is an edit that a person may accept. It holds nothing up.
-	FromProposal Origin = "proposal"
-	// FromRecord only writes to the plan's own files.
-	FromRecord Origin = "record"
-)
-
 // TaskAdded is a task that the plan does not list.
 type TaskAdded struct {
 	Move

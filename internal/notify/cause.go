@@ -104,7 +104,7 @@ func (c *causes) touched(s *core.State, fact event.Fact) (ids []plan.TaskID) {
 // causeOfTask passes over proposals, which hold nothing up.
 func causeOfTask(s *core.State, id plan.TaskID) (cause, bool) {
 	t, ok := s.Task(id)
-	if !ok || t.Origin() == event.FromProposal || !s.Selected(t) {
+	if !ok || t.Kind().Optional || !s.Selected(t) {
 		return cause{}, false
 	}
 	instance := fmt.Sprint(len(t.History), t.Usage)

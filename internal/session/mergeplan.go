@@ -111,7 +111,7 @@ func (s *Session) withoutMarks(
 	// created says of each such file whether the marks made it.
 	created := map[string]bool{}
 	for _, t := range state.Landed {
-		if t.Origin() != event.FromPlan && t.Origin() != event.FromRecord {
+		if !t.Kind().MarksProgress {
 			continue
 		}
 		commit, err := s.changeOf(ctx, t.Commit)

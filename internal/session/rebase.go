@@ -94,7 +94,7 @@ func (s *Session) rebase(
 	}
 	var edits []event.Change
 	for _, commit := range commits {
-		if commit.task == nil || mayEditPlan(commit.task) {
+		if commit.task == nil || commit.task.Kind().EditsPlan {
 			edits = append(edits, commit.Change)
 		}
 	}
@@ -186,7 +186,7 @@ func (r *rebaser) replays(ctx context.Context, commits []ownCommit, listed *plan
 		if t != nil && t.Origin() == event.FromRecord && listed.Find(t.Added.Progress.Task) == nil {
 			continue
 		}
-		if t != nil && !mayEditPlan(t) {
+		if t != nil && !t.Kind().EditsPlan {
 			var err error
 			if work.Head, err = r.withoutBookkeeping(ctx, t, work); err != nil {
 				return nil, err
@@ -238,14 +238,10 @@ func (r *rebaser) withoutBookkeeping(ctx context.Context, t *core.Task, commit e
 	return r.Repo.Commit(tree, "Work on "+string(t.ID), commit.Base.Commit)
 }
 
-// mayEditPlan reports whether a task's change to the plan's files is its work, and not just progress marks.
-func mayEditPlan(t *core.Task) bool {
-	return slices.Contains([]event.Origin{event.FromIntake, event.FromProposal, event.FromCarried}, t.Origin())
-}
 
 func planEditsOf(tasks []*core.Task) (edits []event.Change) {
 	for _, t := range tasks {
-		if mayEditPlan(t) {
+		if t.Kind().EditsPlan {
 			edits = append(edits, t.Work)
 		}
 	}

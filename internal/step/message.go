@@ -37,18 +37,7 @@ func NamesRun(message string, run event.RunID) bool {
 }
 
 func (p *Performer) message(job *Job, entry *core.Entry) message {
-	template := p.Config.Commit.Subject
-	switch entry.Origin {
-	case event.FromPlan:
-	case event.FromMerge:
-		template = "{title}"
-	case event.FromRepair, event.FromFeedback:
-		template = "fix: {title}"
-	case event.FromProposal:
-		template = "docs: {title}"
-	default:
-		template = "chore: {title}"
-	}
+	template := cmp.Or(entry.Origin.Kind().Subject, p.Config.Commit.Subject)
 	if entry.Group == "" {
 		template = strings.Replace(template, "({group})", "", 1)
 	}

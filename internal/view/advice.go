@@ -38,15 +38,16 @@ func advise(t *core.Task, why *event.Reason) *event.Reason {
 		advised.Fix = fmt.Sprintf("%s agrees and ticks it off; %s sends it back", command("approve"), command("retry", "--note", "TEXT"))
 	case why.Code == event.CodeStop:
 		advised.Fix = command("approve") + " to go on"
-	case t.Origin() == event.FromProposal && why.Code == event.CodeProposal:
+	case why.Code == event.CodeProposal:
 		advised.Fix = fmt.Sprintf("read %s, then %s or %s", command("diff"), command("approve"), command("reject"))
-	case t.Origin() == event.FromProposal:
-		advised.Fix = fmt.Sprintf("make the edit by hand (%s shows it), then %s", command("diff"), command("reject"))
-	case t.Origin() == event.FromIntake:
-		advised.Fix = "mend the cause, then " + command("approve") + " commits the plan again"
-	case t.Origin() == event.FromRepair || why.Code == event.CodeCheckObsolete && t.Stage == event.StageWaiting:
+	case t.Kind().Advice != "":
+		advised.Fix = strings.NewReplacer(
+			"{approve}", command("approve"), "{reject}", command("reject"), "{skip}", command("skip"),
+			"{retry}", command("retry", "--note", "TEXT"), "{diff}", command("diff"),
+		).Replace(t.Kind().Advice)
+	case why.Code == event.CodeCheckObsolete && t.Stage == event.StageWaiting:
 		advised.Fix = fmt.Sprintf("%s waives the check; %s tries again", command("approve"), command("retry", "--note", "TEXT"))
-	case t.Stop || t.Origin() == event.FromRecord:
+	case t.Stop:
 		advised.Fix = command("skip")
 	case t.ByHand:
 		advised.Fix = fmt.Sprintf("mend it and run %s again, or hand it to a builder with %s", command("done", "--from", "REF"), command("retry"))

@@ -38,7 +38,7 @@ func ForecastRun(s *core.State) Forecast {
 	tasks := make([]plan.Task, len(s.Tasks))
 	for i, t := range s.Tasks {
 		tasks[i] = t.Task
-		tasks[i].Done = t.Over() || !s.Selected(t) || t.Origin() == event.FromProposal
+		tasks[i].Done = t.Over() || !s.Selected(t) || t.Kind().Optional
 	}
 	return ForecastOf(tasks, s.Sets(), s.Opened.Policy)
 }

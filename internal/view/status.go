@@ -4,7 +4,6 @@ package view
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"pawl/internal/core"
@@ -173,8 +172,8 @@ func (s *Status) Counts() map[TaskState]int {
 	counts := map[TaskState]int{}
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
-		own := slices.Contains([]event.Origin{event.FromIntake, event.FromMerge, event.FromRecord, event.FromCarried}, t.Origin)
-		if over := t.State == Complete || t.State == Skipped; t.Origin != event.FromProposal && (!own || !over) {
+		kind, over := t.Origin.Kind(), t.State == Complete || t.State == Skipped
+		if kind.Counted || !kind.Optional && !over {
 			counts[t.State]++
 		}
 	}
