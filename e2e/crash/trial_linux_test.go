@@ -178,7 +178,7 @@ func (r *result) add(done *event.StepFinished) {
 	if fault := done.Result.Fault; fault != nil && fault.Code != event.CodeDiskFull {
 		r.Restarts++
 	}
-	for _, move := range done.Moves {
+	for _, move := range done.Transitions {
 		if move.Why != nil {
 			r.Setbacks[move.Why.Code]++
 		}

@@ -77,7 +77,7 @@ func (s *State) open(opened *event.RunOpened) {
 	}
 	s.Opened, s.Closed, s.Merged = *opened, "", false
 	s.Paused, s.Stopping, s.Hold, s.Pull.Waits = false, false, nil, nil
-	s.liftPauses(opened.Retry)
+	s.liftCooldowns(opened.Retry)
 	if step := s.branch.unfinished; step != nil && step.Kind != event.StepLand && !s.stillWanted(step) {
 		s.branch.forget()
 	}
@@ -162,7 +162,7 @@ func (s *State) add(added *event.TaskAdded, now time.Time) {
 		// All of a unit's work goes to its provider.
 		t.Start.Agent = s.Tasks[0].Start.Agent
 	}
-	s.move(t, added.Move, now)
+	s.move(t, added.Transition, now)
 	switch added.Origin {
 	case event.FromRepair:
 		for _, check := range added.Repaired() {
@@ -192,7 +192,7 @@ func (s *State) add(added *event.TaskAdded, now time.Time) {
 }
 
 // move puts a task where a decision said.
-func (s *State) move(t *Task, move event.Move, now time.Time) {
+func (s *State) move(t *Task, move event.Transition, now time.Time) {
 	if move.Why != nil {
 		t.Why = move.Why
 		t.History = append(t.History, Setback{Time: now, Attempt: t.Attempt, Rung: t.Rung, To: move.To, Why: *move.Why})
@@ -206,7 +206,7 @@ func (s *State) obey(d *event.Decision, now time.Time) {
 		s.Paused = true
 	case event.ChooseResume:
 		s.Paused, s.Hold = false, nil
-		s.liftPauses(true)
+		s.liftCooldowns(true)
 	case event.ChooseStop:
 		s.Stopping = true
 	}
@@ -233,7 +233,7 @@ func (s *State) obey(d *event.Decision, now time.Time) {
 		// A builder takes over, and needs its dependencies under it.
 		t.outdated = true
 	}
-	s.move(t, event.Move{To: *d.To}, now)
+	s.move(t, event.Transition{To: *d.To}, now)
 	if t.building() && !t.Work.IsZero() && t.Work.Base != s.Tip && t.Origin() != event.FromMerge {
 		// The branch has gone on while the task stood still.
 		t.outdated = true

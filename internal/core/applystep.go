@@ -87,7 +87,7 @@ func (s *State) finish(done *event.StepFinished, now time.Time) {
 			s.learnOfBranch(step, result, now)
 		}
 	}
-	for _, move := range done.Moves {
+	for _, move := range done.Transitions {
 		moved := s.byID[move.Task]
 		s.move(moved, move, now)
 		s.touch(moved)
@@ -134,7 +134,7 @@ func (s *State) account(flight *Flight, done *event.StepFinished, now time.Time)
 			}
 		}
 	}
-	s.notePause(step, done, now)
+	s.noteCooldown(step, done, now)
 }
 
 // learn keeps what a finished step found out about its task.

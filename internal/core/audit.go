@@ -139,7 +139,7 @@ func (s *State) repair(id plan.TaskID, runs []event.CheckRun) event.TaskAdded {
 		added.Title = fmt.Sprintf("Repair the check that fails since %s", first.CulpritTask)
 		why.Message += fmt.Sprintf(", since commit %s (%s)", first.Culprit.Short(), first.CulpritTask)
 	}
-	added.Move = event.Move{Task: id, To: event.Position{Stage: event.StagePending}, Why: why}
+	added.Transition = event.Transition{Task: id, To: event.Position{Stage: event.StagePending}, Why: why}
 	var body strings.Builder
 	fmt.Fprintf(&body, "%s. Find the cause and mend it, keeping what the other commits were meant to do.\n", why.Message)
 	for _, run := range runs {

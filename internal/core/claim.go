@@ -35,7 +35,7 @@ func changedNothing(t *Task, result *event.Result) bool {
 }
 
 // judgeClaim sends a build that has ended to its check, or ends the attempt if there is nothing to check.
-func (s *State) judgeClaim(t *Task, step *event.Step, result *event.Result) event.Move {
+func (s *State) judgeClaim(t *Task, step *event.Step, result *event.Result) event.Transition {
 	position := t.Position
 	position.Doubt = doubtAbout(step, result)
 	position.Unchanged = changedNothing(t, result)
@@ -49,7 +49,7 @@ func (s *State) judgeClaim(t *Task, step *event.Step, result *event.Result) even
 }
 
 // judgePassed decides where work goes that has passed its checks.
-func (s *State) judgePassed(t *Task, result *event.Result) event.Move {
+func (s *State) judgePassed(t *Task, result *event.Result) event.Transition {
 	position := t.Position
 	shownDone := slices.ContainsFunc(result.Checks, func(run event.CheckRun) bool { return run.FailedBefore })
 	if doubt := position.Doubt; doubt != nil && !shownDone {
@@ -90,7 +90,7 @@ func (s *State) obsoleteChecks(t *Task, runs []event.CheckRun) []string {
 }
 
 // askToWaive leaves it to a person whether other tasks' checks still apply.
-func askToWaive(t *Task, commands []string) event.Move {
+func askToWaive(t *Task, commands []string) event.Transition {
 	return park(t, event.StageWaiting, event.StageBuild, &event.Reason{
 		Code:    event.CodeCheckObsolete,
 		Message: fmt.Sprintf("the builder says that this task makes %s obsolete: %s", quoted(commands), t.Doubt.Message),

@@ -30,10 +30,10 @@ func describe(s *State, e event.Event) string {
 	case *event.Decision:
 		text = words("person:", fact.Choice, fact.Task, when(fact.Escalate, "--escalate"), fact.Text)
 		if fact.To != nil {
-			text += describeMove(event.Move{Task: fact.Task, To: *fact.To})
+			text += describeMove(event.Transition{Task: fact.Task, To: *fact.To})
 		}
 	case *event.TaskAdded:
-		text = "add" + describeMove(fact.Move)
+		text = "add" + describeMove(fact.Transition)
 	case *event.WorkSaved:
 		text = words("save the edits of", fact.Task)
 	default:
@@ -68,14 +68,14 @@ func describeFinish(flight *Flight, done *event.StepFinished) string {
 	for _, run := range event.Blocking(result.Checks) {
 		text = words(text, "`"+run.Command+"`", run.Outcome)
 	}
-	for _, move := range done.Moves {
+	for _, move := range done.Transitions {
 		text += describeMove(move)
 	}
 	for _, added := range done.Added {
-		text += describeMove(added.Move)
+		text += describeMove(added.Transition)
 	}
-	if done.Pause != nil {
-		text += words("\n   ", done.Pause.Who(), "pauses until", done.Pause.Until.Sub(epoch).Round(time.Second))
+	if done.Cooldown != nil {
+		text += words("\n   ", done.Cooldown.Who(), "pauses until", done.Cooldown.Until.Sub(epoch).Round(time.Second))
 	}
 	if done.Hold != nil {
 		text += words("\n    the run waits:", done.Hold.Code)
@@ -83,7 +83,7 @@ func describeFinish(flight *Flight, done *event.StepFinished) string {
 	return text
 }
 
-func describeMove(move event.Move) string {
+func describeMove(move event.Transition) string {
 	if move.Why == nil {
 		return words(" =>", move.To.Stage)
 	}

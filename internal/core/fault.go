@@ -27,7 +27,7 @@ func (s *State) judgeFault(step *event.Step, t *Task, done *event.StepFinished, 
 	case fault.Class == event.SetupFault:
 		done.Hold = fault.Reason()
 	case fault.Class == event.ProviderFault && step.Call != nil:
-		s.pause(step, done, now)
+		s.coolDown(step, done, now)
 	case fault.Class == event.WorkFault && step.Call != nil:
 		if !s.cutShortByBudget(t, done.Result.Usage) {
 			return false

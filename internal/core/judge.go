@@ -51,34 +51,34 @@ func (s *State) Judge(key event.Key, result event.Result, now time.Time) *event.
 }
 
 // decide adds a task's move to the outcome, with the record of a failure where the plan keeps one.
-func (s *State) decide(done *event.StepFinished, t *Task, move event.Move) {
+func (s *State) decide(done *event.StepFinished, t *Task, move event.Transition) {
 	move.Task = t.ID
-	done.Moves = append(done.Moves, move)
+	done.Transitions = append(done.Transitions, move)
 	if move.To.Stage != event.StageFailed || !s.policy().RecordFailures || t.Added != nil {
 		return
 	}
 	progress := t.progress()
 	progress.Failed, progress.Finished = true, s.Updated
 	done.Added = append(done.Added, event.TaskAdded{
-		Move:   event.Move{Task: s.NewID(event.FromRecord, 0), To: event.Position{Stage: event.StageGate}},
-		Origin: event.FromRecord, Title: fmt.Sprintf("Record that %s failed", t.ID), Progress: &progress,
+		Transition: event.Transition{Task: s.NewID(event.FromRecord, 0), To: event.Position{Stage: event.StageGate}},
+		Origin:     event.FromRecord, Title: fmt.Sprintf("Record that %s failed", t.ID), Progress: &progress,
 	})
 }
 
-func to(position event.Position, stage event.Stage) event.Move {
+func to(position event.Position, stage event.Stage) event.Transition {
 	position.Stage = stage
-	return event.Move{To: position}
+	return event.Transition{To: position}
 }
 
 // park stops a task where it is, for a person.
-func park(t *Task, stage, resume event.Stage, why *event.Reason) event.Move {
+func park(t *Task, stage, resume event.Stage, why *event.Reason) event.Transition {
 	position := t.Position
 	position.Stage, position.Resume = stage, resume
-	return event.Move{To: position, Why: why}
+	return event.Transition{To: position, Why: why}
 }
 
 // rework sends a task back to its builder on the same rung. Any approval lapses.
-func (s *State) rework(t *Task, position event.Position, why *event.Reason) event.Move {
+func (s *State) rework(t *Task, position event.Position, why *event.Reason) event.Transition {
 	if t.ByHand || !t.writesCode() {
 		return park(t, event.StageWaiting, event.StageBuild, why)
 	}
@@ -90,11 +90,11 @@ func (s *State) rework(t *Task, position event.Position, why *event.Reason) even
 	position.Stage, position.Rework = event.StageBuild, true
 	position.Approved, position.Upkept, position.Moved, position.Misses = false, false, false, 0
 	position.Doubt, position.Unchanged = nil, false
-	return event.Move{To: position, Why: why}
+	return event.Transition{To: position, Why: why}
 }
 
 // escalate ends the attempt: the task goes one rung up, or has failed.
-func (s *State) escalate(t *Task, why *event.Reason) event.Move {
+func (s *State) escalate(t *Task, why *event.Reason) event.Transition {
 	next, ok := s.nextRung(t)
 	switch {
 	case t.ByHand || !t.writesCode() || !ok && t.Origin() == event.FromRepair:
@@ -102,7 +102,7 @@ func (s *State) escalate(t *Task, why *event.Reason) event.Move {
 	case !ok:
 		return park(t, event.StageFailed, event.StageBuild, why)
 	}
-	return event.Move{To: next, Why: why}
+	return event.Transition{To: next, Why: why}
 }
 
 // afterCheck gives the stage that checked work goes to next.
@@ -116,14 +116,14 @@ func (s *State) afterCheck(t *Task, position event.Position) event.Stage {
 	return event.StageGate
 }
 
-func (s *State) judgeMove(t *Task, result *event.Result) event.Move {
+func (s *State) judgeMove(t *Task, result *event.Result) event.Transition {
 	position := t.Position
 	switch {
 	case result.Unstackable:
 		position.Alone = true
-		return event.Move{To: position}
+		return event.Transition{To: position}
 	case t.Stage == event.StagePending, t.Stage == event.StageBuild && len(result.Conflicts) == 0:
-		return event.Move{To: position}
+		return event.Transition{To: position}
 	case len(result.Conflicts) > 0:
 		return s.rework(t, position, conflict("a changed dependency", result.Conflicts))
 	}
@@ -135,7 +135,7 @@ func conflict(with string, paths []string) *event.Reason {
 	return &event.Reason{Code: event.CodeConflict, Message: fmt.Sprintf("conflicts with %s in %s", with, strings.Join(paths, ", "))}
 }
 
-func (s *State) judgeBuild(t *Task, step *event.Step, result *event.Result) event.Move {
+func (s *State) judgeBuild(t *Task, step *event.Step, result *event.Result) event.Transition {
 	reply, conflicts := result.Reply, result.Conflicts
 	if result.Work.IsZero() {
 		conflicts = t.Conflicts
@@ -157,7 +157,7 @@ func (s *State) judgeBuild(t *Task, step *event.Step, result *event.Result) even
 	return s.judgeClaim(t, step, result)
 }
 
-func (s *State) judgeCheck(t *Task, result *event.Result) event.Move {
+func (s *State) judgeCheck(t *Task, result *event.Result) event.Transition {
 	failed := event.Blocking(result.Checks)
 	obsolete := s.obsoleteChecks(t, failed)
 	position := t.Position
@@ -166,7 +166,7 @@ func (s *State) judgeCheck(t *Task, result *event.Result) event.Move {
 		return s.judgePassed(t, result)
 	case s.stale(t) || s.index.nodes[t.node].unusable > 0:
 		// What it was built on is being replaced, so the failure may not be its own.
-		return event.Move{To: position}
+		return event.Transition{To: position}
 	case len(obsolete) > 0:
 		return askToWaive(t, obsolete)
 	case t.Moved:
@@ -192,7 +192,7 @@ func checkFailure(run event.CheckRun) *event.Reason {
 }
 
 // judgeVerdict serves the reviewer and the spec maintainer, which share one bound on rounds.
-func (s *State) judgeVerdict(t *Task, kind event.StepKind, result *event.Result) event.Move {
+func (s *State) judgeVerdict(t *Task, kind event.StepKind, result *event.Result) event.Transition {
 	position, verdict := t.Position, result.Reply.Verdict
 	who, code := "the reviewer", event.CodeChangesRequested
 	if kind == event.StepUpkeep {
@@ -220,13 +220,13 @@ func (s *State) judgeVerdict(t *Task, kind event.StepKind, result *event.Result)
 }
 
 // missed asks again for a verdict. A stronger builder would not help, so no rung is used.
-func missed(t *Task, who, detail string) event.Move {
+func missed(t *Task, who, detail string) event.Transition {
 	why := &event.Reason{Code: event.CodeNoVerdict, Message: fmt.Sprintf("%s gave no verdict: %s", who, detail)}
 	position := t.Position
 	if position.Misses++; position.Misses >= maxMisses {
 		return park(t, event.StageFailed, t.Stage, why)
 	}
-	return event.Move{To: position, Why: why}
+	return event.Transition{To: position, Why: why}
 }
 
 // judgeGate sends back the batch's first task when the fault is known to be

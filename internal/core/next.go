@@ -212,8 +212,8 @@ func (s *State) WakeAt(now time.Time) (time.Time, bool) {
 			consider(s.keepsJobsUntil(t))
 		}
 	}
-	if len(s.pauses) > 0 && !s.runOverBudget() && s.agentWork() {
-		for _, pause := range s.pauses {
+	if len(s.cooldowns) > 0 && !s.runOverBudget() && s.agentWork() {
+		for _, pause := range s.cooldowns {
 			consider(pause.Until)
 		}
 	}

@@ -49,7 +49,7 @@ func (s *State) applyIntake(e event.Event) {
 		s.Intake, s.intakes = &intake.State{IntakeOpened: *fact}, s.intakes+1
 	case *event.PlannerAnswered:
 		s.Usage = s.Usage.Plus(fact.Result.Usage)
-		s.notePause(s.Intake.Flight, &fact.StepFinished, e.Time)
+		s.noteCooldown(s.Intake.Flight, &fact.StepFinished, e.Time)
 	case *event.Decision:
 		if fact.Added != nil {
 			s.add(fact.Added, e.Time)
@@ -140,7 +140,7 @@ func (s *State) judgePlannerFault(done *event.StepFinished, now time.Time) {
 	case fault.Class == event.SetupFault:
 		done.Hold = fault.Reason()
 	case fault.Class == event.ProviderFault:
-		s.pause(step, done, now)
+		s.coolDown(step, done, now)
 	case done.Again.Restarts < maxRestarts:
 		done.Again.NotBefore = now.Add(backoff(step, done.Again.Restarts))
 		done.Again.Restarts++

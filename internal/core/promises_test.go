@@ -218,7 +218,7 @@ func (r *trial) beforeFinish(done *event.StepFinished) {
 	if step.Kind == event.StepMove && !flight.Abandoned && t.Work.IsZero() {
 		r.firstBases[t] = r.trees[result.Work.Base.Commit]
 	}
-	for _, move := range done.Moves {
+	for _, move := range done.Transitions {
 		from := r.s.byID[move.Task]
 		if from.Attempt == 0 || move.To.Attempt <= from.Attempt {
 			continue

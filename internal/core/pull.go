@@ -52,7 +52,7 @@ func (s *State) advance(t *Task, to gitid.Rev) {
 // keep the plan's checks passing. Past the bound on rounds, it waits for a person.
 func (s *State) Feedback(title, body string, answers []string, withinBound bool) *event.TaskAdded {
 	added := &event.TaskAdded{Origin: event.FromFeedback, Title: title, Body: body, Answers: answers}
-	added.Move = event.Move{
+	added.Transition = event.Transition{
 		Task: s.NewID(event.FromFeedback, 0), To: event.Position{Stage: event.StagePending},
 		Why: &event.Reason{Code: event.CodeFeedback, Message: title},
 	}
@@ -78,8 +78,8 @@ func (s *State) NumberRecord() *event.TaskAdded {
 	// The unit's last task has written when it was completed.
 	progress.Finished = time.Time{}
 	return &event.TaskAdded{
-		Move:   event.Move{Task: s.NewID(event.FromRecord, 0), To: event.Position{Stage: event.StageGate}},
-		Origin: event.FromRecord, Title: "Record the pull request of " + s.Run.Unit, Progress: &progress,
+		Transition: event.Transition{Task: s.NewID(event.FromRecord, 0), To: event.Position{Stage: event.StageGate}},
+		Origin:     event.FromRecord, Title: "Record the pull request of " + s.Run.Unit, Progress: &progress,
 	}
 }
 
@@ -111,7 +111,7 @@ func (s *State) Include(unit *State) {
 	s.Usage = s.Usage.Plus(unit.Usage)
 	s.unitPulls = append(s.unitPulls, unit.Pulls()...)
 	maps.Copy(s.flights, unit.flights)
-	maps.Copy(s.pauses, unit.pauses)
+	maps.Copy(s.cooldowns, unit.cooldowns)
 	if held := unit.Held(); s.Hold == nil && held != nil {
 		s.Hold = held
 	}

@@ -29,20 +29,20 @@ func (t *Task) Replay(work event.Change) event.Replay {
 		position.Stage = event.StageGate
 		position.Rejections = 0
 	}
-	return event.Replay{Move: event.Move{Task: t.ID, To: position}, Work: work}
+	return event.Replay{Transition: event.Transition{Task: t.ID, To: position}, Work: work}
 }
 
 // Carry replays a commit that no task stands for, as a new task. Earlier is how many such tasks the same rebase has
 // added before it. The change has been on the branch, so it needs no review.
 func (s *State) Carry(commit gitid.Commit, subject string, work event.Change, earlier int) event.Replay {
-	move := event.Move{
+	move := event.Transition{
 		Task: s.NewID(event.FromCarried, earlier),
 		To:   event.Position{Stage: event.StageGate, Approved: true},
 	}
 	body := fmt.Sprintf("The history of %s was rewritten, and the commit %q is being put on top of it again. "+
 		"Make it work there, keeping what it meant. Change nothing else.", s.Run.From, subject)
-	added := &event.TaskAdded{Move: move, Origin: event.FromCarried, Title: subject, Body: body, Original: commit}
-	return event.Replay{Move: move, Work: work, Added: added}
+	added := &event.TaskAdded{Transition: move, Origin: event.FromCarried, Title: subject, Body: body, Original: commit}
+	return event.Replay{Transition: move, Work: work, Added: added}
 }
 
 // TakenFromBase gives the newest commit that the branch has from the remote's base, or "" if it has none.

@@ -56,7 +56,7 @@ type State struct {
 	// Paused and Stopping are a person's orders; Hold is a problem for one to mend.
 	Paused, Stopping bool
 	Hold             *event.Reason
-	pauses           map[pauseKey]event.Pause
+	cooldowns        map[cooldownKey]event.Cooldown
 	// Pull is the branch's pull request.
 	Pull event.Pull
 	// Intake is the latest making of a plan, if any.
@@ -139,7 +139,7 @@ type branchState struct {
 // New gives the state before any fact.
 func New() *State {
 	s := &State{
-		pauses:      map[pauseKey]event.Pause{},
+		cooldowns:   map[cooldownKey]event.Cooldown{},
 		byID:        map[plan.TaskID]*Task{},
 		removed:     map[plan.TaskID]*Task{},
 		flights:     map[event.Key]*Flight{},

@@ -138,8 +138,8 @@ func (s *State) ruledOn(t *Task, approve bool) (event.Position, error) {
 func Proposal(id plan.TaskID, title string, edit event.Change) event.TaskAdded {
 	why := &event.Reason{Code: event.CodeProposal, Message: title}
 	return event.TaskAdded{
-		Move:   event.Move{Task: id, To: event.Position{Stage: event.StageWaiting}, Why: why},
-		Origin: event.FromProposal, Title: title, Work: edit,
+		Transition: event.Transition{Task: id, To: event.Position{Stage: event.StageWaiting}, Why: why},
+		Origin:     event.FromProposal, Title: title, Work: edit,
 	}
 }
 
@@ -147,8 +147,8 @@ func Proposal(id plan.TaskID, title string, edit event.Change) event.TaskAdded {
 // Conflicts go to a builder; a clean merge is the person's own and needs no review.
 func (s *State) Merge(parent gitid.Commit, merged event.Change, conflicts []string) *event.TaskAdded {
 	added := &event.TaskAdded{
-		Move:   event.Move{Task: s.NewID(event.FromMerge, 0), To: event.Position{Stage: event.StageGate, Approved: true}},
-		Origin: event.FromMerge, Parent: parent, Work: merged, Conflicts: conflicts,
+		Transition: event.Transition{Task: s.NewID(event.FromMerge, 0), To: event.Position{Stage: event.StageGate, Approved: true}},
+		Origin:     event.FromMerge, Parent: parent, Work: merged, Conflicts: conflicts,
 		Title: fmt.Sprintf("Merge %s into %s", s.Run.From, s.Run.Branch),
 		Body: fmt.Sprintf("New commits on %s (up to %s) are being merged into the branch that this plan lands on. "+
 			"Make the two work together, keeping what each side meant. Change nothing else.", s.Run.From, parent.Short()),

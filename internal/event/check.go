@@ -15,8 +15,8 @@ func Check(fact Fact) error {
 		return f.check()
 	case *StepFinished:
 		var errs []error
-		for _, move := range f.Moves {
-			errs = append(errs, move.check())
+		for _, transition := range f.Transitions {
+			errs = append(errs, transition.check())
 		}
 		for i := range f.Added {
 			errs = append(errs, f.Added[i].check())
@@ -53,12 +53,12 @@ func (s *Step) check() error {
 	case s.Kind == StepGate && len(s.Batch) == 0, s.Kind == StepLand && len(s.Landings) == 0:
 		return fmt.Errorf("a %s step is about no task", s.Kind)
 	case s.Call != nil && s.Call.Begins != nil:
-		return Move{Task: s.Task, To: *s.Call.Begins}.check()
+		return Transition{Task: s.Task, To: *s.Call.Begins}.check()
 	}
 	return nil
 }
 
-func (m Move) check() error {
+func (m Transition) check() error {
 	if m.Why == nil && m.To.Stage.Stuck() {
 		return fmt.Errorf("%s is %s for no reason", m.Task, m.To.Stage)
 	}

@@ -29,7 +29,7 @@ type BranchRebased struct {
 
 // Replay is one commit on its way back to the branch.
 type Replay struct {
-	Move
+	Transition
 	Work Change `json:"work"`
 	// Added is set if the run has no task for the commit yet.
 	Added *TaskAdded `json:"added,omitempty"`

@@ -79,11 +79,11 @@ type StepFinished struct {
 	Receipt string `json:"receipt,omitempty"`
 
 	// Again is set when the key is unfinished and will be sent again.
-	Again *Again      `json:"again,omitempty"`
-	Moves []Move      `json:"moves,omitempty"`
-	Added []TaskAdded `json:"added,omitempty"`
-	Pause *Pause      `json:"pause,omitempty"`
-	Hold  *Reason     `json:"hold,omitempty"`
+	Again       *Again       `json:"again,omitempty"`
+	Transitions []Transition `json:"moves,omitempty"`
+	Added       []TaskAdded  `json:"added,omitempty"`
+	Cooldown    *Cooldown    `json:"pause,omitempty"`
+	Hold        *Reason      `json:"hold,omitempty"`
 }
 
 // Again says when an unfinished key may be sent again.

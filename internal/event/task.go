@@ -60,8 +60,8 @@ type Reason struct {
 	Fix     string `json:"fix,omitempty"`
 }
 
-// Move puts a task in a new position.
-type Move struct {
+// Transition puts a task in a new position.
+type Transition struct {
 	Task plan.TaskID `json:"task"`
 	To   Position    `json:"to"`
 	Why  *Reason     `json:"why,omitempty"`
@@ -78,7 +78,7 @@ func (c Change) IsZero() bool { return c.Head.IsZero() }
 
 // TaskAdded is a task that the plan does not list.
 type TaskAdded struct {
-	Move
+	Transition
 	Origin Origin   `json:"origin"`
 	Title  string   `json:"title"`
 	Body   string   `json:"body,omitempty"`

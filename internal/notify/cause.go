@@ -87,7 +87,7 @@ func (c *causes) touched(s *core.State, fact event.Fact) (ids []plan.TaskID) {
 	case *event.StepFinished:
 		ids = append(ids, c.calls[fact.Key])
 		delete(c.calls, fact.Key)
-		for _, move := range fact.Moves {
+		for _, move := range fact.Transitions {
 			ids = append(ids, move.Task)
 		}
 		for i := range fact.Added {

@@ -132,8 +132,8 @@ func (pl *Planning) attachPlan(ctx context.Context, approval *event.Decision) er
 		return err
 	}
 	approval.Trail, approval.Added = d.trail, &event.TaskAdded{
-		Move:   event.Move{Task: in.ID, To: event.Position{Stage: event.StageGate, Approved: true}},
-		Origin: event.FromIntake, Title: d.title, Work: event.Change{Base: in.At, Head: head},
+		Transition: event.Transition{Task: in.ID, To: event.Position{Stage: event.StageGate, Approved: true}},
+		Origin:     event.FromIntake, Title: d.title, Work: event.Change{Base: in.At, Head: head},
 	}
 	if branch := pl.State.Run.Branch; !s.hasBranch(branch) {
 		err = s.Repo.SwapRef(ctx, branch.Ref(), "", pl.State.Tip.Commit)

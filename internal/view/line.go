@@ -195,8 +195,8 @@ func (st *story) finished(step *event.Step, done *event.StepFinished) {
 		if st.s.Hold == done.Hold {
 			st.add(LineWaiting, "", done.Hold.Code, "%s", done.Hold.Message)
 		}
-	case done.Pause != nil:
-		st.add(LineNote, step.Task, done.Pause.Why.Code, "%s rests until %s: %s", done.Pause.Who(), done.Pause.Until.Local().Format(time.DateTime), done.Pause.Why.Message)
+	case done.Cooldown != nil:
+		st.add(LineNote, step.Task, done.Cooldown.Why.Code, "%s rests until %s: %s", done.Cooldown.Who(), done.Cooldown.Until.Local().Format(time.DateTime), done.Cooldown.Why.Message)
 	case done.Again != nil && result.Fault != nil:
 		st.add(LineNote, step.Task, result.Fault.Code, "%s will be restarted: %s", step.Kind, result.Fault.Message)
 	case done.Again == nil && step.Kind == event.StepLand:
@@ -204,7 +204,7 @@ func (st *story) finished(step *event.Step, done *event.StepFinished) {
 	case done.Again == nil && step.Kind == event.StepReview && result.Reply.Verdict == event.Approved:
 		st.add(LineStep, step.Task, "", "%s", strings.TrimSuffix("approved: "+result.Reply.Summary, ": "))
 	}
-	for _, move := range done.Moves {
+	for _, move := range done.Transitions {
 		st.moved(move)
 	}
 	for i := range done.Added {
@@ -220,7 +220,7 @@ func (st *story) landed(landings []event.Landing) {
 	}
 }
 
-func (st *story) moved(move event.Move) {
+func (st *story) moved(move event.Transition) {
 	if move.Why == nil {
 		return
 	}

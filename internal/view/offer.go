@@ -31,8 +31,8 @@ func PlannerSetback(answer *event.PlannerAnswered) string {
 	switch {
 	case answer.Hold != nil:
 		return answer.Hold.Message
-	case answer.Pause != nil:
-		return fmt.Sprintf("%s rests until %s: %s", answer.Pause.Who(), answer.Pause.Until.Local().Format(time.DateTime), answer.Pause.Why.Message)
+	case answer.Cooldown != nil:
+		return fmt.Sprintf("%s rests until %s: %s", answer.Cooldown.Who(), answer.Cooldown.Until.Local().Format(time.DateTime), answer.Cooldown.Why.Message)
 	case len(answer.Problems) > 0:
 		return "The answer goes back to the planner:\n- " + strings.Join(answer.Problems, "\n- ")
 	case answer.Result.Fault != nil:

@@ -41,7 +41,7 @@ type Status struct {
 	// Held is why the run as a whole needs a person.
 	Held *event.Reason `json:"held,omitempty"`
 	// Pauses are the agents that wait out a provider's limit.
-	Pauses []event.Pause `json:"pauses,omitempty"`
+	Pauses []event.Cooldown `json:"pauses,omitempty"`
 	// PullRequests are the run's, or its units'.
 	PullRequests []PullRequest `json:"pull_requests,omitempty"`
 	Tasks        []Task        `json:"tasks"`

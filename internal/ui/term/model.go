@@ -59,7 +59,7 @@ func (m *model) poll(now time.Time) (redraw bool) {
 	}
 	notices := m.Notices.all()
 	newSecond := now.Unix() != m.now.Unix()
-	rested := slices.ContainsFunc(m.status.Pauses, func(pause event.Pause) bool { return !pause.Until.After(now) })
+	rested := slices.ContainsFunc(m.status.Pauses, func(pause event.Cooldown) bool { return !pause.Until.After(now) })
 	if !changed && !rested && !newSecond && len(notices) == len(m.notices) {
 		return false
 	}

@@ -10,21 +10,21 @@ import (
 // CodeQuota is why an agent rests once budget.quota of its subscription is used.
 const CodeQuota Code = "quota"
 
-// Pause rests an agent, for all tasks, until a limit ends.
-type Pause struct {
+// Cooldown rests an agent, for all tasks, until a limit ends.
+type Cooldown struct {
 	Agent plan.AgentName `json:"agent"`
 	// Model, if set, rests only the rungs whose model has it in its name.
 	Model string    `json:"model,omitempty"`
 	Until time.Time `json:"until"`
-	// Streak counts the agent's pauses since it last answered.
+	// Streak counts the agent's cool-downs since it last answered.
 	Streak int    `json:"streak"`
 	Why    Reason `json:"why"`
-	// Used is the share of the window that was used, in a pause for the quota.
+	// Used is the share of the window that was used, in a cool-down for the quota.
 	Used float64 `json:"used,omitempty"`
 }
 
 // Who names what rests, as in "claude" or "claude (opus)".
-func (p Pause) Who() string {
+func (p Cooldown) Who() string {
 	if p.Model == "" {
 		return string(p.Agent)
 	}
