@@ -41,6 +41,8 @@ type Spec struct {
 	Heartbeat time.Duration
 	// Checkout is the root of the user's checkout, or empty where there is none.
 	Checkout string
+	// Folder is the project's, from Checkout.
+	Folder string
 }
 
 // Agent performs calls. It is safe for concurrent use, with one call at a time
@@ -75,8 +77,10 @@ type Call struct {
 
 	// Host starts processes in the workspace, already confined.
 	Host proc.Host
-	// Dir is the workspace. Temp is its private temp folder, which the agent can read.
+	// Dir is the project's folder in the workspace. Temp is a private temp folder, which the agent can read.
 	Dir, Temp string
+	// Folder is Dir from the workspace's root, or "" if they are the same.
+	Folder string
 	// Confined is true inside pawl's sandbox, where a CLI's own must be off.
 	Confined bool
 	// Timeout bounds the call and Idle bounds its silence.

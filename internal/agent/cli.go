@@ -37,6 +37,9 @@ func (s Spec) StatePath(variable, underHome string) string {
 // ReadOnly reports whether the call's role must leave the workspace as it is.
 func (c Call) ReadOnly() bool { return c.Role == event.Reviewer || c.Role == event.Planner }
 
+// Root is the top of the workspace.
+func (c Call) Root() string { return strings.TrimSuffix(c.Dir, "/"+c.Folder) }
+
 // ResumePrompt asks a resumed conversation to go on. It restates the request,
 // which the conversation may never have stored.
 func (c Call) ResumePrompt() string {
@@ -44,20 +47,26 @@ func (c Call) ResumePrompt() string {
 		"and do not redo what is done. The request, again:\n\n" + c.Prompt
 }
 
-// Instructions names the first of the given files that the workspace holds, or
-// returns "". A link that leaves the workspace does not count.
-func (c Call) Instructions(names ...string) string {
-	root, err := os.OpenRoot(c.Dir)
+// Instructions names the first of the given files in each folder from Root down to
+// Dir, by its path from Root. A link that leaves the workspace does not count.
+func (c Call) Instructions(names ...string) (found []string) {
+	root, err := os.OpenRoot(c.Root())
 	if err != nil {
-		return ""
+		return nil
 	}
 	defer func() { _ = root.Close() }()
-	for _, name := range names {
-		if info, err := root.Stat(name); err == nil && info.Mode().IsRegular() {
-			return name
+	folder := ""
+	for part := range strings.SplitSeq(strings.TrimSuffix("./"+c.Folder, "/"), "/") {
+		folder = filepath.Join(folder, part)
+		i := slices.IndexFunc(names, func(name string) bool {
+			info, err := root.Stat(filepath.Join(folder, name))
+			return err == nil && info.Mode().IsRegular()
+		})
+		if i >= 0 {
+			found = append(found, filepath.Join(folder, names[i]))
 		}
 	}
-	return ""
+	return found
 }
 
 // Effort is the CLIs' common word for a thinking level, or "" for their default.

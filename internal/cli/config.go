@@ -41,7 +41,7 @@ func (a *app) editConfig(ctx context.Context, project *session.Project, _ []stri
 	if !a.terminal {
 		return session.Refuse("the editor needs a terminal; use `pawl config get`, `set` or `check`")
 	}
-	doc, err := config.Open(project.Repo.Root)
+	doc, err := config.Open(project.SettingsDir(project.Repo.Root))
 	if err != nil {
 		return err
 	}
@@ -60,6 +60,9 @@ func (a *app) getConfig(_ context.Context, project *session.Project, args []stri
 	if err != nil {
 		return err
 	}
+	if project.SettingsFolder != "" && !project.Withholds(args[0]) {
+		c = config.Readable(project.SettingsDir(project.Repo.Root)) // with its paths as they are written
+	}
 	setting, err := c.Get(args[0])
 	if err == nil {
 		a.printf("%s\n", safe.Block(setting.Value))
@@ -71,7 +74,11 @@ func (a *app) getConfig(_ context.Context, project *session.Project, args []stri
 // shows the problems that the file still has.
 func (a *app) changeConfig(change func(config.Document, []string) (config.Document, error)) func(*cobra.Command, []string) error {
 	return a.inProject(func(_ context.Context, project *session.Project, args []string) error {
-		doc, err := config.Open(project.Repo.Root)
+		if project.Withholds(args[0]) {
+			return session.Refuse("%s has no %s of its own to hold %s; make one there with `pawl init`",
+				project.Folder, config.FileName, args[0])
+		}
+		doc, err := config.Open(project.SettingsDir(project.Repo.Root))
 		if err != nil {
 			return err
 		}
@@ -88,7 +95,7 @@ func (a *app) changeConfig(change func(config.Document, []string) (config.Docume
 }
 
 func (a *app) checkConfig(_ context.Context, project *session.Project, _ []string) error {
-	doc, err := config.Open(project.Repo.Root)
+	doc, err := config.Open(project.SettingsDir(project.Repo.Root))
 	if err != nil {
 		return err
 	}

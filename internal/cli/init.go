@@ -37,11 +37,11 @@ func newInitCommand(a *app) *cobra.Command {
 }
 
 func (a *app) writeFirstConfig(project *session.Project, opts initOptions) error {
-	doc, err := config.Open(project.Repo.Root)
+	doc, err := config.Open(project.Dir())
 	if err != nil {
 		return err
 	}
-	if _, err := os.Lstat(filepath.Join(project.Repo.Root, config.FileName)); err == nil && !opts.force {
+	if _, err := os.Lstat(filepath.Join(project.Dir(), config.FileName)); err == nil && !opts.force {
 		return session.Refuse("%s exists; change it with `pawl config`, or replace it with --force", config.FileName)
 	}
 	doc, imports, err := starter.Draft(doc, starterProject(project), opts.preset)
@@ -57,7 +57,10 @@ func (a *app) writeFirstConfig(project *session.Project, opts initOptions) error
 }
 
 func starterProject(project *session.Project) starter.Project {
-	return starter.Project{Root: project.Repo.Root, Setup: workspace.DetectSetup(project.Checkout())}
+	return starter.Project{
+		Root: project.Dir(), Files: project.Files(project.Checkout()),
+		Setup: workspace.DetectSetup(os.DirFS(project.Dir())),
+	}
 }
 
 func initSummary(c *config.Config, imports []starter.Import) string {

@@ -36,7 +36,8 @@ func newResumeCommand(a *app) *cobra.Command {
 				project = home
 			}
 		}
-		return a.run(ctx, project, &opts)
+		opts.Run = run.Started.Run
+		return a.run(ctx, project.OfRun(&run.Started), &opts)
 	})
 	addRunFlag(cmd, &opts.Run)
 	opts.addPullFlag(cmd)

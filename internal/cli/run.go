@@ -94,6 +94,7 @@ func (o *runOptions) addSettingFlags(cmd *cobra.Command) {
 
 // run takes a run to its end, asking a person at the terminal what only they can settle first.
 func (a *app) run(ctx context.Context, project *session.Project, opts *runOptions) (err error) {
+	project = project.OfPlan(opts.Plan)
 	if opts.dryRun {
 		return a.dryRun(ctx, project, opts)
 	}

@@ -19,7 +19,7 @@ func (o *watcherOptions) addFlags(cmd *cobra.Command) {
 }
 
 func notifyOptions(project *session.Project, settings *config.Config, shown display) notify.Options {
-	return notify.Options{Targets: settings.Notify, Dir: project.Repo.Root, Patience: notify.Patience, Log: shown.Listeners().Notice}
+	return notify.Options{Targets: settings.Notify, Dir: settings.SettingsDir(project.Repo.Root), Patience: notify.Patience, Log: shown.Listeners().Notice}
 }
 
 // attachWatchers starts them, and gives the function that ends them.

@@ -141,9 +141,9 @@ func (c *Config) learnOwnModels(root string) {
 func (c *Config) AgentSpec(name plan.AgentName, root string) agent.Spec {
 	a := c.Agents[name]
 	spec := agent.Spec{Name: name, Kind: a.Kind, Command: slices.Clone(a.Command), Args: slices.Clone(a.Args), Heartbeat: c.Timeouts.Heartbeat}
-	spec.Checkout = root
+	spec.Checkout, spec.Folder = root, c.Folder
 	for i, word := range spec.Command {
-		isPath, resolved := strings.Contains(word, "/"), Resolve(root, word)
+		isPath, resolved := strings.Contains(word, "/"), Resolve(c.SettingsDir(root), word)
 		// A later word is resolved when it is a script, as in [node, ./agent.js].
 		if i == 0 && (isPath || a.Kind == agent.Scripted) || isPath && isFile(resolved) {
 			spec.Command[i] = resolved

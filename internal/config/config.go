@@ -8,7 +8,7 @@ import (
 	"pawl/internal/plan"
 )
 
-// FileName is the settings file, in the repository's root.
+// FileName is the settings file, in the project's folder.
 const FileName = "pawl.yaml"
 
 // Version is the newest format of pawl.yaml that this pawl reads.
@@ -17,6 +17,8 @@ const Version = 1
 // Config is pawl.yaml with every default filled in. It is sent to remote
 // workers, so references to the environment stay unexpanded in it.
 type Config struct {
+	// Place is set by At, and is not a key of the file.
+	Place
 	Version int `json:"version"`
 	// Plan is the plan's path, or empty to look for one.
 	Plan     string   `json:"plan,omitempty"`
@@ -39,7 +41,7 @@ type Config struct {
 	Budget   Budget      `json:"budget"`
 	Sandbox  Sandbox     `json:"sandbox"`
 	Env      Env         `json:"env"`
-	// Prompts is the folder of template overrides, from the repository's root.
+	// Prompts is the folder of template overrides, from the folder of pawl.yaml.
 	Prompts      string       `json:"prompts"`
 	Notify       []Notify     `json:"notify,omitempty"`
 	Fleet        Fleet        `json:"fleet,omitzero"`

@@ -16,7 +16,7 @@ func (c *Config) keys() section {
 		{"jobs", count(&c.Jobs, mostJobs), "How many agents run at once."},
 		{"pipeline", flag(&c.Pipeline), "Start a task while its dependencies are still in review."},
 		{"setup", text(&c.Setup, optional(shellCommand)), `Prepares a workspace: a command, auto to go by the lock files, or "" for nothing.`},
-		{"copy", texts(&c.Copy, localPath, glob), "Ignored files or globs to copy into each workspace, such as .env."},
+		{"copy", texts(&c.Copy, c.inRepository, glob), "Ignored files or globs to copy into each workspace, such as .env."},
 		{"checks", section{
 			{"task", words(&c.Checks.Task, shellCommand), "Commands that every task must pass."},
 			{"final", words(&c.Checks.Final, shellCommand), "Commands that must pass once everything has landed."},

@@ -75,6 +75,7 @@ func defaults() *Config {
 // decode always gives a Config, with defaults wherever the file is at fault.
 func decode(root string, data []byte) (*Config, plan.Problems) {
 	c := defaults()
+	c.SettingsFolder = folderInRepository(root)
 	r := &reader{lines: map[string]int{}, failed: map[string]bool{}}
 	top, problems := parse(data)
 	if problems == nil {
@@ -83,6 +84,7 @@ func decode(root string, data []byte) (*Config, plan.Problems) {
 	if r.problems = problems; problems == nil {
 		r.read(c.keys(), "", top.Line, top)
 	}
+	c.Place = Place{} // until At, paths start at the file's own folder
 	c.Checks.ByCores = c.Checks.Jobs == 0
 	c.Checks.Jobs = cmp.Or(c.Checks.Jobs, runtime.NumCPU())
 	c.PullRequests.fillIn()

@@ -61,6 +61,8 @@ type RunStarted struct {
 	Run    RunID  `json:"run"`
 	Plan   string `json:"plan"`
 	Tag    string `json:"tag,omitempty"`
+	// Folder is the project's, from the repository's root, as Plan is. It is empty for the root itself.
+	Folder string `json:"folder,omitempty"`
 	// Branch is where work lands. From is the starting branch, empty for a detached HEAD.
 	Branch gitid.Branch `json:"branch"`
 	From   gitid.Branch `json:"from,omitempty"`

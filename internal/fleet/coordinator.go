@@ -71,7 +71,7 @@ func explain(err error) string {
 
 func (c *coordinator) connect(ctx context.Context) (err error) {
 	repo := c.Local.Repo
-	if c.client, err = dial(ctx, c.settings, repo.Root, "pawl run "+string(c.terms.Run), slog.New(slog.DiscardHandler)); err != nil {
+	if c.client, err = dial(ctx, c.settings, c.Local.Config.SettingsDir(repo.Root), "pawl run "+string(c.terms.Run), slog.New(slog.DiscardHandler)); err != nil {
 		return err
 	}
 	if usesLFS(ctx, repo) {

@@ -148,7 +148,8 @@ func (s *site) dismissIdle() {
 func (s *site) newCrew(t *terms, run event.RunStarted) (*crew, error) {
 	cfg := t.Settings
 	cfg.Workspaces = s.own.Workspaces
-	cfg.Sandbox = config.Sandbox{Enabled: s.own.Sandbox.Enabled, Writable: slices.Concat(cfg.Sandbox.Writable, s.own.Sandbox.Writable)}
+	ownWritable := s.own.Sandbox.WritablePaths(s.own.SettingsDir(s.repo.Root))
+	cfg.Sandbox = config.Sandbox{Enabled: s.own.Sandbox.Enabled, Writable: slices.Concat(cfg.Sandbox.Writable, ownWritable)}
 	prompts, err := prompt.New(t.Prompts)
 	if err != nil {
 		return nil, err

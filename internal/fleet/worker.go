@@ -56,7 +56,7 @@ func (Temporal) Serve(ctx context.Context, opts session.WorkerOptions) (err erro
 		return session.Refuse("the worker needs a Temporal server; give --address, or set fleet.address in %s", config.FileName)
 	}
 	quiet := slog.New(slog.NewTextHandler(opts.Log, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	if w.client, err = dial(ctx, settings, first.Repo.Root, opts.Name, quiet); err != nil {
+	if w.client, err = dial(ctx, settings, own.SettingsDir(first.Repo.Root), opts.Name, quiet); err != nil {
 		return session.Refuse("%s", explain(err))
 	}
 	defer w.client.Close()

@@ -26,6 +26,9 @@ const (
 // InlinePath is the plan path that stands for the tasks in the configuration.
 const InlinePath = "pawl.yaml"
 
+// IsInline reports whether a plan's path is InlinePath in some project's folder.
+func IsInline(name string) bool { return path.Base(name) == InlinePath }
+
 // Options are what Load needs beyond the plan's files.
 type Options struct {
 	// Tag selects one of the lists in a Task Master file.
@@ -74,7 +77,7 @@ func load(fsys fs.FS, name string, opts Options) (*plan.Plan, plan.Problems) {
 }
 
 func read(fsys fs.FS, name string, opts Options) (*plan.Plan, plan.Problems) {
-	if name == InlinePath {
+	if IsInline(name) {
 		return &plan.Plan{Format: Inline, Path: name, Tasks: slices.Clone(opts.Inline), Files: []string{name}}, nil
 	}
 	if !fs.ValidPath(name) {

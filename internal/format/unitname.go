@@ -9,14 +9,14 @@ import (
 
 // UnitsFolder gives where new units go: the preferred folder, unless that is a
 // plan of another format, and else the usual one.
-func UnitsFolder(fsys fs.FS, preferred string) string {
-	if preferred == "" || preferred == InlinePath {
-		return unitsDir
+func UnitsFolder(fsys fs.FS, project, preferred string) string {
+	if preferred == "" || IsInline(preferred) {
+		return path.Join(project, unitsDir)
 	}
 	if p, _ := read(fsys, preferred, Options{}); p != nil && p.Format == Units || p == nil && path.Ext(preferred) == "" {
 		return preferred
 	}
-	return unitsDir
+	return path.Join(project, unitsDir)
 }
 
 // NewUnitName makes a name from a subject that the folder dir holds in none of the trees.

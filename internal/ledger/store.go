@@ -23,7 +23,12 @@ const (
 )
 
 // Store is pawl's state for one repository.
-type Store struct{ Dir string }
+type Store struct {
+	Dir string
+	// Folder is the project whose runs Find prefers. With OwnRunsOnly, it takes another's only by its id.
+	Folder      string
+	OwnRunsOnly bool
+}
 
 // In gives the store under a git directory, where `git clean` cannot reach it.
 func In(gitDir string) Store { return Store{Dir: filepath.Join(gitDir, "pawl")} }
@@ -118,7 +123,7 @@ func (s Store) Runs() ([]Run, error) {
 // ErrNoRun is returned when there is no run to act on.
 var ErrNoRun = errors.New("there is no run yet; start one with `pawl run`")
 
-// Find gives the run with this id, or the latest if id is empty. A series stands for its units.
+// Find gives the run with this id, or the project's latest if id is empty. A series stands for its units.
 func (s Store) Find(id event.RunID) (Run, error) {
 	runs, err := s.Runs()
 	if err != nil {
@@ -128,11 +133,23 @@ func (s Store) Find(id event.RunID) (Run, error) {
 		return Run{}, ErrNoRun
 	}
 	for _, run := range runs {
-		if id == "" && run.Started.Unit == "" || run.Started.Run == id {
+		if id == "" && run.Started.Unit == "" && s.owns(&run.Started) || run.Started.Run == id {
 			return run, nil
 		}
 	}
+	if id == "" {
+		i := slices.IndexFunc(runs, func(run Run) bool { return run.Started.Unit == "" })
+		if i < 0 || s.OwnRunsOnly {
+			return Run{}, ErrNoRun
+		}
+		return runs[i], nil
+	}
 	return Run{}, &UnknownRunError{ID: id, Latest: runs[0].Started.Run}
+}
+
+// owns reports whether a run is the project's, or builds the project's plan from the repository's root.
+func (s Store) owns(run *event.RunStarted) bool {
+	return run.Folder == s.Folder || run.Folder == "" && strings.HasPrefix(run.Plan, s.Folder+"/")
 }
 
 // UnknownRunError is returned for a run id that the store does not hold.

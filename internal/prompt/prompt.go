@@ -41,6 +41,8 @@ type Data struct {
 	*core.Brief
 	Planning
 	Call event.Call
+	// Folder is the project's, from the repository's root. The agent starts there. It is empty for the root itself.
+	Folder string
 	// Protected are the paths and globs that a builder cannot change.
 	Protected []string
 	Spec      string

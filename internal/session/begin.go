@@ -62,7 +62,7 @@ func (s *Session) begin(ctx context.Context, o *opening, merged *core.State) err
 // newRun gives the first fact of a run that starts at the user's commit.
 func (s *Session) newRun(o *opening) *event.RunStarted {
 	return &event.RunStarted{
-		Format: event.FormatVersion, Run: ledger.NewID(time.Now()), Plan: o.path, Tag: o.Tag,
+		Format: event.FormatVersion, Run: ledger.NewID(time.Now()), Plan: o.path, Tag: o.Tag, Folder: s.Folder,
 		Branch: o.Branch, From: s.at.branch, Base: s.at.rev, Series: o.unit.series, Unit: o.unit.name,
 	}
 }

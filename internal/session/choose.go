@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,13 +20,18 @@ import (
 var ErrNoPlan = errors.New("there is no plan here: name one (`pawl run PLAN`), or make one with `pawl plan \"what to build\"`")
 
 // SeveralPlansError is returned when more than one plan could be meant.
-type SeveralPlansError struct{ Plans []format.Found }
+type SeveralPlansError struct {
+	Plans []format.Found
+	// From is the folder that the command was given in, from the repository's root.
+	From string
+}
 
 func (e *SeveralPlansError) Error() string {
 	var text strings.Builder
 	text.WriteString("there are several unfinished plans; name one:")
 	for _, found := range e.Plans {
-		fmt.Fprintf(&text, "\n  pawl run %s   (%s)", safe.Word(found.Path), Describe(found))
+		fromHere, _ := filepath.Rel(e.From, found.Path) // both start at the root
+		fmt.Fprintf(&text, "\n  pawl run %s   (%s)", safe.Word(fromHere), Describe(found))
 	}
 	return text.String()
 }
@@ -47,7 +53,7 @@ func (p *Project) choosePlan(typed string, cfg *config.Config) (string, error) {
 	case cfg != nil && cfg.Plan != "":
 		return path.Clean(cfg.Plan), nil
 	case cfg != nil && len(cfg.Tasks) > 0:
-		return format.InlinePath, nil
+		return cfg.File(), nil
 	}
 	return p.findPlan(p.Checkout())
 }
@@ -61,16 +67,20 @@ func (p *Project) chooseTag(planPath, typed string) string {
 }
 
 func (p *Project) findPlan(fsys fs.FS) (string, error) {
+	own := p.filesIn(p.Folder)
 	// The usual layout needs no parsing to be recognised, which a large plan would notice.
-	if only := format.Candidates(fsys); len(only) == 1 && format.HoldsUnits(fsys, only[0]) {
-		return only[0], nil
+	if only := format.Candidates(own); len(only) == 1 && format.HoldsUnits(own, only[0]) {
+		return path.Join(p.Folder, only[0]), nil
 	}
-	found := format.Find(fsys)
+	found := format.Find(own)
+	for i := range found {
+		found[i].Path = path.Join(p.Folder, found[i].Path)
+	}
 	open := slices.DeleteFunc(slices.Clone(found), func(f format.Found) bool { return f.Open == 0 && !f.Broken })
 	if len(open) == 1 {
 		return open[0].Path, nil
 	} else if len(open) > 1 {
-		return "", &SeveralPlansError{Plans: open}
+		return "", &SeveralPlansError{Plans: open, From: p.Repo.Prefix}
 	}
 	// A plan that intake wrote lives only on its run branch.
 	if run, err := p.Store.Find(""); err == nil {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"pawl/internal/config"
 	"pawl/internal/proc"
 	"pawl/internal/safe"
 	"pawl/internal/step"
@@ -68,7 +67,7 @@ func (s *Session) checkCommitted(o *opening, loaded *Loaded) error {
 	if loaded != nil {
 		files = loaded.Files
 	}
-	ofPlan := slices.DeleteFunc(slices.Clone(dirty), func(name string) bool { return name == config.FileName || !step.InPlan(files, name) })
+	ofPlan := slices.DeleteFunc(slices.Clone(dirty), func(name string) bool { return s.IsSettings(name) || !step.InPlan(files, name) })
 	switch {
 	case len(ofPlan) == 0:
 		return nil
@@ -81,7 +80,7 @@ func (s *Session) checkCommitted(o *opening, loaded *Loaded) error {
 // explainMissing names the cause when a plan is in the checkout and yet in no commit.
 func (s *Session) explainMissing(ctx context.Context, path string, loadErr error) error {
 	_, inCommit := fs.Stat(s.Repo.FS(ctx, s.at.rev.Tree), path)
-	if _, inCheckout := fs.Stat(s.Checkout(), path); inCommit != nil && inCheckout == nil && path != config.FileName {
+	if _, inCheckout := fs.Stat(s.Checkout(), path); inCommit != nil && inCheckout == nil && !s.IsSettings(path) {
 		return Refuse("%s is not in the current commit: it is empty, a link, or ignored by git (`git add -f %s` overrides that)", path, safe.Word(path))
 	}
 	return loadErr

@@ -22,6 +22,9 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 	if err := s.mayContinue(ctx, o, &state.Run); err != nil {
 		return err
 	}
+	if err := s.enterProjectOf(&state.Run); err != nil {
+		return err
+	}
 	if o.Resume {
 		o.Flags = keptFlags(o.Flags, state.Opened.Flags)
 	}

@@ -51,8 +51,14 @@ func Diagnose(ctx context.Context, dir, typed, tag string) (_ view.Diagnosis, er
 		defer d.project.Close()
 	}
 	findings = append(findings, d.commits(ctx)...)
-	cfg, problems := config.Load(d.root)
-	findings = append(findings, d.settings(problems))
+	var place config.Place
+	if d.project != nil {
+		d.project = d.project.OfPlan(typed)
+		place, d.root = d.project.Place, d.project.Repo.Root
+	}
+	cfg, problems := config.Load(place.SettingsDir(d.root))
+	cfg = cfg.At(place)
+	findings = append(findings, d.settings(place.File(), problems))
 	if cfg == nil {
 		return view.DiagnosisOf(findings...), nil
 	}
@@ -87,7 +93,7 @@ func (d *doctor) repository(ctx context.Context, dir string) view.Finding {
 	if _, _, err := project.Repo.Head(ctx); err != nil {
 		return ailing(subject, err, "commit your plan (`git add -A && git commit`)")
 	}
-	return view.Good(subject, d.root)
+	return view.Good(subject, project.Dir())
 }
 
 // commits proves identity and signing with one commit that no ref names.
@@ -133,12 +139,12 @@ func (d *doctor) tryCommit(ctx context.Context) (git.Config, error) {
 	return settings, cmp.Or(failure, err)
 }
 
-func (d *doctor) settings(problems plan.Problems) view.Finding {
-	good := config.FileName + " is valid"
-	if _, err := os.Stat(filepath.Join(d.root, config.FileName)); err != nil {
+func (d *doctor) settings(file string, problems plan.Problems) view.Finding {
+	good := file + " is valid"
+	if _, err := os.Stat(filepath.Join(d.root, file)); err != nil {
 		good = "there is no " + config.FileName + ", so the defaults hold"
 	}
-	return ofProblems("config", problems, good, "edit "+config.FileName+", or use `pawl config`")
+	return ofProblems("config", problems, good, "edit "+file+", or use `pawl config`")
 }
 
 func ofProblems(subject string, problems plan.Problems, good, fix string) view.Finding {

@@ -48,7 +48,7 @@ func (l *Loaded) supplyChecks(fsys fs.FS, cfg *config.Config) plan.Problems {
 			continue
 		}
 		if l.Detected == nil {
-			l.Detected = cfg.Checks.SuiteIn(fsys)
+			l.Detected = cfg.Suite(fsys)
 		}
 		if t.Checks = l.Detected; len(t.Checks) == 0 {
 			return plan.Problems{plan.Errorf(t.File, t.Line, "check",
@@ -121,6 +121,7 @@ func (p *Project) holderOf(path string) fs.FS {
 
 // Validate reads the settings and a plan from the working tree, and reports every problem in both.
 func (p *Project) Validate(typed, tag string) (Validation, error) {
+	p = p.OfPlan(typed)
 	cfg, problems := p.config()
 	if cfg == nil {
 		return Validation{Problems: slices.Concat(problems, p.planProblems(typed, tag, problems))}, nil
@@ -141,10 +142,10 @@ func (p *Project) Validate(typed, tag string) (Validation, error) {
 
 // planProblems gives the plan's own faults beside those of broken settings, to be heard of in the same pass.
 func (p *Project) planProblems(typed, tag string, ofSettings plan.Problems) plan.Problems {
-	readable := config.Readable(p.Repo.Root)
+	readable := config.Readable(p.SettingsDir(p.Repo.Root)).At(p.Place)
 	path, err := p.choosePlan(typed, readable)
 	inTasks := slices.ContainsFunc(ofSettings, func(problem plan.Problem) bool { return strings.HasPrefix(problem.Field, "tasks") })
-	if err != nil || path == format.InlinePath && (inTasks || len(readable.Tasks) == 0) {
+	if err != nil || format.IsInline(path) && (inTasks || len(readable.Tasks) == 0) {
 		return nil
 	}
 	_, problems := format.Load(p.Checkout(), path, format.Options{Tag: p.chooseTag(path, tag), Inline: readable.Tasks})

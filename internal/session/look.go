@@ -77,7 +77,7 @@ func (p *Project) fateNow(ctx context.Context, state *core.State) fate {
 	if start, err := p.startOf(ctx, &state.Run, at); err == nil && !start.IsZero() {
 		at = head{state.Run.From, start}
 	}
-	cfg, err := p.Config()
+	cfg, err := p.OfRun(&state.Run).Config()
 	if err != nil {
 		return ongoing
 	}

@@ -55,6 +55,9 @@ func (s *Session) survey(ctx context.Context, o *opening) (err error) {
 		o.dirty = inBackground(func() ([]string, error) { return s.Repo.Dirty(ctx) })
 	}
 	s.closers = append(s.closers, func() error { _, _ = o.dirty(); return nil })
+	if err := s.chooseProject(o); err != nil {
+		return err
+	}
 	if s.Settings, err = s.Config(); err != nil {
 		found, _ := s.Validate(o.Plan, o.Tag)
 		return found.Problems
@@ -68,6 +71,22 @@ func (s *Session) survey(ctx context.Context, o *opening) (err error) {
 		return err
 	}
 	return s.aim(ctx, o)
+}
+
+// chooseProject takes the project of the run or the plan that the request names.
+func (s *Session) chooseProject(o *opening) error {
+	switch {
+	case o.unit.name != "": // its series has chosen
+	case o.Resume:
+		run, err := s.Store.Find(o.Run)
+		if err != nil {
+			return err
+		}
+		s.Project, o.Run = s.OfRun(&run.Started), run.Started.Run
+	default:
+		s.Project = s.OfPlan(o.Plan)
+	}
+	return nil
 }
 
 // previousRun gives the run that the request could continue, or nil.

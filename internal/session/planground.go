@@ -64,9 +64,9 @@ func (pl *Planning) prepare(ctx context.Context, o *opening, opened *event.Intak
 	if err := cmp.Or(s.checkCommitted(o, loaded), err); err != nil {
 		return err
 	}
-	pl.ground = intake.Ground{Files: fsys, Plan: loaded.Plan, Checks: s.Settings.Checks.Task}
+	pl.ground = intake.Ground{Files: s.Files(fsys), Plan: loaded.Plan, Checks: s.Settings.Checks.Task}
 	if len(pl.ground.Checks) == 0 {
-		pl.ground.Checks = config.DetectChecks(fsys)
+		pl.ground.Checks = config.DetectChecks(s.Files(fsys))
 	}
 	if open := len(pl.planned()); opened.Widen && (open < 2 || open > maxWidened) {
 		return Refuse("--widen takes a plan with 2 to %d open tasks, and %s has %d", maxWidened, o.path, open)

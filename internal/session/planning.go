@@ -122,7 +122,8 @@ func (pl *Planning) open(ctx context.Context, request *PlanRequest) (err error) 
 // from here if it is made of units, and else the one that pawl.yaml names.
 func (s *Session) aimAtUnits(ctx context.Context) (string, error) {
 	preferred := s.Settings.Plan
-	if run, err := s.Store.Find(""); err == nil && run.Started.From == s.at.branch && s.hasBranch(run.Started.Branch) {
+	run, err := s.Store.Find("")
+	if err == nil && run.Started.Folder == s.Folder && run.Started.From == s.at.branch && s.hasBranch(run.Started.Branch) {
 		tip, _, err := s.Repo.Resolve(ctx, string(run.Started.Branch.Ref()))
 		if err != nil {
 			return "", err
@@ -133,7 +134,7 @@ func (s *Session) aimAtUnits(ctx context.Context) (string, error) {
 	if preferred != "" {
 		preferred = path.Clean(preferred)
 	}
-	return format.UnitsFolder(s.Checkout(), preferred), nil
+	return format.UnitsFolder(s.Checkout(), s.Folder, preferred), nil
 }
 
 // findRun takes the right to plan, and finds the run in progress or places a new one.

@@ -176,7 +176,7 @@ func (s *Session) announce(o *opening, loaded *Loaded) {
 func (s *Session) announceBounds(o *opening, policy *event.Policy, p *plan.Plan) {
 	dirty, _ := o.dirty()
 	dirty = workspace.WithoutDependencies(s.Repo.Root, dirty)
-	dirty = slices.DeleteFunc(dirty, func(name string) bool { return name == config.FileName })
+	dirty = slices.DeleteFunc(dirty, s.IsSettings)
 	if len(dirty) > 0 {
 		s.notice("Agents will not see your uncommitted changes: " + view.List(dirty, 3))
 	}

@@ -25,6 +25,7 @@ type Preview struct {
 
 // Preview reads the plan and lays the ongoing run, if there is one, over it.
 func (p *Project) Preview(ctx context.Context, request Request) (*Preview, error) {
+	p = p.OfPlan(request.Plan)
 	found, err := p.Validate(request.Plan, request.Tag)
 	if err != nil {
 		return nil, err

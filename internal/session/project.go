@@ -11,7 +11,6 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"pawl/internal/config"
 	"pawl/internal/git"
@@ -28,8 +27,9 @@ func (r *Refusal) Error() string { return r.Message }
 // Refuse gives a *Refusal.
 func Refuse(format string, args ...any) error { return &Refusal{Message: fmt.Sprintf(format, args...)} }
 
-// Project is the repository that pawl was started in.
+// Project is the repository that pawl was started in, or one folder of it.
 type Project struct {
+	config.Place
 	Repo  *git.Repo
 	Store ledger.Store
 	// Fleet is nil in a build that cannot send steps to other machines.
@@ -40,7 +40,7 @@ type Project struct {
 	checkSlots func() *step.CheckSlots
 }
 
-// OpenProject finds the repository that holds dir.
+// OpenProject finds the project that holds dir.
 func OpenProject(ctx context.Context, dir string) (*Project, error) {
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
@@ -51,12 +51,7 @@ func OpenProject(ctx context.Context, dir string) (*Project, error) {
 		return nil, Refuse("%s is not in a checkout; run pawl from a folder of your project", dir)
 	}
 	p := &Project{Repo: repo, Store: ledger.In(repo.Dir)}
-	p.config = sync.OnceValues(func() (*config.Config, plan.Problems) { return config.Load(repo.Root) })
-	p.checkSlots = sync.OnceValue(func() *step.CheckSlots {
-		cfg, _ := p.config()
-		return step.NewCheckSlots(cfg.Checks.Jobs)
-	})
-	return p, nil
+	return p.in(p.findFolder(repo.Prefix, "")), nil
 }
 
 // Close ends the project's git processes.
@@ -71,7 +66,7 @@ func (p *Project) Config() (*config.Config, error) {
 	return cfg, nil
 }
 
-// Checkout is the user's files, committed or not.
+// Checkout is the user's files from the repository's root, committed or not.
 func (p *Project) Checkout() fs.FS { return os.DirFS(p.Repo.Root) }
 
 // FromRoot turns a path that the user typed into one from the repository's root.

@@ -74,7 +74,9 @@ func (p *Project) aimSeries(ctx context.Context, request Request, from gitid.Bra
 	last, err := p.latestRun(func(r *event.RunStarted) bool {
 		return r.HeadsSeries() && r.Plan == path && r.From == from && (request.Branch == "" || r.Branch == branch)
 	})
-	started = event.RunStarted{Format: event.FormatVersion, Plan: path, Branch: branch, From: from, Base: base}
+	started = event.RunStarted{
+		Format: event.FormatVersion, Plan: path, Folder: p.Folder, Branch: branch, From: from, Base: base,
+	}
 	if last == nil {
 		return started, err
 	}

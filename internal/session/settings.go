@@ -55,7 +55,7 @@ func PolicyOf(cfg *config.Config, loaded *Loaded, fsys fs.FS, flags event.Flags)
 	policy := event.Policy{
 		Jobs: cfg.Jobs, CheckJobs: cfg.Checks.Jobs, Pipeline: cfg.Pipeline, Rounds: cfg.Review.Rounds,
 		Builder: cfg.Roles.Builder, Reviewer: cfg.Roles.Reviewer, Agents: map[plan.AgentName]event.AgentPolicy{},
-		TaskChecks: cfg.Checks.Task, FinalChecks: cfg.Checks.Final, Suite: cfg.Checks.SuiteIn(fsys),
+		TaskChecks: cfg.Checks.Task, FinalChecks: cfg.Checks.Final, Suite: cfg.Suite(fsys),
 		RunBudgetUSD: cfg.Budget.RunUSD, TaskBudgetUSD: cfg.Budget.TaskUSD, RecordFailures: format.RecordsFailures(loaded.Format),
 		Quota: cfg.Budget.Quota,
 	}
@@ -80,7 +80,7 @@ func PolicyOf(cfg *config.Config, loaded *Loaded, fsys fs.FS, flags event.Flags)
 
 // specPath gives the spec that pawl keeps current, or "" if the project has none.
 func specPath(fsys fs.FS, cfg *config.Config) (string, plan.Problems) {
-	name := path.Clean(cmp.Or(cfg.Spec, defaultSpec))
+	name := path.Clean(cmp.Or(cfg.Spec, path.Join(cfg.Folder, defaultSpec)))
 	content, err := fs.ReadFile(fsys, name)
 	switch {
 	case cfg.Spec != "" && err != nil:
@@ -95,7 +95,7 @@ func specPath(fsys fs.FS, cfg *config.Config) (string, plan.Problems) {
 func (p *Project) promptOverrides(cfg *config.Config) (prompt.Overrides, plan.Problems) {
 	overrides := prompt.Overrides{}
 	for _, name := range prompt.Names {
-		text, err := config.ReadFile(filepath.Join(config.Resolve(p.Repo.Root, cfg.Prompts), string(name)))
+		text, err := config.ReadFile(filepath.Join(config.Resolve(cfg.SettingsDir(p.Repo.Root), cfg.Prompts), string(name)))
 		if err != nil {
 			return nil, plan.Problems{plan.Errorf(path.Join(cfg.Prompts, string(name)), 0, "", "%v", err)}
 		} else if len(text) > 0 {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"path"
 	"time"
 
 	"pawl/internal/agent"
@@ -139,6 +140,9 @@ func (p *Performer) call(ctx context.Context, ws *workspace.Workspace, request R
 	var said lastWords
 	call.Stream, call.Report = stream, p.reporter(step, proc.Capped(transcript, maxTranscriptBytes), &said)
 	outcome, err := p.instructed(ctx, callee, call, request.Base)
+	for i, artifact := range outcome.Artifacts {
+		outcome.Artifacts[i].Path = path.Join(call.Folder, artifact.Path)
+	}
 	if call.Role == event.Builder {
 		outcome.Reply.Said = said.String()
 	}

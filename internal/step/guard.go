@@ -23,10 +23,11 @@ type guard struct {
 	plan      string
 	planFiles []string
 	globs     []string
+	place     config.Place
 }
 
 func (p *Performer) guardFor(job *Job) guard {
-	return guard{plan: job.Plan.Path, planFiles: job.Plan.Files, globs: p.Config.Protect}
+	return guard{plan: job.Plan.Path, planFiles: job.Plan.Files, globs: p.Config.Protect, place: p.Config.Place}
 }
 
 func (j *Job) isQueue() bool { return j.Plan.Format == format.Queue }
@@ -39,7 +40,7 @@ func InPlan(planFiles []string, name string) bool {
 }
 
 func (g guard) protects(name string) bool {
-	return name == config.FileName || InPlan(g.planFiles, name) || slices.ContainsFunc(g.globs, func(glob string) bool {
+	return g.place.IsSettings(name) || InPlan(g.planFiles, name) || slices.ContainsFunc(g.globs, func(glob string) bool {
 		glob = path.Clean(glob)
 		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
 	})
@@ -53,8 +54,8 @@ func (g guard) summary() []string {
 			return slices.ContainsFunc(g.planFiles, func(other string) bool { return other != name && InPlan([]string{other}, name) })
 		})
 	}
-	if !slices.Contains(files, config.FileName) {
-		files = append(slices.Clip(files), config.FileName)
+	if !slices.Contains(files, g.place.File()) {
+		files = append(slices.Clip(files), g.place.File())
 	}
 	return slices.Concat(files, g.globs)
 }

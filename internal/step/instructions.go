@@ -34,7 +34,7 @@ func (p *Performer) instructed(
 	if err != nil {
 		return agent.Outcome{}, err
 	}
-	root, err := os.OpenRoot(call.Dir)
+	root, err := os.OpenRoot(call.Root())
 	if err != nil {
 		return agent.Outcome{}, err
 	}
@@ -81,6 +81,7 @@ func (p *Performer) filesFor(
 	if files.current, err = p.listFiles(ctx, call.Tree); err != nil {
 		return nil, err
 	}
+	project.Settings = p.inProjectFolders(project.Settings)
 	folders := files.current.folders()
 	all := globs(slices.Concat(project.Instructions, project.Settings))
 	if files.borrowed, err = p.ignoredInCheckout(ctx, folders, all); err != nil {
@@ -92,7 +93,7 @@ func (p *Performer) filesFor(
 	if call.Role == event.Builder {
 		pinned = project.Settings
 	}
-	names := filesOnDisk(call.Dir, folders, pinned)
+	names := filesOnDisk(call.Root(), folders, pinned)
 	for name := range files.base {
 		if pinned.match(name) {
 			names = append(names, name)

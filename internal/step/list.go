@@ -136,7 +136,7 @@ func (p *Performer) runCommand(ctx context.Context, ws *workspace.Workspace, at 
 // isProjectCheck reports whether a command is shared by the whole project, which may have no tests yet.
 func (p *Performer) isProjectCheck(ctx context.Context, at gitid.Rev, command string) bool {
 	checks := p.Config.Checks
-	detected := config.DetectChecks(p.Repo.FS(ctx, at.Tree))
+	detected := config.DetectChecks(p.Config.Files(p.Repo.FS(ctx, at.Tree)))
 	return slices.Contains(slices.Concat(checks.Task, checks.Final, []string{checks.Suite}, detected), command)
 }
 

@@ -80,7 +80,7 @@ func (p *Performer) comesFromMachine(ctx context.Context, d due, program string)
 	if !strings.Contains(program, "/") || filepath.IsAbs(program) {
 		return true
 	}
-	name := path.Clean(program)
+	name := path.Join(p.Config.Folder, program)
 	_, inCheckout := os.Stat(filepath.Join(p.Repo.Root, name))
 	_, inBase := fs.Stat(p.Repo.FS(ctx, d.change.Base.Tree), name)
 	return inCheckout == nil && inBase != nil

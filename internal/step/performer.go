@@ -72,7 +72,7 @@ func New(opts Options) (*Performer, error) {
 		shared = proc.SharedSandbox(protected, opts.ownWritable(protected))
 	}
 	pool, err := workspace.NewPool(repo, workspace.Options{
-		Root: cfg.Workspaces, Setup: cfg.Setup, Copy: cfg.Copy, SetupTimeout: cfg.Timeouts.Check,
+		Root: cfg.Workspaces, Folder: cfg.Folder, Setup: cfg.Setup, Copy: cfg.Copy, SetupTimeout: cfg.Timeouts.Check,
 		Supervisor: opts.Supervisor, Env: env, Redactor: secrets.Redactor, Notify: opts.Notify,
 		Confine: cfg.Sandbox.Enabled, Writable: shared.Writable, ReadOnly: shared.ReadOnly,
 	})
@@ -84,7 +84,7 @@ func New(opts Options) (*Performer, error) {
 
 // ownWritable gives sandbox.writable. The sandbox can grant only what exists, so a missing path is made a folder.
 func (o Options) ownWritable(protected []string) []string {
-	paths := o.Config.Sandbox.WritablePaths(o.Repo.Root)
+	paths := o.Config.Sandbox.WritablePaths(o.Config.SettingsDir(o.Repo.Root))
 	for _, path := range paths {
 		var news string
 		if proc.Exposes(path, protected) {
@@ -157,13 +157,18 @@ func (p *Performer) Place(name plan.AgentName, ws *workspace.Workspace, readOnly
 			return nil, agent.Call{}, err
 		}
 	}
+	dir, err := ws.ProjectDir()
+	if err != nil {
+		return nil, agent.Call{}, err
+	}
 	host := ws.Host
 	// An ndjson agent hands in its review as a file. Like any edit of a reviewer's, it is never committed.
 	if readOnly && h.kind != agent.NDJSON {
 		host = ws.ReadOnlyHost
 	}
 	return h.Agent, agent.Call{
-		Host: host(env, slices.Concat(needs.StateDirs, needs.StateFiles)...), Dir: ws.Dir, Temp: ws.Temp,
+		Host: host(env, slices.Concat(needs.StateDirs, needs.StateFiles)...),
+		Dir:  dir, Folder: p.Config.Folder, Temp: ws.Temp,
 		Confined: p.Config.Sandbox.Enabled, Idle: p.Config.Timeouts.Idle, CheckTimeout: p.Config.Timeouts.Check,
 	}, nil
 }

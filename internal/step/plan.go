@@ -31,12 +31,16 @@ func (p *Performer) plan(ctx context.Context, job *Job, result *event.Result) er
 	if err != nil {
 		return err
 	}
-	found, err := rank.Documents(ws.Dir, strings.Split(tracked, "\x00"), question.Instruction)
+	dir, err := ws.ProjectDir()
+	if err != nil {
+		return err
+	}
+	found, err := rank.Documents(dir, p.withinProject(strings.Split(tracked, "\x00")), question.Instruction)
 	if err != nil {
 		return err
 	}
 	found.GeneratedAt = time.Now().UTC()
-	data := prompt.Data{Planning: question.Planning, Call: *job.Call}
+	data := prompt.Data{Planning: question.Planning, Call: *job.Call, Folder: p.Config.Folder}
 	for _, candidate := range found.Candidates {
 		data.Documents = append(data.Documents, prompt.Document{Path: candidate.Path, Headings: candidate.Headings})
 	}

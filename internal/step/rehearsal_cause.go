@@ -120,7 +120,8 @@ func (p *Performer) causeOf(lacking []difference) cause {
 	var lacks, fixes []string
 	if names := namesOf(lacking, ignoredPath); len(names) > 0 {
 		lacks = append(lacks, strings.Join(names, ", ")+", which git ignores")
-		fixes = append(fixes, extendSetting("copy", p.Config.Copy, patternsOf(names)))
+		home := p.Config.SettingsFolder
+		fixes = append(fixes, extendSetting("copy", allFrom(home, p.Config.Copy), allFrom(home, patternsOf(names))))
 		found.certainty = plain
 	}
 	if names := namesOf(lacking, secretVariable); len(names) > 0 {

@@ -72,7 +72,7 @@ func (p *Performer) conditions(at gitid.Rev) (string, error) {
 	slices.Sort(env)
 	cfg, sum := p.Config, sha256.New()
 	_, _ = fmt.Fprintln(sum, version.String(), at.Tree, given, strings.Join(env, "\x00"))
-	_, _ = fmt.Fprintln(sum, cfg.Setup, cfg.Copy, cfg.Env, cfg.Sandbox, cfg.Timeouts.Check, cfg.Workspaces)
+	_, _ = fmt.Fprintln(sum, cfg.Place, cfg.Setup, cfg.Copy, cfg.Env, cfg.Sandbox, cfg.Timeouts.Check, cfg.Workspaces)
 	// A folder's time changes when a program is installed in it, or removed.
 	program, _ := os.Executable()
 	for _, name := range append(filepath.SplitList(os.Getenv("PATH")), program) {

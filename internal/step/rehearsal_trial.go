@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"pawl/internal/config"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/workspace"
@@ -90,7 +89,7 @@ func (p *Performer) fileDifferences(ctx context.Context, at gitid.Rev) ([]differ
 	for i, name := range slices.Concat(ignored, dirty) {
 		full := filepath.Join(p.Repo.Root, name)
 		info, err := os.Stat(full)
-		if err != nil || name == config.FileName || !fits(full, &room) {
+		if err != nil || p.Config.IsSettings(name) || !fits(full, &room) {
 			continue
 		}
 		committed, err := p.Repo.Lookup(ctx, at.Tree, name)

@@ -33,10 +33,14 @@ func (p *Performer) requestIn(ctx context.Context, job *Job, ws *workspace.Works
 }
 
 func (p *Performer) word(ctx context.Context, job *Job, rest *attachments) (Request, error) {
-	brief, timeouts := job.Brief, p.Config.Timeouts
+	brief, timeouts, folder := job.Brief, p.Config.Timeouts, p.Config.Folder
+	// An agent is given paths from the folder that it starts in.
+	shown := *brief
+	shown.Docs = allFrom(folder, brief.Docs)
 	request := Request{Step: &job.Step, Restarts: brief.Restarts, BudgetUSD: brief.BudgetUSD, Base: brief.Guard}
 	data := prompt.Data{
-		Brief: brief, Call: *job.Call, Spec: job.Spec, Protected: p.guardFor(job).summary(), Queue: job.isQueue(),
+		Brief: &shown, Call: *job.Call, Folder: folder, Spec: from(folder, job.Spec),
+		Protected: allFrom(folder, p.guardFor(job).summary()), Queue: job.isQueue(),
 	}
 	var name prompt.Name
 	var err error
@@ -57,7 +61,7 @@ func (p *Performer) word(ctx context.Context, job *Job, rest *attachments) (Requ
 	}
 	request.Inputs = agent.Inputs{
 		Title: brief.Title, Goal: strings.TrimSpace(brief.Title + "\n\n" + brief.Body),
-		Checks: brief.Own, Files: brief.Files, Findings: brief.Findings, Diff: data.Diff, SpecPath: job.Spec,
+		Checks: brief.Own, Files: brief.Files, Findings: brief.Findings, Diff: data.Diff, SpecPath: data.Spec,
 	}
 	if name == prompt.Build {
 		evidence, err := p.Prompts.Render(prompt.Evidence, data)

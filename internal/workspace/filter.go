@@ -110,7 +110,7 @@ func (v view) confineFilters(ctx context.Context, call *git.Call) error {
 		return nil
 	}
 	env := []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + w.agentView().index}
-	place, err := host{workspace: w, env: env, writable: []string{w.Dir}}.place()
+	place, err := host{workspace: w, env: env, writable: []string{w.Dir}, atRoot: true}.place()
 	if err != nil {
 		return err
 	}

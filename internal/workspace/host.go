@@ -12,7 +12,7 @@ import (
 // Mark is the variable that every command in a workspace of the repository at gitDir is given.
 func Mark(gitDir string) string { return "PAWL_WORKSPACE_OF=" + gitDir }
 
-// Host runs commands in Dir. Confined, they can write only there, to Temp, to
+// Host runs commands in ProjectDir. Confined, they can write only to Dir, to Temp, to
 // the pool's shared paths and to writable. In a workspace for checks, they cannot
 // read the source files of the user's checkout.
 func (w *Workspace) Host(env []string, writable ...string) proc.Host {
@@ -30,13 +30,19 @@ func (w *Workspace) hostWriting(own string, env, writable []string) proc.Host {
 
 // hookHost is Host for the user's hooks. They prove nothing, and may name a script of the checkout by its path.
 func (w *Workspace) hookHost() proc.Host {
-	return host{workspace: w, writable: []string{w.Dir}}
+	return host{workspace: w, writable: []string{w.Dir}, atRoot: true}
+}
+
+// rootHost is Host for commands that start at the repository's root, wherever the project lies.
+func (w *Workspace) rootHost() proc.Host {
+	return host{workspace: w, writable: []string{w.Dir}, hideSource: w.ForChecks(), atRoot: true}
 }
 
 type host struct {
 	workspace     *Workspace
 	env, writable []string
 	hideSource    bool
+	atRoot        bool
 }
 
 // Start implements proc.Host.
@@ -60,7 +66,10 @@ func (h host) place() (proc.Place, error) {
 	if pool.opts.Confine {
 		place.Sandbox = h.sandbox(user)
 	}
-	return place, nil
+	if !h.atRoot {
+		place.Dir, err = w.ProjectDir()
+	}
+	return place, err
 }
 
 func (h host) sandbox(user *userFiles) *proc.Sandbox {

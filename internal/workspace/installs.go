@@ -42,6 +42,8 @@ type install struct {
 // project is a folder that has a manifest.
 type project struct {
 	folder string
+	// main is the folder of the project that the run is for.
+	main string
 	// tree is the commit's files and checkout the user's, both from the repository's root.
 	tree, checkout fs.FS
 	// venv is the place of the user's Python environment that serves the folder, or "".
@@ -65,14 +67,14 @@ func DetectSetup(fsys fs.FS) string {
 }
 
 // detectInstalls gives what `setup: auto` runs for a tree with these manifests, and what it copies first.
-func detectInstalls(tree, checkout fs.FS, manifests []string, tools toolchains) (installs []install, copies []string) {
+func detectInstalls(p project, manifests []string, tools toolchains) (installs []install, copies []string) {
 	var folders []string
 	for _, name := range manifests {
 		folders = append(folders, path.Dir(name))
 	}
 	slices.Sort(folders)
 	for _, folder := range slices.Compact(folders) {
-		p := project{folder: folder, tree: tree, checkout: checkout, venv: tools.venvFor(folder)}
+		p.folder, p.venv = folder, tools.venvFor(folder)
 		installs = slices.Concat(installs, p.nodeInstalls(), p.pythonInstalls(), p.rubyInstalls(), p.phpInstalls())
 		copies = append(copies, p.copies()...)
 	}
@@ -106,7 +108,8 @@ func (p project) changed(name string) bool {
 // install gives command as run in the folder. If it is not known to be needed, it is optional, and
 // left out altogether in a side folder.
 func (p project) install(command string, needed bool) []install {
-	if !needed && hasPart(p.folder, sideFolders) {
+	aside := !isWithin(p.main, p.folder) && hasPart(strings.TrimPrefix(p.folder, p.main+"/"), sideFolders)
+	if !needed && aside {
 		return nil
 	}
 	return []install{{command: p.inFolder(command), optional: !needed}}
@@ -174,7 +177,7 @@ func (p project) nodeInstalls() []install {
 		return []install{{command: p.inFolder(command), fallback: p.inFolder("npm install --no-save --no-audit --no-fund")}}
 	}
 	if command != "" {
-		return p.install(command, installed || p.folder == ".")
+		return p.install(command, installed || p.servesMain())
 	}
 	if !p.has("package.json") || p.hasNodeLock() || installed && !p.changed("package.json") {
 		return nil
@@ -207,7 +210,7 @@ func (p project) lockedPythonInstall() string {
 func (p project) pythonInstalls() []install {
 	switch command := p.lockedPythonInstall(); {
 	case command != "" && (p.venv == "" || proc.Installed("uv")):
-		return p.install(command, p.venv != "" || p.folder == ".")
+		return p.install(command, p.venv != "" || p.folder == p.main)
 	case p.venv != "":
 		return p.pipInstalls()
 	case p.has("poetry.lock"):

@@ -25,6 +25,8 @@ import (
 type Options struct {
 	// Root holds a sub-folder for each repository. "" is DefaultRoot.
 	Root string
+	// Folder is the project's, from the repository's root, which is "".
+	Folder string
 	// Setup is "auto", a shell command, or "" for none.
 	Setup string
 	// Copy lists paths or globs of the user's checkout to bring in.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"regexp"
 	"slices"
 
@@ -70,14 +71,16 @@ func (p *Pool) writeRecipe(tree fs.FS, manifests map[string]gitid.Blob) (recipe,
 	switch p.opts.Setup {
 	case "":
 	case "auto":
-		r.installs, r.copies = detectInstalls(tree, os.DirFS(p.repo.Root), slices.Collect(maps.Keys(manifests)), tools)
+		folder := path.Clean(p.opts.Folder)
+		needed := manifestsFor(tree, folder, slices.Collect(maps.Keys(manifests)))
+		r.installs, r.copies = detectInstalls(project{main: folder, tree: tree, checkout: os.DirFS(p.repo.Root)}, needed, tools)
 	default:
 		r.command, r.installs = p.opts.Setup, []install{{command: p.opts.Setup}}
 	}
 	// A plain copy of a virtual environment would go on naming the checkout.
 	r.copies = slices.DeleteFunc(slices.Concat(r.copies, tools.generated, sources.paths), tools.inVenv)
 	if len(r.installs) > 0 || len(r.copies) > 0 || tools.version != "" {
-		r.stamp = digest(r.installs, r.copies, sources.versions, tools.version, manifests)
+		r.stamp = digest(p.opts.Folder, r.installs, r.copies, sources.versions, tools.version, manifests)
 	}
 	return r, nil
 }
@@ -147,8 +150,12 @@ func (w *Workspace) install(ctx context.Context, step install) error {
 	if p.opts.Setup == "auto" && !step.optional {
 		p.notify(announcement)
 	}
+	host := w.Host(nil)
+	if p.opts.Setup == "auto" {
+		host = w.rootHost() // a detected command enters its own folder
+	}
 	command := proc.Command{Args: proc.Shell(step.command), Timeout: p.opts.SetupTimeout}
-	output, ok, err := w.run(ctx, w.Host(nil), command)
+	output, ok, err := w.run(ctx, host, command)
 	switch {
 	case err != nil:
 		return err

@@ -63,7 +63,7 @@ func (p *Pool) findToolchains() (toolchains, error) {
 		}
 	}
 	if found.python {
-		found.chooseActive(p.repo.Root, p.opts.Env)
+		found.chooseActive(p.repo.Root, path.Clean(p.opts.Folder), p.opts.Env)
 		found.generated, err = p.findGenerated()
 	}
 	found.version = found.describe()
@@ -92,16 +92,19 @@ func (p *Pool) listCheckout(flags ...string) ([]string, error) {
 	return strings.FieldsFunc(listed, func(r rune) bool { return r == 0 }), err
 }
 
-// chooseActive takes the environment that the user has activated, or else the one at the checkout's root.
-func (t *toolchains) chooseActive(checkout string, env []string) {
+// chooseActive takes the environment that the user has activated, or else the project's, or the root's.
+func (t *toolchains) chooseActive(checkout, project string, env []string) {
 	dir := python.ActiveVenv(valueOf(env, "PATH"), valueOf(env, "VIRTUAL_ENV"))
 	if dir == "" {
-		atRoot := slices.IndexFunc(t.venvs, func(v python.Venv) bool { return !strings.Contains(v.Place, "/") })
+		nearest := slices.IndexFunc(t.venvs, func(v python.Venv) bool { return path.Dir(v.Place) == project })
+		if nearest < 0 {
+			nearest = slices.IndexFunc(t.venvs, func(v python.Venv) bool { return path.Dir(v.Place) == "." })
+		}
 		conda := valueOf(env, "CONDA_DEFAULT_ENV")
-		if atRoot >= 0 && (conda == "" || conda == "base") {
+		if nearest >= 0 && (conda == "" || conda == "base") {
 			// What worked without the environment must go on working.
-			t.venvs[atRoot].SystemPackages = true
-			t.active = t.venvs[atRoot]
+			t.venvs[nearest].SystemPackages = true
+			t.active = t.venvs[nearest]
 		}
 		return
 	}

@@ -93,16 +93,19 @@ func (c *conversation) open(ctx context.Context, canLoad bool) (opened session, 
 // prompt begins with a slash and runs as a command.
 func (c *conversation) preface() string {
 	const heading = "The request:\n\n"
-	name := c.call.Instructions("AGENTS.md", "CLAUDE.md")
-	if name == "" || c.readsInstructions {
+	if c.readsInstructions {
 		return heading
 	}
-	text, err := readStart(c.call.Dir, name)
-	if err != nil {
-		c.call.Tell(agent.Noted, fmt.Sprintf("cannot read %s: %v", name, err))
-		return heading
+	var preface string
+	for _, name := range c.call.Instructions("AGENTS.md", "CLAUDE.md") {
+		text, err := readStart(c.call.Root(), name)
+		if err != nil {
+			c.call.Tell(agent.Noted, fmt.Sprintf("cannot read %s: %v", name, err))
+			continue
+		}
+		preface += fmt.Sprintf("The repository's %s:\n\n%s\n\n", name, text)
 	}
-	return fmt.Sprintf("The repository's %s:\n\n%s\n\n%s", name, text, heading)
+	return preface + heading
 }
 
 func readStart(dir, name string) ([]byte, error) {

@@ -115,7 +115,7 @@ func HasProjectLogin(spec agent.Spec) bool {
 			paths = append(paths, "env."+name)
 		}
 	}
-	for _, source := range projectSettings(spec.Checkout) {
+	for _, source := range projectSettings(filepath.Join(spec.Checkout, spec.Folder)) {
 		if slices.ContainsFunc(paths, func(path string) bool { return source.Get(path).String() != "" }) {
 			return true
 		}

@@ -26,7 +26,7 @@ const defaultBashLimitMS = 600_000
 // repository's settings. It carries over what the CLI ties to the checkout's
 // path, and holds what a call depends on.
 func (s settings) overrides(call agent.Call) ([]byte, error) {
-	p := places{home: s.spec.Getenv("HOME"), checkout: s.spec.Checkout, workspace: call.Dir}
+	p := places{home: s.spec.Getenv("HOME"), checkout: s.spec.Checkout, workspace: call.Root(), folder: call.Folder}
 	own := []rule{ruleAt("Edit", configDir(s.spec), "**"), ruleAt("Edit", globalFile(s.spec), "")}
 	doc := document{json: []byte(cmp.Or(s.flag.Raw, "{}"))}
 	for list, rules := range map[string][]rule{

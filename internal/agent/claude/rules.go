@@ -41,8 +41,8 @@ func (r rule) rootedAt(root string) rule {
 	return ruleAt(tool, root, pattern)
 }
 
-// places are the folders between which rules are carried.
-type places struct{ home, checkout, workspace string }
+// places are the folders between which rules are carried. folder is the project's, in both.
+type places struct{ home, checkout, workspace, folder string }
 
 // twin gives the rule for the same files on the other side: in the workspace for
 // a rule about the checkout, and in the checkout for one about the working folder.
@@ -61,7 +61,7 @@ func (p places) twin(r rule) (rule, bool) {
 	if !strings.HasPrefix(pattern, "../") {
 		pattern = "**/" + pattern // a bare name matches at any depth
 	}
-	return ruleAt(tool, p.checkout, pattern), true
+	return ruleAt(tool, filepath.Join(p.checkout, p.folder), pattern), true
 }
 
 func rulesOf(list string, sources ...gjson.Result) []rule {

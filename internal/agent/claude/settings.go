@@ -31,7 +31,7 @@ func readSettings(spec agent.Spec) settings {
 		spec:    spec,
 		global:  readJSON(globalFile(spec)),
 		user:    readJSON(filepath.Join(configDir(spec), "settings.json")),
-		project: projectSettings(spec.Checkout),
+		project: projectSettings(filepath.Join(spec.Checkout, spec.Folder)),
 		flag:    flag,
 		managed: readJSON(managedFile()),
 	}
@@ -88,7 +88,7 @@ func splitSettingsFlag(spec agent.Spec) (rest []string, value gjson.Result) {
 		case filepath.IsAbs(text):
 			value = readJSON(text)
 		default:
-			value = readJSON(filepath.Join(spec.Checkout, text))
+			value = readJSON(filepath.Join(spec.Checkout, spec.Folder, text))
 		}
 		if value.IsObject() {
 			return slices.Concat(spec.Args[:i], spec.Args[end:]), value

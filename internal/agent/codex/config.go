@@ -77,7 +77,7 @@ func (c config) flags(spec agent.Spec, call agent.Call) []string {
 	}
 	flags := []string{"-c", "project_doc_fallback_filenames=[" + strings.Join(names, ",") + "]"}
 	if level := c.Projects[spec.Checkout].TrustLevel; level != "" {
-		flags = append(flags, "-c", fmt.Sprintf("projects={%q={trust_level=%q}}", call.Dir, level))
+		flags = append(flags, "-c", fmt.Sprintf("projects={%q={trust_level=%q}}", call.Root(), level))
 	}
 	return flags
 }

@@ -39,14 +39,21 @@ budget:
   run_usd: 0
 `
 
-// Project is the repository that a pawl.yaml is written for.
+// Project is the folder that a pawl.yaml is written for.
 type Project struct {
 	Root string
+	// Files, if set, are looked at in place of those in Root.
+	Files fs.FS
 	// Setup is the set-up command that its lock files call for, if any.
 	Setup string
 }
 
-func (p Project) files() fs.FS { return os.DirFS(p.Root) }
+func (p Project) files() fs.FS {
+	if p.Files != nil {
+		return p.Files
+	}
+	return os.DirFS(p.Root)
+}
 
 // Import says what became of another orchestrator's settings.
 type Import struct {
