@@ -15,6 +15,8 @@ import (
 
 // inheritance is what a workspace takes over from the user's repository.
 type inheritance struct {
+	// transport is what transportEnv gave.
+	transport    []string
 	config       string
 	globalIgnore string
 	localIgnore  string
@@ -43,6 +45,9 @@ func inherit(ctx context.Context, repo *git.Repo) (*inheritance, error) {
 	in := &inheritance{config: configText(settings), hooksDir: filepath.Join(repo.Dir, "hooks"), sparse: sparse}
 	if hooks := config["core.hookspath"]; hooks != "" {
 		in.hooksDir = configuredPath(repo, hooks)
+	}
+	if in.transport, err = transportEnv(ctx, repo); err != nil {
+		return nil, err
 	}
 	// As git does, pass over a global ignore file that cannot be read.
 	in.globalIgnore, _ = readOptional(globalIgnoreFile(repo, config))

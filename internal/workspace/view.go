@@ -40,6 +40,7 @@ func (v view) feed(ctx context.Context, stdin string, args ...string) (git.Outpu
 		Env:    []string{"GIT_DIR=" + v.gitDir, "GIT_WORK_TREE=" + v.dir, "GIT_INDEX_FILE=" + v.index},
 		Config: append(v.settings(), "core.sparseCheckout="+strconv.FormatBool(sparse)),
 	}
+	call.Env = append(call.Env, in.transport...)
 	if err := v.confineFilters(ctx, &call); err != nil {
 		return git.Output{}, err
 	}
