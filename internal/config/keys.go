@@ -16,7 +16,7 @@ func (c *Config) keys() section {
 		{"jobs", count(&c.Jobs, mostJobs), "How many agents run at once."},
 		{"pipeline", flag(&c.Pipeline), "Start a task while its dependencies are still in review."},
 		{"setup", text(&c.Setup, optional(shellCommand)), `Prepares a workspace: a command, auto to go by the lock files, or "" for nothing.`},
-		{"copy", texts(&c.Copy, c.inRepository, glob), "Ignored files or globs to copy into each workspace, such as .env."},
+		{"copy", texts(&c.Copy, c.inRepository, c.glob), "Ignored files or globs to copy into each workspace, such as .env."},
 		{"checks", section{
 			{"task", words(&c.Checks.Task, shellCommand), "Commands that every task must pass."},
 			{"final", words(&c.Checks.Final, shellCommand), "Commands that must pass once everything has landed."},
@@ -26,7 +26,7 @@ func (c *Config) keys() section {
 		{"commit", section{
 			{"subject", text(&c.Commit.Subject, filled, subject), "The subject when the builder gives none. It may hold {group}, {title} and {id}."},
 		}, "The commit that each task lands as."},
-		{"protect", texts(&c.Protect, glob), "Globs of the files that builders cannot change."},
+		{"protect", texts(&c.Protect, c.glob), "Globs of the files that builders cannot change."},
 		{"spec", text(&c.Spec, optional(localPath)), "The document that the spec maintainer keeps up to date."},
 		{"workspaces", text(&c.Workspaces), "Where workspaces are kept, outside the repository."},
 		{"agents", table[plan.AgentName, Agent]{&c.Agents, agentName, (*Agent).keys}, "Agents by name. claude, codex, gemini and opencode are predefined."},

@@ -58,14 +58,14 @@ func localPath(text string) (string, error) {
 	return path.Clean(text), nil
 }
 
-func glob(text string) (string, error) {
+func (c *Config) glob(text string) (string, error) {
 	if !doublestar.ValidatePattern(text) {
 		return "", fmt.Errorf("%.60q is not a valid glob; close each [ and {, or put \\ before it", text)
 	}
 	if strings.HasSuffix(text, "/") {
 		text += "**"
 	}
-	return localPath(text)
+	return c.inRepository(text)
 }
 
 func subject(text string) (string, error) {
