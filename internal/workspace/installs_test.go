@@ -49,7 +49,7 @@ func TestWhatIsInstalledWhere(t *testing.T) {
 	} {
 		tree, manifests := treeOf(c.tree)
 		checkout, _ := treeOf(c.checkout)
-		installs, _ := detectInstalls(tree, checkout, manifests, toolchains{venvs: []python.Venv{{Place: "py/.venv"}}})
+		installs, _ := detectInstalls(project{main: ".", tree: tree, checkout: checkout}, manifests, toolchains{venvs: []python.Venv{{Place: "py/.venv"}}})
 		matches := func(got install, want string) bool {
 			start, optional := strings.CutPrefix(want, "?")
 			return got.optional == optional && strings.HasPrefix(got.command, start)
