@@ -54,7 +54,7 @@ func TestAgentSpec(t *testing.T) {
 	c, _ := Load(root)
 	must.Equal(t, c.AgentSpec("a", root), agent.Spec{
 		Name: "a", Kind: agent.Command, Command: []string{filepath.Join(root, "bin/a"), filepath.Join(root, FileName), "x/y"},
-		Args: []string{"./b"}, Env: []string{"A_KEY=v", "B=$MINE"}, Heartbeat: 10 * time.Second,
+		Args: []string{"./b"}, Env: []string{"A_KEY=v", "B=$MINE"}, Heartbeat: 10 * time.Second, Checkout: root,
 	})
 	must.Equal(t, c.Agents["a"].Command[0], "bin/a")
 	must.Equal(t, c.AgentSpec("s", root).Command, []string{filepath.Join(root, "fixture.json")})
