@@ -21,6 +21,22 @@ type SetID string
 // Format names the way a plan is written down.
 type Format string
 
+// Traits say how a kind of plan differs from others. Code that runs a plan asks these, and never its Format.
+type Traits struct {
+	// Units is set if each group is a unit: a folder of its own, which can be archived or get a pull request alone.
+	Units bool
+	// KeepsNoProgress is set if the plan's files have no place for progress, so only ledgers know what is done.
+	KeepsNoProgress bool
+	// RecordsFailures is set if the plan's files also have a place for a task that failed.
+	RecordsFailures bool
+	// TakesFixes is set if reviewers' findings can be added to the plan as new tasks.
+	TakesFixes bool
+	// NamesClaudeModels is set if the models that tasks ask for are Claude's, which other agents do not know.
+	NamesClaudeModels bool
+	// SetsProcedure is set if each task lays down how to work: what to read first, skills included, and what to verify.
+	SetsProcedure bool
+}
+
 // Task is one piece of work that lands as one commit.
 type Task struct {
 	ID    TaskID `json:"id"`
@@ -61,6 +77,7 @@ type Set struct {
 // Plan is a task graph and where it came from.
 type Plan struct {
 	Format Format
+	Traits Traits
 	// Path is the plan's file or folder, from the repository's root.
 	Path string
 	// Tag selects among the plans in one file (Task Master).

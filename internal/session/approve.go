@@ -10,9 +10,10 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/gitid"
 	"pawl/internal/intake"
+	"pawl/internal/source"
+	"pawl/internal/source/units"
 	"pawl/internal/view"
 )
 
@@ -68,12 +69,12 @@ func (pl *Planning) draft(ctx context.Context, in *intake.State) (d draft, err e
 	var files map[string][]byte
 	if in.Widen {
 		deps, _ := intake.Dependencies(pl.ground.Plan, in.Offer)
-		name, content := format.Widen(pl.ground.Plan, deps)
+		name, content := source.Widen(pl.ground.Plan, deps)
 		files, d.title = map[string][]byte{name: content}, "Record the true dependencies of "+folder
 	} else {
 		unit := in.Unit(&pl.ground)
-		name := format.NewUnitName(folder, in.Subject(), s.Repo.FS(ctx, in.At.Tree), s.Checkout())
-		files, d.title = format.WriteUnit(folder, name, unit.After, unit.Tasks), "Plan "+name
+		name := units.NewName(folder, in.Subject(), s.Repo.FS(ctx, in.At.Tree), s.Checkout())
+		files, d.title = units.Write(folder, name, unit.After, unit.Tasks), "Plan "+name
 		d.trail = in.Trail(name, path.Join(folder, name))
 	}
 	if d.tree, err = s.Repo.WriteFiles(ctx, in.At.Tree, files); err == nil {

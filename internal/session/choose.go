@@ -12,8 +12,9 @@ import (
 	"unicode"
 
 	"pawl/internal/config"
-	"pawl/internal/format"
 	"pawl/internal/safe"
+	"pawl/internal/source"
+	"pawl/internal/source/units"
 )
 
 // ErrNoPlan is returned when none was named and none is in a usual place.
@@ -21,7 +22,7 @@ var ErrNoPlan = errors.New("there is no plan here: name one (`pawl run PLAN`), o
 
 // SeveralPlansError is returned when more than one plan could be meant.
 type SeveralPlansError struct {
-	Plans []format.Found
+	Plans []source.Found
 	// From is the folder that the command was given in, from the repository's root.
 	From string
 }
@@ -37,7 +38,7 @@ func (e *SeveralPlansError) Error() string {
 }
 
 // Describe says in a few words what was found.
-func Describe(found format.Found) string {
+func Describe(found source.Found) string {
 	if found.Broken {
 		return "has errors"
 	}
@@ -63,20 +64,20 @@ func (p *Project) chooseTag(planPath, typed string) string {
 	if typed != "" {
 		return typed
 	}
-	return format.CurrentTag(p.Checkout(), planPath)
+	return source.CurrentTag(p.Checkout(), planPath)
 }
 
 func (p *Project) findPlan(fsys fs.FS) (string, error) {
 	own := p.filesIn(p.Folder)
 	// The usual layout needs no parsing to be recognised, which a large plan would notice.
-	if only := format.Candidates(own); len(only) == 1 && format.HoldsUnits(own, only[0]) {
+	if only := source.Candidates(own); len(only) == 1 && units.AnyIn(own, only[0]) {
 		return path.Join(p.Folder, only[0]), nil
 	}
-	found := format.Find(own)
+	found := source.Find(own)
 	for i := range found {
 		found[i].Path = path.Join(p.Folder, found[i].Path)
 	}
-	open := slices.DeleteFunc(slices.Clone(found), func(f format.Found) bool { return f.Open == 0 && !f.Broken })
+	open := slices.DeleteFunc(slices.Clone(found), func(f source.Found) bool { return f.Open == 0 && !f.Broken })
 	if len(open) == 1 {
 		return open[0].Path, nil
 	} else if len(open) > 1 {

@@ -10,8 +10,8 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/plan"
+	"pawl/internal/source"
 	"pawl/internal/step"
 )
 
@@ -54,7 +54,7 @@ func (p *Project) hasSettings(folder string) bool {
 	return err == nil
 }
 
-func (p *Project) hasPlan(folder string) bool { return len(format.Find(p.filesIn(folder))) > 0 }
+func (p *Project) hasPlan(folder string) bool { return len(source.Find(p.filesIn(folder))) > 0 }
 
 func (p *Project) hasManifest(folder string) bool {
 	return slices.ContainsFunc(manifests, func(pattern string) bool {
@@ -111,7 +111,7 @@ func (p *Project) OfPlan(typed string) *Project {
 		return p
 	}
 	named, start := p.FromRoot(typed), p.Repo.Prefix
-	if fs.ValidPath(named) && format.IsInline(named) {
+	if fs.ValidPath(named) && source.IsInline(named) {
 		start = path.Dir(named)
 	}
 	return p.in(p.findFolder(start, named))

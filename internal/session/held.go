@@ -7,10 +7,10 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/core"
-	"pawl/internal/format"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/plan"
+	"pawl/internal/source"
 	"pawl/internal/step"
 )
 
@@ -36,7 +36,7 @@ func (p *Project) holds(ctx context.Context, at, tip gitid.Rev, state *core.Stat
 // brought the progress marks, and a merge would bring nothing but the conflicts.
 // Marks alone may have been made by a person who has none of the work.
 func (p *Project) holdsResolved(ctx context.Context, at gitid.Rev, merge gitid.Tree, conflicts []string, state *core.State, cfg *config.Config) (bool, error) {
-	there, _ := format.Load(p.Repo.FS(ctx, at.Tree), p.planIn(ctx, &state.Run, at.Tree), format.Options{Tag: state.Run.Tag, Inline: cfg.Tasks})
+	there, _ := source.Load(p.Repo.FS(ctx, at.Tree), p.planIn(ctx, &state.Run, at.Tree), source.Options{Tag: state.Run.Tag, Inline: cfg.Tasks})
 	progress := state.Progress()
 	if there == nil || len(progress) == 0 || slices.ContainsFunc(progress, func(done plan.Progress) bool {
 		t := there.Find(done.Task)

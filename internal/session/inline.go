@@ -7,13 +7,12 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/plan"
 )
 
 // recall marks what earlier runs brought to the user's commit, in a plan that keeps no marks of its own.
 func (p *Project) recall(ctx context.Context, tasks *plan.Plan, cfg *config.Config) error {
-	if tasks.Format != format.Inline {
+	if !tasks.Traits.KeepsNoProgress {
 		return nil
 	}
 	last, err := p.latestRun(func(r *event.RunStarted) bool { return r.Plan == tasks.Path })
@@ -40,7 +39,7 @@ func (p *Project) recall(ctx context.Context, tasks *plan.Plan, cfg *config.Conf
 // carryOver marks, in such a plan, what was done before a run began, and with
 // landed also what the run itself finished.
 func carryOver(tasks *plan.Plan, run *core.State, landed bool) {
-	if tasks.Format != format.Inline {
+	if !tasks.Traits.KeepsNoProgress {
 		return
 	}
 	for i := range tasks.Tasks {

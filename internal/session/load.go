@@ -12,8 +12,8 @@ import (
 	"pawl/internal/agent"
 	"pawl/internal/config"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/plan"
+	"pawl/internal/source"
 	"pawl/internal/suggest"
 )
 
@@ -27,7 +27,7 @@ type Loaded struct {
 
 // LoadPlan reads a plan and holds it against the settings. The error is a plan.Problems.
 func LoadPlan(fsys fs.FS, path, tag string, cfg *config.Config) (*Loaded, error) {
-	p, problems := format.Load(fsys, path, format.Options{Tag: tag, Inline: cfg.Tasks})
+	p, problems := source.Load(fsys, path, source.Options{Tag: tag, Inline: cfg.Tasks})
 	if p == nil {
 		return nil, problems
 	}
@@ -86,10 +86,10 @@ func (l *Loaded) Fact(cfg *config.Config) *event.PlanLoaded {
 		for _, check := range t.Checks {
 			text = append(append(text, 0), check...)
 		}
-		wording := format.Wording(l.Format, &t)
+		wording := source.Wording(l.Plan, &t)
 		t.Body, t.Acceptance, t.Docs = "", "", nil
 		// A queue names Claude's models, which mean nothing to another maker's CLI.
-		if kind := cfg.Agents[cfg.Roles.Builder].Kind; l.Format == format.Queue && (kind == agent.Codex || kind == agent.ACP) {
+		if kind := cfg.Agents[cfg.Roles.Builder].Kind; l.Traits.NamesClaudeModels && (kind == agent.Codex || kind == agent.ACP) {
 			t.Start.Model = ""
 		}
 		fact.Tasks[i] = event.PlannedTask{Task: t, Digest: fmt.Sprintf("%.8x", sha256.Sum256(text)), Wording: wording}
@@ -145,9 +145,9 @@ func (p *Project) planProblems(typed, tag string, ofSettings plan.Problems) plan
 	readable := config.Readable(p.SettingsDir(p.Repo.Root)).At(p.Place)
 	path, err := p.choosePlan(typed, readable)
 	inTasks := slices.ContainsFunc(ofSettings, func(problem plan.Problem) bool { return strings.HasPrefix(problem.Field, "tasks") })
-	if err != nil || format.IsInline(path) && (inTasks || len(readable.Tasks) == 0) {
+	if err != nil || source.IsInline(path) && (inTasks || len(readable.Tasks) == 0) {
 		return nil
 	}
-	_, problems := format.Load(p.Checkout(), path, format.Options{Tag: p.chooseTag(path, tag), Inline: readable.Tasks})
+	_, problems := source.Load(p.Checkout(), path, source.Options{Tag: p.chooseTag(path, tag), Inline: readable.Tasks})
 	return problems
 }

@@ -6,10 +6,10 @@ import (
 
 	"pawl/internal/core"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/plan"
+	"pawl/internal/source"
 	"pawl/internal/step"
 )
 
@@ -33,19 +33,19 @@ func (s *Session) mergePlan(
 		return "", nil, err
 	}
 	planPath := s.planInMerged(ctx, &state.Run, tree, start.Tree)
-	merged, problems := format.Load(s.Repo.FS(ctx, tree), planPath, options)
-	theirPlan, _ := format.Load(s.Repo.FS(ctx, start.Tree), theirPath, options)
+	merged, problems := source.Load(s.Repo.FS(ctx, tree), planPath, options)
+	theirPlan, _ := source.Load(s.Repo.FS(ctx, start.Tree), theirPath, options)
 	unmark := marksOtherText(state, merged, theirPlan)
 	if unmark {
 		if tree, err = s.withoutMarks(ctx, state, start, tree, files); err != nil {
 			return "", nil, err
 		}
-		merged, problems = format.Load(s.Repo.FS(ctx, tree), planPath, options)
+		merged, problems = source.Load(s.Repo.FS(ctx, tree), planPath, options)
 	}
 	if merged == nil {
 		return "", nil, problems
 	}
-	marks, err := format.Record(s.Repo.FS(ctx, tree), merged, dueMarks(state, merged, unmark || len(theirs) > 0))
+	marks, err := source.Record(s.Repo.FS(ctx, tree), merged, dueMarks(state, merged, unmark || len(theirs) > 0))
 	if err != nil {
 		return "", nil, err
 	}
@@ -85,7 +85,7 @@ func (s *Session) theirPlanFiles(
 
 // hasText reports whether a task that a plan lists has the text that a task of the run had.
 func hasText(t *core.Task, p *plan.Plan, listed *plan.Task) bool {
-	return t.HasText(listed.Title, format.Wording(p.Format, listed))
+	return t.HasText(listed.Title, source.Wording(p, listed))
 }
 
 // marksOtherText reports whether this run's mark has come to stand on a task that is open and reworded on the starting
@@ -149,7 +149,7 @@ func dueMarks(state *core.State, p *plan.Plan, replaced bool) []plan.Progress {
 	newcomers := map[string]*plan.Task{}
 	for i := range p.Tasks {
 		if _, known := state.Task(p.Tasks[i].ID); !known {
-			newcomers[format.Wording(p.Format, &p.Tasks[i])] = &p.Tasks[i]
+			newcomers[source.Wording(p, &p.Tasks[i])] = &p.Tasks[i]
 		}
 	}
 	var due []plan.Progress

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/gitid"
+	"pawl/internal/source"
 	"pawl/internal/step"
 )
 
@@ -52,6 +52,6 @@ func (p *Project) planInMerged(ctx context.Context, run *event.RunStarted, merge
 
 // isRunOf reports whether a run's plan is the one at this path in the user's commit.
 func (p *Project) isRunOf(ctx context.Context, run *event.RunStarted, planPath, tag string, at head) bool {
-	return !run.InSeries() && format.SameTag(run.Tag, tag) &&
+	return !run.InSeries() && source.SameTag(run.Tag, tag) &&
 		(run.Plan == planPath || p.hasBranch(run.Branch) && p.planIn(ctx, run, at.rev.Tree) == planPath)
 }

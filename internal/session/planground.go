@@ -6,10 +6,10 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/gitid"
 	"pawl/internal/intake"
 	"pawl/internal/plan"
+	"pawl/internal/source/units"
 )
 
 // snapshot gives what the new tasks will be built on: the run's tip with all
@@ -57,8 +57,8 @@ func (pl *Planning) prepare(ctx context.Context, o *opening, opened *event.Intak
 		return Refuse("roles.planner is `none` in %s; name an agent there to plan with", config.FileName)
 	}
 	fsys := s.Repo.FS(ctx, opened.At.Tree)
-	loaded := &Loaded{Plan: &plan.Plan{Format: format.Units, Path: o.path, Files: []string{o.path + "/"}}}
-	if opened.Widen || format.HoldsUnits(fsys, o.path) {
+	loaded := &Loaded{Plan: units.Empty(o.path)}
+	if opened.Widen || units.AnyIn(fsys, o.path) {
 		loaded, err = pl.load(ctx, opened.At.Tree)
 	}
 	if err := cmp.Or(s.checkCommitted(o, loaded), err); err != nil {

@@ -12,12 +12,13 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/gitid"
 	"pawl/internal/intake"
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
 	"pawl/internal/safe"
+	"pawl/internal/source"
+	"pawl/internal/source/units"
 	"pawl/internal/step"
 )
 
@@ -127,14 +128,14 @@ func (s *Session) aimAtUnits(ctx context.Context) (string, error) {
 		tip, _, err := s.Repo.Resolve(ctx, string(run.Started.Branch.Ref()))
 		if err != nil {
 			return "", err
-		} else if format.HoldsUnits(s.Repo.FS(ctx, tip.Tree), run.Started.Plan) {
+		} else if units.AnyIn(s.Repo.FS(ctx, tip.Tree), run.Started.Plan) {
 			return run.Started.Plan, nil
 		}
 	}
 	if preferred != "" {
 		preferred = path.Clean(preferred)
 	}
-	return format.UnitsFolder(s.Checkout(), s.Folder, preferred), nil
+	return source.UnitsFolder(s.Checkout(), s.Folder, preferred), nil
 }
 
 // findRun takes the right to plan, and finds the run in progress or places a new one.

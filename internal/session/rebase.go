@@ -8,11 +8,11 @@ import (
 
 	"pawl/internal/core"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/plan"
 	"pawl/internal/safe"
+	"pawl/internal/source"
 	"pawl/internal/step"
 )
 
@@ -102,7 +102,7 @@ func (s *Session) rebase(
 	if err != nil {
 		return update{}, err
 	}
-	listed, problems := format.Load(s.Repo.FS(ctx, tree), fact.Plan, options)
+	listed, problems := source.Load(s.Repo.FS(ctx, tree), fact.Plan, options)
 	if listed == nil {
 		return update{}, problems
 	}
@@ -237,7 +237,6 @@ func (r *rebaser) withoutBookkeeping(ctx context.Context, t *core.Task, commit e
 	}
 	return r.Repo.Commit(tree, "Work on "+string(t.ID), commit.Base.Commit)
 }
-
 
 func planEditsOf(tasks []*core.Task) (edits []event.Change) {
 	for _, t := range tasks {

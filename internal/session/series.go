@@ -11,7 +11,6 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/ledger"
@@ -102,7 +101,7 @@ func (p *Project) pushedPlan(ctx context.Context, request Request, from gitid.Br
 	}
 	if err := s.readAtHead(ctx, o); err != nil {
 		return "", err
-	} else if o.atHead.Format != format.Units {
+	} else if !o.atHead.Traits.Units {
 		return "", Refuse("--pr=unit needs a plan of units, and %s is a %s plan; --pr opens one pull request for it", o.path, o.atHead.Format)
 	}
 	unpushed, err := p.Repo.Run(ctx, "diff", "--name-only", string(base.Commit)+"..."+string(s.at.rev.Commit), "--", ":(literal)"+o.path)

@@ -10,7 +10,6 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/plan"
 	"pawl/internal/prompt"
 	"pawl/internal/spec"
@@ -56,7 +55,7 @@ func PolicyOf(cfg *config.Config, loaded *Loaded, fsys fs.FS, flags event.Flags)
 		Jobs: cfg.Jobs, CheckJobs: cfg.Checks.Jobs, Pipeline: cfg.Pipeline, Rounds: cfg.Review.Rounds,
 		Builder: cfg.Roles.Builder, Reviewer: cfg.Roles.Reviewer, Agents: map[plan.AgentName]event.AgentPolicy{},
 		TaskChecks: cfg.Checks.Task, FinalChecks: cfg.Checks.Final, Suite: cfg.Suite(fsys),
-		RunBudgetUSD: cfg.Budget.RunUSD, TaskBudgetUSD: cfg.Budget.TaskUSD, RecordFailures: format.RecordsFailures(loaded.Format),
+		RunBudgetUSD: cfg.Budget.RunUSD, TaskBudgetUSD: cfg.Budget.TaskUSD, RecordFailures: loaded.Traits.RecordsFailures,
 		Quota: cfg.Budget.Quota,
 	}
 	if cfg.Fleet.Address != "" && cfg.Checks.ByCores {

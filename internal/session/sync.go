@@ -6,9 +6,9 @@ import (
 
 	"pawl/internal/core"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
+	"pawl/internal/source"
 	"pawl/internal/step"
 )
 
@@ -112,13 +112,13 @@ func (s *Session) upstream() *git.Upstream {
 	return &git.Upstream{Repo: s.Repo, Name: s.Settings.PullRequests.Remote}
 }
 
-func (s *Session) planOptions(run *event.RunStarted) format.Options {
-	return format.Options{Tag: run.Tag, Inline: s.Settings.Tasks}
+func (s *Session) planOptions(run *event.RunStarted) source.Options {
+	return source.Options{Tag: run.Tag, Inline: s.Settings.Tasks}
 }
 
 // planFiles gives the Files of the plan in a tree, or its whole path if it cannot be read there.
-func (s *Session) planFiles(ctx context.Context, tree gitid.Tree, planPath string, options format.Options) []string {
-	if p, _ := format.Load(s.Repo.FS(ctx, tree), planPath, options); p != nil {
+func (s *Session) planFiles(ctx context.Context, tree gitid.Tree, planPath string, options source.Options) []string {
+	if p, _ := source.Load(s.Repo.FS(ctx, tree), planPath, options); p != nil {
 		return p.Files
 	}
 	return []string{planPath, planPath + "/"}

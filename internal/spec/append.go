@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"pawl/internal/markdown"
+	"pawl/internal/source/markdown"
 )
 
 // reachesOut matches what acts beyond its own section: a link definition, and

@@ -2,7 +2,7 @@ package spec
 
 import (
 	"pawl/internal/event"
-	"pawl/internal/markdown"
+	"pawl/internal/source/markdown"
 )
 
 type item struct {

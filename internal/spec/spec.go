@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"pawl/internal/event"
-	"pawl/internal/markdown"
+	"pawl/internal/source/markdown"
 )
 
 type sectionName string

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"pawl/internal/event"
-	"pawl/internal/markdown"
+	"pawl/internal/source/markdown"
 )
 
 const sample = `# Shop

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"pawl/internal/event"
-	"pawl/internal/markdown"
+	"pawl/internal/source/markdown"
 )
 
 // table is the lines [start, end): a header, a delimiter and rows.

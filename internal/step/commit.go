@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"pawl/internal/core"
-	"pawl/internal/format"
 	"pawl/internal/gitid"
 	"pawl/internal/plan"
+	"pawl/internal/source"
 	"pawl/internal/spec"
 	"pawl/internal/workspace"
 )
@@ -69,7 +69,7 @@ func (p *Performer) bookkeep(ctx context.Context, job *Job, entry *core.Entry, t
 		}
 	}
 	if entry.Progress != nil {
-		marked, err := format.Record(p.Repo.FS(ctx, tree), job.Plan, []plan.Progress{*entry.Progress})
+		marked, err := source.Record(p.Repo.FS(ctx, tree), job.Plan, []plan.Progress{*entry.Progress})
 		if err != nil {
 			return "", fmt.Errorf("recording %s in the plan: %w", entry.Task, err)
 		}

@@ -10,7 +10,6 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/event"
-	"pawl/internal/format"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 )
@@ -29,8 +28,6 @@ type guard struct {
 func (p *Performer) guardFor(job *Job) guard {
 	return guard{plan: job.Plan.Path, planFiles: job.Plan.Files, globs: p.Config.Protect, place: p.Config.Place}
 }
-
-func (j *Job) isQueue() bool { return j.Plan.Format == format.Queue }
 
 // InPlan reports whether a path is one of a plan's Files.
 func InPlan(planFiles []string, name string) bool {

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"pawl/internal/core"
-	"pawl/internal/format"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/plan"
+	"pawl/internal/source"
 )
 
 // Many plans end with a task such as "move this plan to completed/". A builder cannot write the plan, so its move is
@@ -153,7 +153,7 @@ func (p *Performer) archivedCopies(ctx context.Context, job *Job, changes []git.
 		if err != nil {
 			return nil, err
 		}
-		if format.Unmarked(string(texts.Before)) == format.Unmarked(string(texts.After)) {
+		if source.Unmarked(string(texts.Before)) == source.Unmarked(string(texts.After)) {
 			return PlanMoves{{From: job.Plan.Path, To: change.Path, Entry: original}}, nil
 		}
 	}
@@ -195,7 +195,7 @@ func (p *Performer) stillNeeded(ctx context.Context, job *Job, tree gitid.Tree, 
 		// The unit's file has yet to get its pull request's number, and the series reads there what has merged.
 		return true
 	}
-	marked, _ := format.Load(p.Repo.FS(ctx, tree), job.Plan.Path, format.Options{Tag: job.Run.Tag})
+	marked, _ := source.Load(p.Repo.FS(ctx, tree), job.Plan.Path, source.Options{Tag: job.Run.Tag})
 	if marked == nil {
 		return true
 	}
@@ -222,5 +222,5 @@ func (moves PlanMoves) comeTooEarly(p *plan.Plan, mover plan.TaskID) bool {
 // concern reports whether a task is open and needs the moved files. Only a unit can leave the rest of its plan.
 func (moves PlanMoves) concern(p *plan.Plan, t *plan.Task) bool {
 	inUnit := func(move PlanMove) bool { return path.Dir(move.From) == path.Dir(t.File) }
-	return !t.Done && (p.Format != format.Units || slices.ContainsFunc(moves, inUnit))
+	return !t.Done && (!p.Traits.Units || slices.ContainsFunc(moves, inUnit))
 }

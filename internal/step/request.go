@@ -40,7 +40,7 @@ func (p *Performer) word(ctx context.Context, job *Job, rest *attachments) (Requ
 	request := Request{Step: &job.Step, Restarts: brief.Restarts, BudgetUSD: brief.BudgetUSD, Base: brief.Guard}
 	data := prompt.Data{
 		Brief: &shown, Call: *job.Call, Folder: folder, Spec: from(folder, job.Spec),
-		Protected: allFrom(folder, p.guardFor(job).summary()), Queue: job.isQueue(),
+		Protected: allFrom(folder, p.guardFor(job).summary()), Queue: job.Plan.Traits.SetsProcedure,
 	}
 	var name prompt.Name
 	var err error

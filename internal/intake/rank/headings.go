@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"pawl/internal/markdown"
+	"pawl/internal/source/markdown"
 )
 
 const (

@@ -1,0 +1,158 @@
+package checklist
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"pawl/internal/plan"
+	"pawl/internal/source/markdown"
+)
+
+// Context is repeated in every task, so it is bounded for one and for all.
+const (
+	maxContextBytes    = 12 << 10
+	maxAllContextBytes = 16 << 20
+	maxGroupBytes      = 200
+)
+
+func (o *outline) tasks(entries []*entry, checks []string) []plan.Task {
+	c := contexts{outline: o, limit: min(maxContextBytes, maxAllContextBytes/len(entries)), texts: map[int]string{}}
+	c.overviewEnd = entries[0].line
+	for e := entries[0].parent; e != nil; e = e.parent {
+		c.overviewEnd = min(c.overviewEnd, e.line)
+	}
+	for h := entries[0].under; h != nil && h.level > 1; h = h.parent {
+		c.overviewEnd = min(c.overviewEnd, h.line)
+	}
+	c.overview = o.text(0, c.overviewEnd)
+	shared := sharedHeading(entries[0].under, entries[len(entries)-1].under)
+	tasks := make([]plan.Task, len(entries))
+	for i, e := range entries {
+		tasks[i] = plan.Task{
+			ID: e.id, Title: cmp.Or(e.title, string(e.id)), Body: c.body(e), Checks: slices.Clip(checks), Group: group(e, shared),
+			Done: e.done, File: o.path, Line: e.line + 1,
+		}
+		if e.parallel {
+			tasks[i].Files = namedFiles(e.title)
+		}
+	}
+	return tasks
+}
+
+// sharedHeading gives the innermost heading that both lie under, if any.
+func sharedHeading(first, last *heading) *heading {
+	for last != nil && (first == nil || last.line > first.line) {
+		last = last.parent
+	}
+	return last
+}
+
+// group is the outermost heading that sets a task apart from others, or else its
+// outermost parent.
+func group(e *entry, shared *heading) string {
+	name := ""
+	for parent := e.parent; parent != nil; parent = parent.parent {
+		name = parent.title
+	}
+	for h := e.under; h != nil && h != shared && h.level > 1; h = h.parent {
+		name = h.title
+	}
+	return clip(name, maxGroupBytes)
+}
+
+// text gives the lines [from, to) without the blank lines and rules around them.
+func (o *outline) text(from, to int) string {
+	for to > from && (o.Lines[to-1].Blank() || o.Lines[to-1].Rule()) {
+		to--
+	}
+	return strings.TrimLeft(markdown.Join(o.Lines[from:to]), "\n")
+}
+
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:max(limit, 0)], "") + "…"
+}
+
+// contexts builds bodies, joining the text around a task only once.
+type contexts struct {
+	*outline
+	limit       int
+	overview    string
+	overviewEnd int
+	// texts holds the text of headings and parents, by first line.
+	texts map[int]string
+}
+
+// body is the task's own text and then, as far as the limit allows, its parents,
+// its headings with their opening text, and the plan's overview.
+func (c *contexts) body(e *entry) string {
+	var around []string
+	left := c.limit
+	add := func(text string) {
+		if text != "" && left > 0 {
+			around, left = append(around, clip(text, left)), left-len(text)
+		}
+	}
+	for parent := e.parent; parent != nil && left > 0; parent = parent.parent {
+		add(c.cached(parent.line, parent.end))
+	}
+	for h := e.under; h != nil && h.line >= c.overviewEnd; h = h.parent {
+		end := h.end
+		if boxes := c.boxesIn(h.line, end); len(boxes) > 0 {
+			end = boxes[0].line
+		}
+		add(c.cached(h.line, end))
+	}
+	add(c.overview)
+	own := c.text(e.line, e.end)
+	if len(around) == 0 {
+		return own
+	}
+	slices.Reverse(around)
+	return own + contextLead + c.path + ". For context only, that plan says:\n\n" + strings.Join(around, "\n\n")
+}
+
+// contextLead begins the part of a body that is not the task's own.
+const contextLead = "\n\nThe task above is part of "
+
+// OwnText gives a task's body without the text around it.
+func OwnText(t *plan.Task) string {
+	own, _, _ := strings.Cut(t.Body, contextLead)
+	return own
+}
+
+func (c *contexts) cached(from, to int) string {
+	text, ok := c.texts[from]
+	if !ok {
+		text = c.text(from, to)
+		c.texts[from] = text
+	}
+	return text
+}
+
+// Without a folder, only these tell a file name from code such as ctx.err.
+const fileExtensions = " .c .cpp .cs .css .go .h .html .java .js .json .jsx .kt .md .mod .php .py .rb .rs .sh .sql .swift .toml .ts .tsx .txt .vue .xml .yaml .yml "
+
+// namedFiles picks the repository paths out of a task's title.
+func namedFiles(title string) (files []string) {
+	seen := map[string]bool{}
+	for word := range strings.FieldsSeq(title) {
+		word = strings.TrimRight(strings.TrimLeft(word, "`\"'(*"), "`\"'),.;:*")
+		word, _, _ = strings.Cut(word, ":")
+		extension := path.Ext(word)
+		if len(extension) < 2 || strings.Trim(extension[1:], lowercase) != "" {
+			continue
+		}
+		word = path.Clean(word)
+		inside := word[0] != '/' && word[0] != '~' && !strings.HasPrefix(word, "../")
+		known := strings.Contains(word, "/") || word != extension && strings.Contains(fileExtensions, " "+extension+" ")
+		if inside && known && !seen[word] {
+			files, seen[word] = append(files, word), true
+		}
+	}
+	return files
+}

@@ -1,0 +1,99 @@
+package checklist
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"pawl/internal/plan"
+	"pawl/internal/source/markdown"
+)
+
+// stage holds the positions of tasks that may run together. Stages run in turn.
+type stage []int
+
+// order gives open tasks their dependencies. Done tasks get none and are passed
+// over, since they hold nothing back.
+func (o *outline) order(p *plan.Plan, entries []*entry) plan.Problems {
+	if slices.ContainsFunc(entries, func(e *entry) bool { return e.ownsDependencies }) {
+		linkDeclared(p, entries)
+		return nil
+	}
+	stages, problems := o.waveStages(entries)
+	if stages == nil {
+		stages = parallelRuns(entries)
+	}
+	var previous []plan.TaskID
+	for _, s := range stages {
+		if s = slices.DeleteFunc(s, func(i int) bool { return entries[i].done }); len(s) == 0 {
+			continue
+		}
+		waitFor(p, s, previous)
+		if len(s) > 1 {
+			o.linkWithin(p, entries, s)
+		}
+		previous = make([]plan.TaskID, len(s))
+		for at, i := range s {
+			previous[at] = entries[i].id
+		}
+	}
+	return problems
+}
+
+// parallelRuns joins neighbours that are marked parallel under one heading and parent.
+func parallelRuns(entries []*entry) (stages []stage) {
+	for i, e := range entries {
+		if i > 0 && e.parallel && entries[i-1].parallel && e.under == entries[i-1].under && e.parent == entries[i-1].parent {
+			stages[len(stages)-1] = append(stages[len(stages)-1], i)
+		} else {
+			stages = append(stages, stage{i})
+		}
+	}
+	return stages
+}
+
+func waitFor(p *plan.Plan, waiting stage, previous []plan.TaskID) {
+	if len(previous) < 2 {
+		for _, i := range waiting {
+			p.Tasks[i].DependsOn = slices.Clip(previous)
+		}
+		return
+	}
+	set := plan.Set{ID: plan.SetID("before-" + p.Tasks[waiting[0]].ID), Tasks: previous}
+	p.Sets = append(p.Sets, set)
+	for _, i := range waiting {
+		p.Tasks[i].After = []plan.SetID{set.ID}
+	}
+}
+
+var dependencyNote = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\bdepend(?:s|encies|ent)\b[^\n)]*`)
+})
+
+// linkWithin keeps file order between tasks of one stage that name the same
+// file, or of which one says that it depends on the other.
+func (o *outline) linkWithin(p *plan.Plan, entries []*entry, s stage) {
+	earlier, lastToName := map[plan.TaskID]bool{}, map[string]plan.TaskID{}
+	for _, i := range s {
+		task := &p.Tasks[i]
+		var named []plan.TaskID
+		for _, file := range task.Files {
+			named, lastToName[file] = append(named, lastToName[file]), task.ID
+		}
+		if text := markdown.Join(o.Lines[entries[i].line:entries[i].end]); strings.Contains(text, "epend") {
+			named = append(named, mentions(strings.Join(dependencyNote().FindAllString(text, -1), " "))...)
+		}
+		slices.Sort(named)
+		task.DependsOn = append(task.DependsOn, slices.DeleteFunc(slices.Compact(named), func(id plan.TaskID) bool { return !earlier[id] })...)
+		earlier[task.ID] = true
+	}
+}
+
+// mentions gives the words of text that could be ids.
+func mentions(text string) (ids []plan.TaskID) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > 'z' || r != '.' && r != '-' && !isWordByte(byte(r)) }) {
+		ids = append(ids, plan.TaskID(strings.Trim(word, ".-")))
+	}
+	return ids
+}

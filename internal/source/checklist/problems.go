@@ -1,0 +1,130 @@
+package checklist
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pawl/internal/plan"
+	"pawl/internal/source/markdown"
+)
+
+// unclosedBlocks reports the fences and comments that hide tasks by mistake.
+func (o *outline) unclosedBlocks() (problems plan.Problems) {
+	// A fence that is left open takes the next one's opener for its end, so the
+	// file's last fence may be the one that looks unclosed.
+	shifted := len(o.Blocks) > 0 && !o.Blocks[len(o.Blocks)-1].Closed
+	for _, block := range o.Blocks {
+		inside := o.Inside(block)
+		hidden := slices.IndexFunc(inside, looksLikeTask)
+		if hidden < 0 {
+			continue
+		}
+		reopened := slices.ContainsFunc(inside[hidden:], func(line markdown.Line) bool {
+			return strings.HasPrefix(strings.TrimSpace(line.Text), block.Opener)
+		})
+		example := block.Comment() || block.Language == "markdown" || block.Language == "md"
+		if block.Closed && (example || !shifted && !reopened) {
+			continue
+		}
+		kind, closer := "code fence", block.Opener
+		if block.Comment() {
+			kind, closer = "comment", "-->"
+		}
+		return plan.Problems{o.problem(plan.Error, block.First, fmt.Sprintf(
+			"this %s is not closed, which hides the task on line %d; end it with a line of %s", kind, block.First+hidden+2, closer))}
+	}
+	return nil
+}
+
+func looksLikeTask(line markdown.Line) bool {
+	return isBox(line) || looksLikeTaskHeading(line)
+}
+
+func looksLikeTaskHeading(line markdown.Line) bool {
+	title := strings.TrimLeft(line.Text, "#")
+	taskID, _ := cutTaskHeading(title)
+	specKitID, _ := cutT(title)
+	return strings.HasPrefix(line.Text, "##") && taskID+specKitID != ""
+}
+
+// unreadBoxes warns of open work that no open task covers, once for each run of
+// such lines.
+func (o *outline) unreadBoxes(format plan.Format, entries []*entry) (problems plan.Problems) {
+	covered := o.coveredLines(entries)
+	count, first := 0, 0
+	flush := func() {
+		if count > 0 {
+			problems = append(problems, o.problem(plan.Warning, first, unreadMessage(format, count, o.Lines[first].Literal)))
+		}
+		count = 0
+	}
+	for i, line := range o.Lines {
+		if covered[i] && isBox(line) || count > 0 && !line.Blank() && line.Literal != o.Lines[first].Literal {
+			flush()
+		}
+		if !covered[i] && looksOpen(line) {
+			if count++; count == 1 {
+				first = i
+			}
+		}
+	}
+	flush()
+	for _, e := range entries {
+		if format == openSpec && e.boxes[0].Mark == "-" {
+			problems = append(problems, o.problem(plan.Warning, e.line, fmt.Sprintf(
+				"task %s is marked [-] and will be run like any open task; use pawl skip if it is blocked", e.id)))
+		}
+	}
+	return problems
+}
+
+// coveredLines marks the checkboxes that are tasks, parents, or given to a
+// builder as steps.
+func (o *outline) coveredLines(entries []*entry) []bool {
+	covered := make([]bool, len(o.Lines))
+	for _, e := range entries {
+		for ; e != nil && !covered[e.line]; e = e.parent {
+			covered[e.line] = true
+			for _, b := range e.boxes {
+				covered[b.line] = covered[b.line] || !e.done || describesBoxes(b)
+			}
+		}
+	}
+	return covered
+}
+
+// looksOpen also takes what is not quite a checkbox: one without a bullet, in a
+// quotation, or with an unknown mark before an id.
+func looksOpen(line markdown.Line) bool {
+	if checkbox, ok := line.Checkbox(); ok {
+		return !checkbox.Done()
+	}
+	text, bracketed := strings.CutPrefix(strings.TrimLeft(line.Text, " \t>|#-*+\\"), "[")
+	mark, rest, _ := strings.Cut(text, "]")
+	if !bracketed || line.Literal || strings.EqualFold(mark, "x") {
+		return false
+	}
+	specKitID, _ := cutT(rest)
+	number, _ := cutNumber(rest)
+	return mark == " " || specKitID+number != ""
+}
+
+func unreadMessage(format plan.Format, count int, literal bool) string {
+	subject := "this open checkbox is not read as a task"
+	if count > 1 {
+		subject = fmt.Sprintf("%d open checkboxes, starting here, are not read as tasks", count)
+	}
+	fix := "write it as `- [ ] text` outside any finished task"
+	switch {
+	case literal:
+		fix = "move it out of the code fence or comment"
+	case format == specKit:
+		fix = "give it an id of its own, as in `- [ ] T031 text`"
+	case format == kiro, format == openSpec:
+		fix = "give it a number of its own, as in `- [ ] 4.1 text`"
+	case format == ralphex:
+		fix = "put it under a `### Task N: title` heading"
+	}
+	return subject + "; to have one run, " + fix
+}

@@ -1,0 +1,34 @@
+package source
+
+import (
+	"os"
+	"regexp"
+	"testing"
+
+	"pawl/internal/discovery"
+	"pawl/internal/testkit/must"
+)
+
+func TestManualExamplesAreFoundAndRead(t *testing.T) {
+	content, err := os.ReadFile("../../docs/plans.md")
+	must.Equal(t, err, nil)
+	manual, formats := string(content), map[string]bool{}
+	example := regexp.MustCompile("(?s)<!-- file: (\\S+) -->\n(?:````\\w*\n(.*?)````|```\\w*\n(.*?)```)")
+	for h := range discovery.Headings(manual) {
+		f := files{}
+		for _, match := range example.FindAllStringSubmatch(sectionOf(manual[h.Start:], ""), -1) {
+			f[match[1]] = match[2] + match[3]
+		}
+		if delete(f, InlinePath); h.Level != 2 || len(f) == 0 {
+			continue
+		}
+		found := Find(f.fs())
+		if len(found) != 1 || found[0].Open == 0 {
+			t.Fatalf("%s: found %+v", h.Text, found)
+		}
+		_, problems := Load(f.fs(), found[0].Path, Options{})
+		must.Equal(t, problems, nil)
+		formats[string(found[0].Format)] = true
+	}
+	must.Equal(t, len(formats), 9)
+}
