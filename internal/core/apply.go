@@ -83,7 +83,7 @@ func (s *State) open(opened *event.RunOpened) {
 	}
 	for _, t := range s.Tasks {
 		// A move costs nothing and is better made afresh; a role may have been turned off.
-		if step := t.unfinished; step != nil && (step.Kind == event.StepMove || step.Call != nil && s.agentFor(t, step.Call.Role) == "") {
+		if step := t.unfinished; step != nil && (step.Kind == event.StepRebase || step.Call != nil && s.agentFor(t, step.Call.Role) == "") {
 			t.forget()
 		}
 	}
@@ -124,7 +124,7 @@ func (s *State) regraph() {
 		if t.Added != nil || t.Complete() || t.Replaying() {
 			continue
 		}
-		if step := t.step(); step != nil && step.Kind == event.StepMove {
+		if step := t.step(); step != nil && step.Kind == event.StepRebase {
 			t.forget()
 		}
 		t.outdated = !t.Work.IsZero()
@@ -139,7 +139,7 @@ func (s *State) offerNewBase() {
 		if t.Origin() == event.FromMerge || !t.building() && t.Stage != event.StageCheck || t.Work.IsZero() {
 			continue
 		}
-		if t.outdated = true; t.Work.Head == t.Work.Base || t.Stage == event.StageCheck || t.step() != nil && t.step().Kind == event.StepMove {
+		if t.outdated = true; t.Work.Head == t.Work.Base || t.Stage == event.StageCheck || t.step() != nil && t.step().Kind == event.StepRebase {
 			t.forget()
 		}
 	}

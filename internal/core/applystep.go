@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -22,8 +21,8 @@ func (s *State) start(step *event.Step, now time.Time) {
 		s.startOfBranch(step)
 		return
 	}
-	flight.first = step.Kind == event.StepMove && t.Work.IsZero()
-	if step.Kind == event.StepMove && step.Send == 0 {
+	flight.first = step.Kind == event.StepRebase && t.Work.IsZero()
+	if step.Kind == event.StepRebase && step.Send == 0 {
 		t.movingOnto = len(s.Landed)
 	}
 	if step.Kind == event.StepBuild {
@@ -64,28 +63,28 @@ func (s *State) finish(done *event.StepFinished, now time.Time) {
 	if line.Flight == flight {
 		line.Flight = nil
 	}
-	s.account(flight, done, now)
+	output, err := OutputOf(step.Kind, result)
+	if err != nil {
+		panic(err)
+	}
+	s.account(flight, done, output, now)
 	t := s.byID[step.Task]
 	switch {
 	case flight.Abandoned:
-		if step.Kind == event.StepBuild && t != nil {
-			t.keepEdits(result.Work)
-		}
 	case done.Again != nil:
 		again := *step
 		again.Send++
 		line.unfinished, line.Again = &again, *done.Again
-		if step.Kind == event.StepBuild {
-			t.keepEdits(result.Work)
-		}
 	default:
 		line.Again = event.Again{}
 		line.turn++
-		if t != nil {
-			s.learn(t, step, result)
-		} else if result.Fault == nil {
-			s.learnOfBranch(step, result, now)
+		if t != nil || result.Fault == nil {
+			output.apply(s, stepEnd{step: step, task: t, done: done, now: now})
 		}
+	}
+	unfinished := flight.Abandoned || done.Again != nil
+	if built, ok := output.(*BuildOutput); ok && unfinished && t != nil {
+		t.keepEdits(built.Work)
 	}
 	for _, move := range done.Transitions {
 		moved := s.byID[move.Task]
@@ -104,7 +103,7 @@ func (s *State) finish(done *event.StepFinished, now time.Time) {
 }
 
 // account books what a step cost, whatever came of it.
-func (s *State) account(flight *Flight, done *event.StepFinished, now time.Time) {
+func (s *State) account(flight *Flight, done *event.StepFinished, output Output, now time.Time) {
 	step, result := &flight.Step, &done.Result
 	s.Usage = s.Usage.Plus(result.Usage)
 	span := Span{
@@ -128,112 +127,13 @@ func (s *State) account(flight *Flight, done *event.StepFinished, now time.Time)
 			t.Spans = make([]Span, 0, usualSpans)
 		}
 		t.Spans = append(t.Spans, span)
-		for _, run := range result.Checks {
+		for _, run := range ChecksIn(output) {
 			if run.Flaky {
 				t.Flaky = appendNew(t.Flaky, run.Command)
 			}
 		}
 	}
 	s.noteCooldown(step, done, now)
-}
-
-// learn keeps what a finished step found out about its task.
-func (s *State) learn(t *Task, step *event.Step, result *event.Result) {
-	if !result.Proposal.IsZero() && !slices.Contains(t.proposals, result.Proposal) {
-		t.proposals = append(t.proposals, result.Proposal)
-	}
-	switch step.Kind {
-	case event.StepMove:
-		if !result.Work.IsZero() {
-			fresh := t.Work.IsZero()
-			s.rebase(t, result.Work, step.Stack)
-			// The tip may have moved on while the step ran.
-			if t.base = t.movingOnto; fresh {
-				t.firstBase = t.base
-			}
-			t.Conflicts = appendNew(t.Conflicts, result.Conflicts...)
-		}
-	case event.StepBuild:
-		if !result.Work.IsZero() {
-			t.Work, t.Conflicts, t.passed = result.Work, result.Conflicts, nil
-		}
-		t.Built, t.subject = result, cmp.Or(result.Reply.Subject, t.subject)
-		t.revision++
-	case event.StepCheck:
-		t.Checked, t.passed = result, nil
-		for _, run := range result.Checks {
-			if !run.Blocks() {
-				t.passed = append(t.passed, run.Command)
-			}
-		}
-	case event.StepReview:
-		if t.hear(step.Kind, result.Reply); result.Reply.Verdict != event.NoVerdict {
-			t.Reviewed = result
-		}
-	case event.StepUpkeep:
-		t.hear(step.Kind, result.Reply)
-		t.SpecEdit = result.SpecEdit
-	}
-}
-
-func (s *State) learnOfBranch(step *event.Step, result *event.Result, now time.Time) {
-	passed := len(event.Blocking(result.Checks)) == 0
-	switch step.Kind {
-	case event.StepBaseline:
-		s.branch.baselineOK = passed
-	case event.StepGate:
-		s.learnOfGate(step, result, passed)
-	case event.StepLand:
-		s.land(step.Landings, now)
-	case event.StepAudit:
-		s.branch.audited, s.branch.auditedFinal = step.At.Commit, nil
-		s.FailedAtStart = nil
-		for _, run := range result.Checks {
-			if run.Inherited {
-				s.FailedAtStart = appendNew(s.FailedAtStart, run.Command)
-			}
-		}
-		if step.Final {
-			s.branch.auditedFinal = s.policy().FinalChecks
-		}
-	}
-}
-
-func (s *State) learnOfGate(step *event.Step, result *event.Result, passed bool) {
-	switch {
-	case passed && len(result.Landings) > 0:
-		s.branch.passed = result.Landings
-	case len(result.Landings) > 1:
-		s.branch.suspects = slices.Clone(step.Batch[:len(result.Landings)])
-	default:
-		s.branch.suspects = nil
-		t := s.byID[step.Batch[0]]
-		t.Checked = result
-		// No builder would take the conflict markers out of a proposal.
-		if t.writesCode() && !result.Work.IsZero() {
-			s.rebase(t, result.Work, nil)
-			t.Conflicts = result.Conflicts
-		}
-	}
-}
-
-func (s *State) land(landings []event.Landing, now time.Time) {
-	tasks := s.branch.landing
-	s.branch.passed, s.branch.landing = nil, nil
-	for i, landing := range landings {
-		t := tasks[i]
-		t.Stage, t.Commit, t.Finished = event.StageLanded, landing.Rev.Commit, now
-		s.advance(t, landing.Rev)
-		s.branch.newChecks = s.branch.newChecks && !t.writesCode()
-		s.Landed = append(s.Landed, t)
-		s.branch.suspects = slices.DeleteFunc(s.branch.suspects, func(id plan.TaskID) bool { return id == t.ID })
-		if x := &s.index; t.replayed || !x.outdated && !t.removed && x.nodes[t.node].notOver > 0 {
-			// A replay gets its own dependencies back. Any other task gained one while it landed, so the paths
-			// through it end here.
-			s.reindex()
-		}
-		s.touch(t)
-	}
 }
 
 // appendNew adds the items that the list lacks.

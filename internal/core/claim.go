@@ -12,16 +12,16 @@ import (
 // goes on only if its builder said that it is done, or a check shows that it is.
 
 // doubtAbout says why a build cannot be taken as finished on its builder's word, or is nil if it can.
-func doubtAbout(step *event.Step, result *event.Result) *event.Reason {
-	reply := &result.Reply
+func doubtAbout(step *event.Step, build *Build) *event.Reason {
+	reply := &build.Reply
 	switch {
-	case result.Fault != nil:
-		return result.Fault.Reason()
+	case build.Fault != nil:
+		return build.Fault.Reason()
 	case reply.Verdict == event.Obsolete:
 		return &event.Reason{Code: event.CodeCheckObsolete, Message: reply.Summary}
 	case reply.Verdict != event.Built:
 		return &event.Reason{Code: event.CodeNoReply, Message: "the builder ended without saying that it had finished"}
-	case reply.Implied && result.Work.Head.Tree == step.At.Tree:
+	case reply.Implied && build.Work.Head.Tree == step.At.Tree:
 		return &event.Reason{Code: event.CodeNoReply, Message: "the builder added nothing to the earlier edits, and said nothing"}
 	}
 	return nil
@@ -29,38 +29,38 @@ func doubtAbout(step *event.Step, result *event.Result) *event.Reason {
 
 // changedNothing reports whether a build left the task with nothing to show.
 // A merge is work in itself, even if its conflicts were all settled for the branch.
-func changedNothing(t *Task, result *event.Result) bool {
-	work := result.Work
-	return !work.IsZero() && work.Head.Tree == work.Base.Tree && result.Proposal.IsZero() && t.Origin() != event.FromMerge
+func changedNothing(t *Task, build *Build) bool {
+	work := build.Work
+	return !work.IsZero() && work.Head.Tree == work.Base.Tree && build.SpecProposal.IsZero() && t.Origin() != event.FromMerge
 }
 
 // judgeClaim sends a build that has ended to its check, or ends the attempt if there is nothing to check.
-func (s *State) judgeClaim(t *Task, step *event.Step, result *event.Result) event.Transition {
+func (s *State) judgeClaim(t *Task, step *event.Step, build *Build) event.Transition {
 	position := t.Position
-	position.Doubt = doubtAbout(step, result)
-	position.Unchanged = changedNothing(t, result)
+	position.Doubt = doubtAbout(step, build)
+	position.Unchanged = changedNothing(t, build)
 	switch {
-	case !position.Unchanged || result.Reply.Unchanged != "":
+	case !position.Unchanged || build.Reply.Unchanged != "":
 		return to(position, event.StageCheck)
-	case result.Fault != nil:
-		return s.escalate(t, result.Fault.Reason())
+	case build.Fault != nil:
+		return s.escalate(t, build.Fault.Reason())
 	}
 	return s.escalate(t, &event.Reason{Code: event.CodeNoChange, Message: "the builder changed nothing, and did not say why no change is needed"})
 }
 
 // judgePassed decides where work goes that has passed its checks.
-func (s *State) judgePassed(t *Task, result *event.Result) event.Transition {
+func (s *State) judgePassed(t *Task, runs []event.CheckRun) event.Transition {
 	position := t.Position
-	shownDone := slices.ContainsFunc(result.Checks, func(run event.CheckRun) bool { return run.FailedBefore })
+	shownDone := slices.ContainsFunc(runs, func(run event.CheckRun) bool { return run.FailedBefore })
 	if doubt := position.Doubt; doubt != nil && !shownDone {
 		return s.escalate(t, &event.Reason{
 			Code:    doubt.Code,
 			Message: doubt.Message + "; the checks passed before the work too, so nothing shows that it is complete",
 		})
 	}
-	position.Moved, position.Doubt = false, nil
+	position.Rebased, position.Doubt = false, nil
 	if s.needsPersonsRuling(position) {
-		return park(t, event.StageWaiting, event.StageBuild, &event.Reason{
+		return waitForPerson(t, &event.Reason{
 			Code:    event.CodeUnchanged,
 			Message: "the builder says that no change is needed: " + t.Built.Reply.Unchanged,
 		})
@@ -91,7 +91,7 @@ func (s *State) obsoleteChecks(t *Task, runs []event.CheckRun) []string {
 
 // askToWaive leaves it to a person whether other tasks' checks still apply.
 func askToWaive(t *Task, commands []string) event.Transition {
-	return park(t, event.StageWaiting, event.StageBuild, &event.Reason{
+	return waitForPerson(t, &event.Reason{
 		Code:    event.CodeCheckObsolete,
 		Message: fmt.Sprintf("the builder says that this task makes %s obsolete: %s", quoted(commands), t.Doubt.Message),
 	})
@@ -99,10 +99,10 @@ func askToWaive(t *Task, commands []string) event.Transition {
 
 // acceptedSubject gives the part of a reply that may become the task's commit
 // subject. A later build names only its own fix, unless it says otherwise.
-func acceptedSubject(t *Task, step *event.Step, result *event.Result) string {
+func acceptedSubject(t *Task, step *event.Step, build *Build) string {
 	first := t.subject == "" && step.Call.Action == event.Implement && len(t.Conflicts) == 0
-	if first || result.Reply.WholeTask {
-		return result.Reply.Subject
+	if first || build.Reply.WholeTask {
+		return build.Reply.Subject
 	}
 	return ""
 }

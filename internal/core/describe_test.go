@@ -5,7 +5,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"pawl/internal/event"
+	"pawl/internal/testkit/must"
 )
 
 // describe gives a fact as lines of a transcript. s is the state before it.
@@ -60,12 +63,17 @@ func describeSubject(step *event.Step) string {
 
 func describeFinish(flight *Flight, done *event.StepFinished) string {
 	result := &done.Result
-	text := words(describeSubject(&flight.Step), result.Reply.Verdict, when(flight.Abandoned, "(abandoned)"), when(result.Interrupted, "interrupted"),
-		when(result.Unstackable, "unstackable"), when(len(result.Conflicts) > 0, "conflicts"), when(result.Hook != "", "hook"))
+	output := must.Get(OutputOf(flight.Step.Kind, result))
+	fields := gjson.ParseBytes(must.Get(result.Output.MarshalJSON()))
+	text := words(describeSubject(&flight.Step), result.Reply.Verdict,
+		when(flight.Abandoned, "(abandoned)"), when(result.Interrupted, "interrupted"))
+	for _, name := range []string{"unstackable", "conflicts", "hook"} {
+		text = words(text, when(fields.Get(name).Exists(), name))
+	}
 	if result.Fault != nil {
 		text = words(text, result.Fault.Code)
 	}
-	for _, run := range event.Blocking(result.Checks) {
+	for _, run := range event.Blocking(ChecksIn(output)) {
 		text = words(text, "`"+run.Command+"`", run.Outcome)
 	}
 	for _, move := range done.Transitions {

@@ -19,7 +19,7 @@ func (s *State) nextOfBranch(now time.Time, mayCheck bool) (event.Step, bool) {
 		return event.Step{}, false
 	case b.unfinished != nil:
 		step, due := s.resend(&b.track, nil, now)
-		return step, due && (mayCheck || step.Kind == event.StepLand)
+		return step, due && (mayCheck || TypeOf(step.Kind).Takes != TakesCheckSlot)
 	case len(b.passed) > 0:
 		return event.Step{Kind: event.StepLand, At: s.Tip, Landings: b.passed}, true
 	case !mayCheck:

@@ -17,16 +17,8 @@ type Job struct {
 	Spec string           `json:"spec,omitempty"`
 	// Brief is set for the steps of one task.
 	Brief *Brief `json:"brief,omitempty"`
-	// Layers is the work of each task in a move's Stack.
-	Layers []event.Change `json:"layers,omitempty"`
-	// Entries describe each task in a gate's Batch.
-	Entries []Entry `json:"entries,omitempty"`
-	// Rehearsal is set for a baseline.
-	Rehearsal *Rehearsal `json:"rehearsal,omitempty"`
-	// Audit holds the checks of an audit, and History the run's
-	// commits, to trace a failure through.
-	Audit   []AuditCheck    `json:"audit,omitempty"`
-	History []event.Landing `json:"history,omitempty"`
+	// Input is what only this kind of step takes: a GateInput for the gate, and so on.
+	Input event.Payload `json:"input,omitzero"`
 	// Trails say, for the receipt, how the step's tasks were planned.
 	Trails []event.Trail `json:"trails,omitempty"`
 }
@@ -79,7 +71,7 @@ type Brief struct {
 	// Rivals are the tasks on the other side of a conflict or a failed check.
 	Rivals  []Text   `json:"rivals,omitempty"`
 	Dropped []string `json:"dropped,omitempty"`
-	Flags   []string `json:"flags,omitempty"`
+	Remarks []string `json:"remarks,omitempty"`
 	Notes   []string `json:"notes,omitempty"`
 }
 
@@ -95,35 +87,6 @@ type Ending struct {
 	Unchanged string `json:"unchanged,omitempty"`
 }
 
-// Entry is one task at the gate.
-type Entry struct {
-	Checks
-	Task    plan.TaskID  `json:"task"`
-	Title   string       `json:"title"`
-	Group   string       `json:"group,omitempty"`
-	Origin  event.Origin `json:"origin,omitempty"`
-	Subject string       `json:"subject,omitempty"`
-	Work    event.Change `json:"work,omitzero"`
-	// Parent is a merge's second parent.
-	Parent gitid.Commit `json:"parent,omitempty"`
-	// Original is the commit whose author and message a carried one keeps.
-	Original gitid.Commit `json:"original,omitempty"`
-	// Passed are the lists that Work.Head has passed already.
-	Passed   []CheckList    `json:"passed,omitempty"`
-	Progress *plan.Progress `json:"progress,omitempty"`
-	SpecEdit event.SpecEdit `json:"spec_edit,omitzero"`
-}
-
-// AuditCheck is a list of checks that the branch's tip must pass.
-type AuditCheck struct {
-	List CheckList `json:"list"`
-	// Since is the number of commits in History up to the last one that proved the list, or 0 if none did.
-	Since int `json:"since,omitempty"`
-	// Standing is set for a list that is older than the run: the project's suite, or the
-	// checks of a task that was finished before. It counts only if it passed at the run's start.
-	Standing bool `json:"standing,omitempty"`
-}
-
 // maxRivals bounds the other tasks that a prompt quotes.
 const maxRivals = 5
 
@@ -134,21 +97,8 @@ func (s *State) Job(step event.Step, texts func(plan.TaskID) *plan.Task, now tim
 	if t, ok := s.byID[step.Task]; ok {
 		job.Brief = s.Brief(t, texts)
 	}
-	for _, layer := range step.Stack {
-		if under, ok := s.byID[layer.Task]; ok {
-			job.Layers = append(job.Layers, under.Work)
-		}
-	}
-	switch step.Kind {
-	case event.StepGate:
-		job.Entries = s.entries(step.Batch, now)
-	case event.StepBaseline:
-		job.Rehearsal = s.rehearsal()
-	case event.StepAudit:
-		job.Audit = s.auditChecks(step.Final)
-		for _, t := range s.Landed {
-			job.History = append(job.History, event.Landing{Task: t.ID, Rev: gitid.Rev{Commit: t.Commit}})
-		}
+	if input := TypeOf(step.Kind).input; input != nil {
+		job.Input = input(s, &step, now)
 	}
 	return job
 }
@@ -170,12 +120,10 @@ func (s *State) Brief(t *Task, texts func(plan.TaskID) *plan.Task) *Brief {
 	}
 	if t.Built != nil {
 		brief.Builder = t.Ending()
-		brief.Dropped, brief.Flags = t.Built.Dropped, t.Built.Flags
+		brief.Dropped, brief.Remarks = t.Built.Dropped, t.Built.Remarks
 		brief.Ignored = t.Built.Ignored
 	}
-	if t.Checked != nil {
-		brief.CheckRuns, brief.Flags = t.Checked.Checks, slices.Concat(brief.Flags, t.Checked.Flags)
-	}
+	brief.CheckRuns, brief.Remarks = t.Checked.Checks, slices.Concat(brief.Remarks, t.Checked.Remarks)
 	brief.Objection, brief.Findings, brief.Reviewed = t.objection.summary, t.objection.findings, t.objection.work
 	for _, other := range s.rivals(t, since, event.Blocking(brief.CheckRuns)) {
 		brief.Rivals = append(brief.Rivals, textOf(other, texts))
@@ -215,32 +163,6 @@ func textOf(t *Task, texts func(plan.TaskID) *plan.Task) Text {
 	return Text{ID: t.ID, Title: t.Title, Body: source.Body, Acceptance: source.Acceptance, Docs: source.Docs, File: source.File}
 }
 
-func (s *State) entries(batch []plan.TaskID, now time.Time) []Entry {
-	entries := make([]Entry, len(batch))
-	ahead := make([]*Task, 0, len(batch))
-	finishing := map[string]int{}
-	for i, id := range batch {
-		t := s.byID[id]
-		due := s.checksOf(t, s.Landed[t.firstBase:], ahead)
-		entries[i] = Entry{
-			Checks: due,
-			Task:   id, Title: t.Title, Group: t.Group, Origin: t.Origin(), Subject: t.subject,
-			Work: t.Work, Passed: due.among(t.passed), SpecEdit: t.SpecEdit,
-		}
-		if t.Added != nil {
-			entries[i].Parent, entries[i].Progress = t.Added.Parent, t.Added.Progress
-			entries[i].Original = t.Added.Original
-		} else {
-			finishing[t.Group]++
-			progress := s.progressOf(t, finishing[t.Group] == s.index.groups[t.Group])
-			progress.Finished = now
-			entries[i].Progress = &progress
-		}
-		ahead = append(ahead, t)
-	}
-	return entries
-}
-
 func (s *State) progressOf(t *Task, lastOfGroup bool) plan.Progress {
 	progress := t.progress()
 	if lastOfGroup && t.Group != "" {
@@ -271,3 +193,6 @@ func (s *State) Progress() []plan.Progress {
 	}
 	return all
 }
+
+// Flags is the name by which prompt templates know the remarks.
+func (b *Brief) Flags() []string { return b.Remarks }

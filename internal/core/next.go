@@ -39,7 +39,7 @@ func (s *State) choose(now time.Time) (event.Step, bool) {
 	if s.needsBaseline() {
 		return event.Step{}, false
 	}
-	step, ok := s.firstIn(laneMove, now)
+	step, ok := s.firstIn(laneRebase, now)
 	if !ok && mayCheck {
 		step, ok = s.firstIn(laneCheck, now)
 	}
@@ -71,10 +71,10 @@ func (s *State) midTask() bool {
 // busy counts the jobs and the check slots in use.
 func (s *State) busy() (agents, checks int) {
 	for _, flight := range s.flights {
-		switch {
-		case flight.Step.Call != nil || flight.first:
+		switch takes := TypeOf(flight.Step.Kind).Takes; {
+		case takes == TakesAgent || flight.first:
 			agents++
-		case flight.Step.Kind != event.StepMove && flight.Step.Kind != event.StepLand:
+		case takes == TakesCheckSlot:
 			checks++
 		}
 	}
@@ -90,8 +90,8 @@ func (s *State) stepFor(t *Task, l lane, now time.Time) (event.Step, bool) {
 		return s.resend(&t.track, t, now)
 	}
 	switch l {
-	case laneMove:
-		return s.moveStep(t), true
+	case laneRebase:
+		return s.rebaseStep(t), true
 	case laneCheck:
 		return event.Step{Kind: event.StepCheck, Task: t.ID, At: t.Work.Head}, true
 	case laneReview:
@@ -123,13 +123,13 @@ func (s *State) buildStep(t *Task, now time.Time) (event.Step, bool) {
 	}
 	step, ok := s.callStep(t, event.StepBuild, event.Builder, action, now)
 	if ok && fresh && len(stack) > 0 {
-		return s.moveStep(t), true
+		return s.rebaseStep(t), true
 	}
 	return step, ok
 }
 
-func (s *State) moveStep(t *Task) event.Step {
-	step := event.Step{Kind: event.StepMove, Task: t.ID, At: s.Tip}
+func (s *State) rebaseStep(t *Task) event.Step {
+	step := event.Step{Kind: event.StepRebase, Task: t.ID, At: s.Tip}
 	stack, _ := s.beneath(t)
 	for _, under := range stack {
 		step.Stack = append(step.Stack, under.layer())

@@ -10,6 +10,7 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/plan"
+	"pawl/internal/testkit/must"
 )
 
 // promises is what a trial remembers in order to hold the core to its word.
@@ -49,7 +50,7 @@ func (r *trial) beforeFact(fact event.Fact) {
 		}
 	case *event.RunOpened:
 		for _, flight := range r.s.flights {
-			if !flight.Abandoned && flight.Step.Kind != event.StepMove {
+			if !flight.Abandoned && flight.Step.Kind != event.StepRebase {
 				r.owed[flight.Step.Task] = flight.Step.Key
 			}
 		}
@@ -82,7 +83,7 @@ func (r *trial) beforeStart(step *event.Step) {
 	case resent:
 	case step.Kind == event.StepBuild:
 		r.requireSoundBase(step, t)
-	case step.Kind == event.StepMove && t.Work.IsZero():
+	case step.Kind == event.StepRebase && t.Work.IsZero():
 		r.require(r.unapprovedBelow(t.node) < maxUnapproved, "too many unapproved tasks are stacked")
 	case step.Kind == event.StepGate:
 		for _, id := range step.Batch {
@@ -104,7 +105,7 @@ func (r *trial) reviewWasOff() bool {
 
 func (r *trial) requireRoom(step *event.Step) {
 	checking := func(step *event.Step) bool {
-		return step.Call == nil && step.Kind != event.StepMove && step.Kind != event.StepLand
+		return step.Call == nil && step.Kind != event.StepRebase && step.Kind != event.StepLand
 	}
 	calls, checks, policy := 0, 0, r.s.policy()
 	for _, flight := range r.s.flights {
@@ -212,11 +213,11 @@ func (r *trial) beforeFinish(done *event.StepFinished) {
 	flight, result := r.s.flights[done.Key], &done.Result
 	step, t := &flight.Step, r.s.byID[flight.Step.Task]
 	r.sent[done.Key] = done.Again == nil
-	if delete(r.owed, step.Task); done.Again != nil && step.Kind != event.StepMove {
+	if delete(r.owed, step.Task); done.Again != nil && step.Kind != event.StepRebase {
 		r.owed[step.Task] = done.Key
 	}
-	if step.Kind == event.StepMove && !flight.Abandoned && t.Work.IsZero() {
-		r.firstBases[t] = r.trees[result.Work.Base.Commit]
+	if step.Kind == event.StepRebase && !flight.Abandoned && t.Work.IsZero() {
+		r.firstBases[t] = r.trees[must.Get(event.Unpack[RebaseOutput](result.Output)).Work.Base.Commit]
 	}
 	for _, move := range done.Transitions {
 		from := r.s.byID[move.Task]
@@ -224,7 +225,7 @@ func (r *trial) beforeFinish(done *event.StepFinished) {
 			continue
 		}
 		r.require(!result.Interrupted && (result.Fault == nil || result.Fault.Class == event.WorkFault), "a rung was used through no fault of the work")
-		r.require(step.Kind != event.StepMove && (step.Kind != event.StepCheck || !from.Moved || from.Doubt != nil), "a changed dependency used a rung")
+		r.require(step.Kind != event.StepRebase && (step.Kind != event.StepCheck || !from.Rebased || from.Doubt != nil), "a changed dependency used a rung")
 		r.climbs[move.Task]++
 		r.require(r.climbs[move.Task] <= len(r.s.ladderOf(r.s.agentFor(from, event.Builder))), "%s is past the top of its ladder", move.Task)
 	}

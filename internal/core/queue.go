@@ -12,7 +12,7 @@ type lane uint8
 
 const (
 	laneNone lane = iota
-	laneMove
+	laneRebase
 	laneCheck
 	// laneRework is for builds of started tasks and laneBuild for first ones.
 	laneRework
@@ -70,8 +70,8 @@ func (s *State) wants(t *Task) lane {
 	switch {
 	case wanted == laneNone:
 		return laneNone
-	case t.unfinished != nil && t.unfinished.Kind == event.StepMove, t.unfinished == nil && s.stale(t):
-		return laneMove
+	case t.unfinished != nil && t.unfinished.Kind == event.StepRebase, t.unfinished == nil && s.stale(t):
+		return laneRebase
 	case wanted == laneGate && node.notOver > 0, wanted != laneGate && wanted != laneCheck && s.OverBudget(t):
 		return laneNone
 	}

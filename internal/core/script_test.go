@@ -13,6 +13,7 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/plan"
+	"pawl/internal/testkit/must"
 )
 
 var update = flag.Bool("update", false, "write the transcripts in testdata again")
@@ -161,9 +162,15 @@ func well(event.Step, *event.Result) {}
 
 func fails(command string) twist {
 	return func(step event.Step, result *event.Result) {
-		result.Checks = []event.CheckRun{{Command: command, Outcome: event.Failed}}
-		if len(result.Landings) == 1 {
-			result.Work = event.Change{Base: step.At, Head: result.Landings[0].Rev}
+		failed := CheckRuns{[]event.CheckRun{{Command: command, Outcome: event.Failed}}}
+		if step.Kind == event.StepCheck {
+			result.Output = event.Pack(&CheckOutput{CheckRuns: failed})
+			return
+		}
+		out := must.Get(event.Unpack[GateOutput](result.Output))
+		out.CheckRuns = failed
+		if len(out.Landings) == 1 {
+			out.Work = event.Change{Base: step.At, Head: out.Landings[0].Rev}
 		}
 	}
 }
@@ -180,9 +187,12 @@ func faults(fault event.Fault) twist {
 }
 
 func conflicts(step event.Step, result *event.Result) {
-	*result = event.Result{Work: event.Change{Base: step.At, Head: rev("marked")}, Conflicts: []string{"a.go"}}
+	marked := event.Change{Base: step.At, Head: rev("marked")}
+	result.Output = event.Pack(&GateOutput{Work: marked, Conflicts: []string{"a.go"}})
 }
 
-func hookRejects(_ event.Step, result *event.Result) { *result = event.Result{Hook: "lint failed"} }
+func hookRejects(_ event.Step, result *event.Result) {
+	result.Output = event.Pack(&GateOutput{Hook: "lint failed"})
+}
 
 func times(n int, t twist) []twist { return slices.Repeat([]twist{t}, n) }

@@ -47,18 +47,21 @@ func (s *State) Success(step event.Step) event.Result {
 	made := gitid.Rev{Commit: gitid.Commit(step.Key), Tree: gitid.Tree(step.Key)}
 	var result event.Result
 	switch step.Kind {
-	case event.StepMove:
-		result.Work = event.Change{Base: made, Head: made}
+	case event.StepRebase:
+		result.Output = event.Pack(&RebaseOutput{Work: event.Change{Base: made, Head: made}})
 	case event.StepBuild:
-		result.Work, result.Reply.Verdict = event.Change{Base: s.byID[step.Task].Work.Base, Head: made}, event.Built
+		result.Output = event.Pack(&BuildOutput{Work: event.Change{Base: s.byID[step.Task].Work.Base, Head: made}})
+		result.Reply.Verdict = event.Built
 	case event.StepReview:
 		result.Reply.Verdict = event.Approved
 	case event.StepUpkeep:
 		result.Reply.Verdict = event.SpecUnchanged
 	case event.StepGate:
+		var out GateOutput
 		for _, id := range step.Batch {
-			result.Landings = append(result.Landings, event.Landing{Task: id, Rev: made})
+			out.Landings = append(out.Landings, event.Landing{Task: id, Rev: made})
 		}
+		result.Output = event.Pack(&out)
 	}
 	return result
 }

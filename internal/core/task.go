@@ -1,6 +1,7 @@
 package core
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -23,9 +24,11 @@ type Task struct {
 	// Commit is what the task landed as.
 	Commit gitid.Commit
 	// Built, Checked and Reviewed are the latest results of those steps.
-	Built, Checked, Reviewed *event.Result
-	Conflicts                []string
-	SpecEdit                 event.SpecEdit
+	Built     *Build
+	Checked   CheckOutput
+	Reviewed  event.Reply
+	Conflicts []string
+	SpecEdit  event.SpecEdit
 	// Notes are what people have told the builder.
 	Notes []string
 	// History lists the setbacks so far, and Spans the finished steps.
@@ -139,4 +142,27 @@ func (t *Task) layer() event.Layer { return event.Layer{Task: t.ID, Revision: t.
 
 func (t *Task) progress() plan.Progress {
 	return plan.Progress{Task: t.ID, Rung: t.Rung, Attempts: t.Attempts, Finished: t.Finished}
+}
+
+// NewID names the next added task of an origin, passing over skip more.
+func (s *State) NewID(origin event.Origin, skip int) plan.TaskID {
+	for n := 1; ; n++ {
+		id := plan.TaskID(fmt.Sprintf("%s:%d", origin, n))
+		if s.Run.Unit != "" {
+			id = plan.TaskID(s.Run.Unit) + "/" + id
+		}
+		if _, taken := s.byID[id]; !taken {
+			if skip == 0 {
+				return id
+			}
+			skip--
+		}
+	}
+}
+
+// propose keeps an edit of the spec, to put before a person once the task has landed.
+func (t *Task) propose(edit event.Change) {
+	if !edit.IsZero() && !slices.Contains(t.proposals, edit) {
+		t.proposals = append(t.proposals, edit)
+	}
 }

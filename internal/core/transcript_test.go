@@ -98,7 +98,8 @@ func TestGate(t *testing.T) {
 
 func TestAudit(t *testing.T) {
 	regressed := func(_ event.Step, result *event.Result) {
-		result.Checks = []event.CheckRun{{Command: "test a", Outcome: event.Failed, Culprit: "c0ffee", CulpritTask: "b"}}
+		runs := []event.CheckRun{{Command: "test a", Outcome: event.Failed, Culprit: "c0ffee", CulpritTask: "b"}}
+		result.Output = event.Pack(&AuditOutput{CheckRuns{runs}})
 	}
 	play(t, "repair", defaults(1, false), pair, func(p *script) {
 		p.on("audit", regressed)

@@ -10,6 +10,7 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/plan"
+	"pawl/internal/testkit/must"
 )
 
 // tree is the revision of each task's code that a commit holds. A negative one has conflict markers.
@@ -51,8 +52,8 @@ func (r *trial) edit(at gitid.Rev, t *Task, marked bool) gitid.Rev {
 	return r.commit(content)
 }
 
-func (r *trial) rebased(onto gitid.Rev, t *Task, work event.Change, conflicts bool) event.Result {
-	result := event.Result{Work: event.Change{Base: onto, Head: r.put(onto, work)}}
+func (r *trial) rebased(onto gitid.Rev, t *Task, work event.Change, conflicts bool) *RebaseOutput {
+	result := &RebaseOutput{Work: event.Change{Base: onto, Head: r.put(onto, work)}}
 	if conflicts {
 		result.Work.Head, result.Conflicts = r.edit(result.Work.Head, t, true), []string{"a.go"}
 	}
@@ -76,25 +77,29 @@ func (r *trial) perform(job Job, t *Task) event.Result {
 	}
 	var result event.Result
 	switch job.Kind {
-	case event.StepMove:
-		result = r.move(job, t)
+	case event.StepRebase:
+		result.Output = event.Pack(r.move(job, t))
 	case event.StepBuild:
 		result = r.build(job, t)
 	case event.StepCheck:
-		result.Checks = r.run(job.Brief.Own, job.Brief.Others)
-		if job.Brief.InDoubt && len(result.Checks) > 0 {
-			result.Checks[0].FailedBefore = r.chance(0.5)
+		out := &CheckOutput{}
+		result.Output = event.Pack(out)
+		out.Checks = r.run(job.Brief.Own, job.Brief.Others)
+		if job.Brief.InDoubt && len(out.Checks) > 0 {
+			out.Checks[0].FailedBefore = r.chance(0.5)
 		}
-		r.checked[r.versionIn(job.At, t)] = r.checked[r.versionIn(job.At, t)] || len(event.Blocking(result.Checks)) == 0
+		r.checked[r.versionIn(job.At, t)] = r.checked[r.versionIn(job.At, t)] || len(event.Blocking(out.Checks)) == 0
 	case event.StepReview, event.StepUpkeep:
 		result = r.verdict(job, t)
 	case event.StepGate:
-		result = r.gate(job)
+		result.Output = event.Pack(r.gate(job))
 	case event.StepLand:
 		r.land(job)
-	case event.StepAudit, event.StepBaseline:
+	case event.StepAudit:
+		out := &AuditOutput{}
+		result.Output = event.Pack(out)
 		var lists []CheckList
-		for _, check := range job.Audit {
+		for _, check := range must.Get(event.Unpack[AuditInput](job.Input)).Checks {
 			lists = append(lists, check.List)
 		}
 		for _, command := range commandsOf(lists) {
@@ -102,7 +107,7 @@ func (r *trial) perform(job Job, t *Task) event.Result {
 			if r.trouble(0.1) {
 				run.Outcome, run.Culprit = event.Failed, pick(r, "", job.At.Commit)
 			}
-			result.Checks = append(result.Checks, run)
+			out.Checks = append(out.Checks, run)
 		}
 	}
 	if job.Call != nil {
@@ -136,12 +141,13 @@ func (r *trial) mishap(job Job, t *Task) (result event.Result, failed bool) {
 	return result, true
 }
 
-func (r *trial) move(job Job, t *Task) event.Result {
-	if len(job.Layers) > 0 && r.trouble(0.1) {
-		return event.Result{Unstackable: true}
+func (r *trial) move(job Job, t *Task) *RebaseOutput {
+	layers := must.Get(event.Unpack[RebaseInput](job.Input)).Layers
+	if len(layers) > 0 && r.trouble(0.1) {
+		return &RebaseOutput{Unstackable: true}
 	}
 	base := job.At
-	for _, layer := range job.Layers {
+	for _, layer := range layers {
 		base = r.put(base, layer)
 	}
 	return r.rebased(base, t, job.Brief.Work, !job.Brief.Work.IsZero() && r.trouble(0.3))
@@ -150,15 +156,16 @@ func (r *trial) move(job Job, t *Task) event.Result {
 func (r *trial) build(job Job, t *Task) event.Result {
 	work := job.Brief.Work
 	marked := r.versionIn(work.Head, t).revision < 0 && r.trouble(0.3)
-	result := event.Result{Work: event.Change{Base: work.Base, Head: r.edit(work.Head, t, marked)}, Reply: event.Reply{Verdict: event.Built}}
+	out := &BuildOutput{Work: event.Change{Base: work.Base, Head: r.edit(work.Head, t, marked)}}
+	result := event.Result{Output: event.Pack(out), Reply: event.Reply{Verdict: event.Built}}
 	if marked {
-		result.Conflicts = []string{"a.go"}
+		out.Conflicts = []string{"a.go"}
 	}
 	if r.trouble(0.15) {
 		result.Reply.Verdict = pick(r, event.GaveUp, event.Asked, event.Obsolete, event.NoVerdict)
 	}
 	if r.trouble(0.05) {
-		result.Proposal = event.Change{Base: work.Base, Head: r.put(work.Base, event.Change{})}
+		out.SpecProposal = event.Change{Base: work.Base, Head: r.put(work.Base, event.Change{})}
 	}
 	return result
 }
@@ -175,16 +182,18 @@ func (r *trial) verdict(job Job, t *Task) (result event.Result) {
 	return result
 }
 
-func (r *trial) gate(job Job) (result event.Result) {
+func (r *trial) gate(job Job) *GateOutput {
+	result := &GateOutput{}
 	tip := job.At
 	var commands []string
-	for i, entry := range job.Entries {
+	for i, entry := range must.Get(event.Unpack[GateInput](job.Input)).Entries {
 		if r.trouble(0.2) {
 			if i > 0 {
 				break
 			}
 			conflicts := !entry.Work.IsZero() && r.chance(0.6)
-			result = r.rebased(tip, r.s.byID[entry.Task], entry.Work, conflicts)
+			rebased := r.rebased(tip, r.s.byID[entry.Task], entry.Work, conflicts)
+			result.Work, result.Conflicts = rebased.Work, rebased.Conflicts
 			if !conflicts {
 				result.Hook = "no"
 			}

@@ -11,6 +11,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
@@ -65,12 +66,13 @@ func (b *bench) Perform(_ context.Context, job step.Job) (result event.Result) {
 		b.mu.Lock()
 		b.builds = append(b.builds, job.Step)
 		b.mu.Unlock()
-		result = event.Result{Reply: event.Reply{Verdict: event.Built}, Work: event.Change{Base: job.At, Head: made}, Usage: event.Usage{CostUSD: 1}}
+		result = event.Result{Reply: event.Reply{Verdict: event.Built}, Usage: event.Usage{CostUSD: 1}}
+		result.Output = event.Pack(&core.BuildOutput{Work: event.Change{Base: job.At, Head: made}})
 		if b.building != nil {
 			b.building(&result)
 		}
 	case event.StepGate:
-		result.Landings = []event.Landing{{Task: job.Batch[0], Rev: made}}
+		result.Output = event.Pack(&core.GateOutput{Landings: []event.Landing{{Task: job.Batch[0], Rev: made}}})
 	}
 	return result
 }

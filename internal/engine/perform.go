@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/ledger"
 	"pawl/internal/step"
@@ -24,8 +25,7 @@ func (e *Engine) perform(ctx context.Context, job step.Job) outcome {
 // Perform runs a step, unless a receipt shows that it ran just before pawl died.
 // It gives the result for the ledger, and the SHA-256 of the receipt.
 func Perform(ctx context.Context, run ledger.Run, executor Executor, job step.Job) (event.Result, string) {
-	// Moving and landing cost nothing and are safe to repeat.
-	if job.Kind == event.StepMove || job.Kind == event.StepLand {
+	if job.Call == nil && core.TypeOf(job.Kind).Takes == core.TakesNothing {
 		return executor.Perform(ctx, job), ""
 	}
 	receipt, sum, err := run.ReadReceipt(&job.Step)

@@ -32,15 +32,6 @@ func Check(fact Fact) error {
 	return nil
 }
 
-// OfTask reports whether steps of this kind work on one task of the run.
-func (k StepKind) OfTask() bool {
-	return k == StepMove || k == StepBuild || k == StepCheck || k == StepReview || k == StepUpkeep
-}
-
-func (k StepKind) asksAgent() bool {
-	return k == StepBuild || k == StepReview || k == StepUpkeep || k == StepPlan
-}
-
 // Stuck reports whether a task at this stage needs a person, and so has a reason to show.
 func (s Stage) Stuck() bool { return s == StageWaiting || s == StageFailed }
 
@@ -48,10 +39,6 @@ func (s *Step) check() error {
 	switch {
 	case s.Key == "" || s.Kind == "":
 		return errors.New("a step has no key or no kind")
-	case s.Kind != StepPlan && s.Kind.OfTask() != (s.Task != ""), s.Kind.asksAgent() != (s.Call != nil):
-		return fmt.Errorf("a %s step's task or agent does not fit its kind", s.Kind)
-	case s.Kind == StepGate && len(s.Batch) == 0, s.Kind == StepLand && len(s.Landings) == 0:
-		return fmt.Errorf("a %s step is about no task", s.Kind)
 	case s.Call != nil && s.Call.Begins != nil:
 		return Transition{Task: s.Task, To: *s.Call.Begins}.check()
 	}

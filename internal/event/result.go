@@ -1,6 +1,10 @@
 package event
 
 import (
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
 	"pawl/internal/gitid"
 	"pawl/internal/plan"
 )
@@ -15,44 +19,47 @@ type Result struct {
 	// Slot is the workspace's number, from 1.
 	Slot int `json:"slot,omitempty"`
 
+	// Reply, Usage and Model are set if the step called an agent.
 	Reply Reply  `json:"reply,omitzero"`
 	Usage Usage  `json:"usage,omitzero"`
 	Model string `json:"model,omitempty"`
 	// Windows say how much of its subscription the agent has used.
 	Windows []Window `json:"windows,omitempty"`
-
-	// Work is the task's change after a build, a move or a rejection at the gate.
-	Work Change `json:"work,omitzero"`
-	// Changed lists the first of the paths in Work.
-	Changed []string `json:"changed,omitempty"`
-	// Conflicts are the paths in Work that hold conflict markers.
-	Conflicts []string `json:"conflicts,omitempty"`
-	// Leaks are the secrets in Work, or in the commit that the gate made of it.
-	Leaks []Leak `json:"leaks,omitempty"`
-	// Dropped are the protected paths whose edits were undone.
-	Dropped []string `json:"dropped,omitempty"`
-	// Ignored lists the first of the paths that a builder wrote and that are not in Work, as git does not track them.
-	Ignored []IgnoredPath `json:"ignored,omitempty"`
-	// Flags are what pawl noticed about the change, for the reviewer and the summary.
-	Flags []string `json:"flags,omitempty"`
-	// Unstackable is set when a move's layers conflict among themselves.
-	Unstackable bool `json:"unstackable,omitempty"`
-
-	SpecEdit SpecEdit `json:"spec_edit,omitzero"`
-	// Proposal is an edit of the spec that only a person may accept.
-	Proposal Change `json:"proposal,omitzero"`
-
-	Checks []CheckRun `json:"checks,omitempty"`
-
-	// Landings are the commits that the gate made from the start of its batch.
-	// They may land unless a check failed.
-	Landings []Landing `json:"landings,omitempty"`
-	// Hook is the output of a hook that rejected the batch's first task.
-	Hook string `json:"hook,omitempty"`
-
 	// MessageIDs and Artifacts go to the receipt and stay out of the ledger.
 	MessageIDs []string   `json:"message_ids,omitempty"`
 	Artifacts  []Artifact `json:"artifacts,omitempty"`
+
+	// Output is what only this kind of step finds out. In JSON its fields stand beside those above.
+	Output Payload `json:"-"`
+}
+
+// resultFields is a Result without its methods.
+type resultFields Result
+
+// flatResult is a Result as JSON has it.
+type flatResult struct {
+	resultFields
+	Rest jsontext.Value `json:",embed"`
+}
+
+// MarshalJSON writes the result and its output as one object.
+func (r Result) MarshalJSON() ([]byte, error) {
+	output, err := r.Output.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return jsonv2.Marshal(flatResult{resultFields(r), output}, jsonv1.DefaultOptionsV1())
+}
+
+// UnmarshalJSON takes the fields that not every result has as its output.
+func (r *Result) UnmarshalJSON(data []byte) error {
+	var flat flatResult
+	if err := jsonv2.Unmarshal(data, &flat); err != nil {
+		return err
+	}
+	*r = Result(flat.resultFields)
+	r.Output = Payload{encoded: flat.Rest}
+	return nil
 }
 
 // IgnoredPath is a file or folder that no commit takes.

@@ -12,7 +12,7 @@ type StepKind string
 
 // The steps of one task, and then those of the branch, which run one at a time.
 const (
-	StepMove   StepKind = "move"
+	StepRebase StepKind = "move"
 	StepBuild  StepKind = "build"
 	StepCheck  StepKind = "check"
 	StepReview StepKind = "review"

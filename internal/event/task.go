@@ -39,8 +39,8 @@ type Position struct {
 	Rework   bool `json:"rework,omitempty"`
 	Approved bool `json:"approved,omitempty"`
 	Upkept   bool `json:"upkept,omitempty"`
-	// Moved is set while the work is unproven on a new base: failing there uses no rung.
-	Moved bool `json:"moved,omitempty"`
+	// Rebased is set while the work is unproven on a new base: failing there uses no rung.
+	Rebased bool `json:"moved,omitempty"`
 	// Doubt is why the latest build is not taken as finished until a check shows that it is.
 	Doubt *Reason `json:"doubt,omitempty"`
 	// Unchanged is set when the builder says that the task needs no edit. That takes a ruling.

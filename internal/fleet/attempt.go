@@ -11,6 +11,7 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/ledger"
@@ -215,8 +216,19 @@ func (a *attempt) gather(ctx context.Context, performer *step.Performer, got *de
 	if err != nil {
 		return err
 	}
-	err = scrub(ctx, performer.Secrets, &a.order.Job, &got.Result.Work, &edits)
-	got.Edits = edits.Commit
+	output, err := core.OutputOf(a.order.Job.Kind, &got.Result)
+	if err != nil {
+		return err
+	}
+	work := new(event.Change)
+	switch out := output.(type) {
+	case *core.BuildOutput:
+		work, got.Proposal = &out.Work, out.SpecProposal.Head.Commit
+	case *core.UpkeepOutput:
+		got.Proposal = out.SpecProposal.Head.Commit
+	}
+	err = scrub(ctx, performer.Secrets, &a.order.Job, work, &edits)
+	got.Work, got.Edits = *work, edits.Commit
 	return err
 }
 
@@ -236,7 +248,7 @@ func (a *attempt) tidy(ctx context.Context, got *delivery) error {
 	if got.Edits != "" {
 		refs = append(refs, editsRef(&a.order.Job))
 	}
-	if proposal := got.Result.Proposal.Head.Commit; proposal != "" {
+	if proposal := got.Proposal; proposal != "" {
 		refs = append(refs, a.refs.Kept(proposal))
 	}
 	return errors.Join(append(errs, a.site.repo.DeleteRefs(ctx, refs...))...)

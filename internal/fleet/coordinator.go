@@ -15,6 +15,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"pawl/internal/config"
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/git"
 	"pawl/internal/plan"
@@ -143,13 +144,11 @@ func (c *coordinator) warn(trouble error) {
 
 // Perform implements engine.Executor.
 func (c *coordinator) Perform(ctx context.Context, job step.Job) event.Result {
-	switch job.Kind {
-	case event.StepBuild, event.StepCheck, event.StepReview, event.StepUpkeep:
+	if core.TypeOf(job.Kind).Remote {
 		return c.dispatch(ctx, &job)
-	case event.StepLand:
-		for _, landing := range job.Landings {
-			c.shelf.put(landing.Task, holding{})
-		}
+	}
+	for _, landing := range job.Landings {
+		c.shelf.put(landing.Task, holding{})
 	}
 	return c.Local.Perform(ctx, job)
 }

@@ -191,7 +191,7 @@ func (d *dispatch) collect(ctx context.Context, done *report) (event.Result, err
 	result := got.Result
 	if p.Ref != "" {
 		// The work, and so its base, lies under the edits.
-		d.shelf.put(d.job.Task, holding{p.Ref, append(p.Commits, result.Work.Base.Commit, result.Work.Head.Commit)})
+		d.shelf.put(d.job.Task, holding{p.Ref, append(p.Commits, got.Work.Base.Commit, got.Work.Head.Commit)})
 	}
 	d.transcript.finish(done.Transcript)
 	stream := d.Local.Records.Log(d.job.Key, ledger.Stream)
@@ -211,7 +211,7 @@ func (d *dispatch) keep(ctx context.Context, got *delivery) error {
 			return err
 		}
 	}
-	if proposal := got.Result.Proposal.Head.Commit; proposal != "" {
+	if proposal := got.Proposal; proposal != "" {
 		if err := repo.SetRef(ctx, step.Refs(d.terms.Run).Kept(proposal), proposal); err != nil {
 			return err
 		}

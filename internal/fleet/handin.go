@@ -92,7 +92,7 @@ func outcomeOf(result *event.Result) string {
 // ship packs a delivery, and pushes what Temporal does not carry.
 func (a *attempt) ship(got *delivery) (parcel, error) {
 	ctx, repo := a.wanted, a.site.repo
-	p, err := pack(ctx, repo, got, got.Edits, got.Result.Proposal.Head.Commit)
+	p, err := pack(ctx, repo, got, got.Edits, got.Proposal)
 	if err != nil || p.within(func(gitid.Commit) bool { return false }) {
 		return p, err
 	}
@@ -100,7 +100,7 @@ func (a *attempt) ship(got *delivery) (parcel, error) {
 	if err != nil {
 		return p, err
 	}
-	a.site.learn(append(p.Commits, got.Result.Work.Head.Commit)...)
+	a.site.learn(append(p.Commits, got.Work.Head.Commit)...)
 	p.Ref = a.resultRef()
 	return p, a.pace.persist(ctx, func() error { return a.site.push(ctx, p.Ref, carrier) }, a.warn)
 }

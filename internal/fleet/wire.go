@@ -57,6 +57,9 @@ type order struct {
 type delivery struct {
 	progress
 	Result event.Result `json:"result"`
+	// Work and Proposal are the commits that the result's output names, if any.
+	Work     event.Change `json:"work,omitzero"`
+	Proposal gitid.Commit `json:"proposal,omitempty"`
 }
 
 // report is an activity's result.

@@ -41,7 +41,7 @@ func eventful() prompt.Data {
 	b.Objection, b.Findings = "It counts dollars.", []event.Finding{{Path: "cart.go", Line: 1, Comment: "Do not divide."}}
 	b.Reviewed.Head = gitid.Rev{Commit: "reviewed"}
 	b.Conflicts, b.Rivals = []string{"cart.go"}, []core.Text{{ID: "till/1", Title: "Open the till", Body: "It starts at 0."}}
-	b.Dropped, b.Flags, b.Notes = []string{"pawl.yaml"}, []string{"The test file tax_test.go was deleted."}, []string{"Leave tax out."}
+	b.Dropped, b.Remarks, b.Notes = []string{"pawl.yaml"}, []string{"The test file tax_test.go was deleted."}, []string{"Leave tax out."}
 	return data
 }
 

@@ -44,7 +44,7 @@ type sharer struct {
 
 // Perform waits for a free job, and starts no call past the budget.
 func (s sharer) Perform(ctx context.Context, job step.Job) event.Result {
-	if job.Kind == event.StepMove || job.Kind == event.StepLand {
+	if core.TypeOf(job.Kind).Takes == core.TakesNothing {
 		return s.own.Perform(ctx, job)
 	}
 	slots, perform := s.checks, s.own.Perform

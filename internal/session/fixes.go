@@ -67,10 +67,10 @@ func unofferedFixes(state *core.State) (fixes []plan.Task) {
 		offered = min(t.Added.FindingsOf, len(state.Landed))
 	}
 	for _, t := range state.Landed[offered:] {
-		if t.Reviewed == nil || t.Reviewed.Reply.Verdict != event.Approved {
+		if t.Reviewed.Verdict != event.Approved {
 			continue
 		}
-		for _, finding := range t.Reviewed.Reply.Findings {
+		for _, finding := range t.Reviewed.Findings {
 			fixes = append(fixes, fixFor(t, finding))
 		}
 	}

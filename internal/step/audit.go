@@ -10,32 +10,38 @@ import (
 
 // audit runs every list on the tip, and traces each failure to its commit.
 func (p *Performer) audit(ctx context.Context, job *Job, result *event.Result) error {
-	runs := make([][]event.CheckRun, len(job.Audit))
-	err := p.sideBySide(ctx, len(job.Audit), func(ctx context.Context, i int) (stop bool, err error) {
-		runs[i], err = p.auditList(ctx, job, job.Audit[i])
+	input, err := event.Unpack[core.AuditInput](job.Input)
+	if err != nil {
+		return err
+	}
+	runs := make([][]event.CheckRun, len(input.Checks))
+	err = p.sideBySide(ctx, len(input.Checks), func(ctx context.Context, i int) (stop bool, err error) {
+		runs[i], err = p.auditList(ctx, job, input.History, input.Checks[i])
 		return false, err
 	})
-	result.Checks = notable(slices.Concat(runs...))
+	newOutput[core.AuditOutput](result).Checks = notable(slices.Concat(runs...))
 	return err
 }
 
-func (p *Performer) auditList(ctx context.Context, job *Job, check core.AuditCheck) ([]event.CheckRun, error) {
+func (p *Performer) auditList(
+	ctx context.Context, job *Job, history []event.Landing, check core.AuditCheck,
+) ([]event.CheckRun, error) {
 	runs, err := p.runList(ctx, listRun{list: check.List, at: job.At, thorough: true})
-	if err != nil || len(event.Blocking(runs)) == 0 || len(job.History) == 0 {
+	if err != nil || len(event.Blocking(runs)) == 0 || len(history) == 0 {
 		return runs, err
 	}
-	start, _, err := p.Repo.Resolve(ctx, string(job.History[0].Rev.Commit)+"^")
+	start, _, err := p.Repo.Resolve(ctx, string(history[0].Rev.Commit)+"^")
 	if err != nil {
 		return nil, err
 	}
 	var suspects []event.Landing
 	switch {
 	case check.Standing:
-		suspects = job.History
+		suspects = history
 		err = p.markInherited(ctx, listRun{list: check.List, at: start, thorough: true}, runs)
 	case check.Since > 0:
 		// It passed at Since with caches that other checks had filled, so that commit is a suspect too.
-		suspects = job.History[check.Since-1:]
+		suspects = history[check.Since-1:]
 	default:
 		whole := due{list: check.List, change: event.Change{Base: start, Head: job.At}}
 		err = p.missingProgram(ctx, whole, event.Blocking(runs)[0])

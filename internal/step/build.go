@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/workspace"
@@ -49,15 +50,17 @@ func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) e
 	// The edits are kept, however the call ended.
 	ctx = context.WithoutCancel(ctx)
 	defer p.Repo.HoldOffGC(ctx)()
+	out := newOutput[core.BuildOutput](result)
+	defer p.redactPaths(out)
 	left, err := ws.Snapshot(ctx)
 	if err != nil {
 		return errors.Join(askErr, err)
 	}
-	unlanded, err := keepIgnored(ctx, job, ws, result)
+	unlanded, err := keepIgnored(ctx, job, ws, out)
 	if err != nil {
 		return errors.Join(askErr, err)
 	}
-	kept, err := p.sift(ctx, job, left, result)
+	kept, err := p.sift(ctx, job, left, result.Artifacts, out)
 	if err != nil {
 		return errors.Join(askErr, err)
 	}
@@ -65,7 +68,7 @@ func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) e
 	if err != nil {
 		return errors.Join(askErr, err)
 	}
-	result.Work = event.Change{Base: work.Base, Head: head}
+	out.Work = event.Change{Base: work.Base, Head: head}
 	if err := errors.Join(askErr, p.keep(ctx, ws, ref, head, left)); err != nil {
 		return err
 	}
@@ -78,10 +81,10 @@ func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) e
 		// The answer is void: after the fix, the agent must be asked again.
 		return p.Forget(job.Key)
 	}
-	if err := p.inspect(ctx, job, result); err != nil {
+	if err := p.inspect(ctx, job, result, out); err != nil {
 		return err
 	}
-	result.Flags = append(result.Flags, unlanded...)
+	out.Remarks = append(out.Remarks, unlanded...)
 	return nil
 }
 

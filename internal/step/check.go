@@ -50,14 +50,15 @@ func (p *Performer) check(ctx context.Context, job *Job, result *event.Result) e
 	if err != nil {
 		return err
 	}
-	result.Checks = slices.Concat(runs...)
-	if len(result.Checks) > 0 {
-		result.Slot = result.Checks[0].Slot
+	out := newOutput[core.CheckOutput](result)
+	out.Checks = slices.Concat(runs...)
+	if len(out.Checks) > 0 {
+		result.Slot = out.Checks[0].Slot
 	}
-	if !brief.InDoubt || len(event.Blocking(result.Checks)) > 0 {
+	if !brief.InDoubt || len(event.Blocking(out.Checks)) > 0 {
 		return nil
 	}
-	return p.compareWithBase(ctx, brief, result.Checks)
+	return p.compareWithBase(ctx, brief, out.Checks)
 }
 
 // compareWithBase marks the first of the task's own checks that fails without its work.

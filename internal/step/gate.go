@@ -13,30 +13,41 @@ import (
 	"pawl/internal/workspace"
 )
 
+// gateJob is a job with its input unpacked.
+type gateJob struct {
+	*Job
+	*core.GateInput
+}
+
 // gate makes the batch's commits on top of the tip and checks each of them.
 // It stops short of a task that conflicts, that a hook rejects or that would commit
 // a secret; if that is the first, the result says why.
-func (p *Performer) gate(ctx context.Context, job *Job, result *event.Result) error {
-	if err := p.makeCommits(ctx, job, result); err != nil {
+func (p *Performer) gate(ctx context.Context, general *Job, result *event.Result) error {
+	input, err := event.Unpack[core.GateInput](general.Input)
+	if err != nil {
 		return err
 	}
-	if err := p.stopAtLeak(ctx, job, result); err != nil {
+	job, out := &gateJob{general, input}, newOutput[core.GateOutput](result)
+	if err := p.makeCommits(ctx, job, out); err != nil {
 		return err
 	}
-	if len(result.Landings) == 0 {
-		return p.sendBack(ctx, job, result)
-	}
-	if err := p.checkCommits(ctx, job, result); err != nil {
+	if err := p.stopAtLeak(ctx, job, out); err != nil {
 		return err
 	}
-	if len(result.Landings) == 1 && len(event.Blocking(result.Checks)) > 0 {
-		return p.sendBack(ctx, job, result)
+	if len(out.Landings) == 0 {
+		return p.sendBack(ctx, job, out)
+	}
+	if err := p.checkCommits(ctx, job, out); err != nil {
+		return err
+	}
+	if len(out.Landings) == 1 && len(event.Blocking(out.Checks)) > 0 {
+		return p.sendBack(ctx, job, out)
 	}
 	return nil
 }
 
-// makeCommits fills in the result's Landings.
-func (p *Performer) makeCommits(ctx context.Context, job *Job, result *event.Result) error {
+// makeCommits fills in the output's Landings.
+func (p *Performer) makeCommits(ctx context.Context, job *gateJob, out *core.GateOutput) error {
 	defer p.Repo.HoldOffGC(ctx)()
 	tip := job.At
 	for i := range job.Entries {
@@ -47,16 +58,16 @@ func (p *Performer) makeCommits(ctx context.Context, job *Job, result *event.Res
 		}
 		var made gitid.Rev
 		if len(conflicts) == 0 {
-			made, err = p.commit(ctx, job, entry, tip, merged)
+			made, err = p.commit(ctx, job.Job, entry, tip, merged)
 		}
 		rejected, byHook := errors.AsType[*workspace.HookError](err)
 		if err != nil && !byHook {
 			return err
 		}
 		if made.IsZero() && i == 0 {
-			result.Conflicts = conflicts
+			out.Conflicts = conflicts
 			if byHook {
-				result.Hook = p.Redactor.String(fmt.Sprintf("%s said:\n%s", rejected.Hook, rejected.Output))
+				out.Hook = p.Redactor.String(fmt.Sprintf("%s said:\n%s", rejected.Hook, rejected.Output))
 			}
 			return nil
 		}
@@ -64,15 +75,15 @@ func (p *Performer) makeCommits(ctx context.Context, job *Job, result *event.Res
 			break
 		}
 		tip = made
-		result.Landings = append(result.Landings, event.Landing{Task: entry.Task, Rev: made})
+		out.Landings = append(out.Landings, event.Landing{Task: entry.Task, Rev: made})
 	}
 	return p.Repo.SetRef(ctx, job.refs().Gate(), tip.Commit)
 }
 
 // checkCommits runs what is due on the commits, side by side. If one fails, the
 // result keeps the commits up to that one, since those after it are not to blame.
-func (p *Performer) checkCommits(ctx context.Context, job *Job, result *event.Result) error {
-	lists, err := p.dueAtGate(ctx, job, result.Landings)
+func (p *Performer) checkCommits(ctx context.Context, job *gateJob, out *core.GateOutput) error {
+	lists, err := p.dueAtGate(ctx, job, out.Landings)
 	if err != nil {
 		return err
 	}
@@ -80,14 +91,14 @@ func (p *Performer) checkCommits(ctx context.Context, job *Job, result *event.Re
 	if err != nil {
 		return err
 	}
-	for i, landing := range result.Landings {
+	for i, landing := range out.Landings {
 		for j, list := range lists {
 			if list.change.Head == landing.Rev {
-				result.Checks = append(result.Checks, notable(runs[j])...)
+				out.Checks = append(out.Checks, notable(runs[j])...)
 			}
 		}
-		if len(event.Blocking(result.Checks)) > 0 {
-			result.Landings = result.Landings[:i+1]
+		if len(event.Blocking(out.Checks)) > 0 {
+			out.Landings = out.Landings[:i+1]
 			break
 		}
 	}
@@ -96,7 +107,7 @@ func (p *Performer) checkCommits(ctx context.Context, job *Job, result *event.Re
 
 // dueAtGate gives each commit its task's own checks and its dependencies', and
 // the last commit also those of every task that one of the batch was not built on.
-func (p *Performer) dueAtGate(ctx context.Context, job *Job, landings []event.Landing) ([]due, error) {
+func (p *Performer) dueAtGate(ctx context.Context, job *gateJob, landings []event.Landing) ([]due, error) {
 	var lists []due
 	var rivals []core.CheckList
 	var seen core.SeenLists
@@ -104,7 +115,7 @@ func (p *Performer) dueAtGate(ctx context.Context, job *Job, landings []event.La
 	for i, landing := range landings {
 		entry := &job.Entries[i]
 		change = event.Change{Base: change.Head, Head: landing.Rev}
-		passed, err := p.stillPassed(ctx, job, entry, landing.Rev.Tree)
+		passed, err := p.stillPassed(ctx, job.Job, entry, landing.Rev.Tree)
 		if err != nil {
 			return nil, err
 		}
@@ -122,13 +133,13 @@ func (p *Performer) dueAtGate(ctx context.Context, job *Job, landings []event.La
 }
 
 // sendBack gives the batch's first task its work on the tip, to mend there.
-func (p *Performer) sendBack(ctx context.Context, job *Job, result *event.Result) error {
+func (p *Performer) sendBack(ctx context.Context, job *gateJob, out *core.GateOutput) error {
 	defer p.Repo.HoldOffGC(ctx)()
 	tree, _, err := p.applyForBuilder(ctx, job.Entries[0].Work, job.At.Tree)
 	if err != nil {
 		return err
 	}
-	result.Work, err = p.rebased(ctx, job.refs().Work(job.Batch[0]), job.At, tree)
+	out.Work, err = p.rebased(ctx, job.refs().Work(job.Batch[0]), job.At, tree)
 	return err
 }
 

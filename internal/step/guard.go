@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"pawl/internal/config"
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
@@ -60,7 +61,9 @@ func (g guard) summary() []string {
 // sift takes out of what a builder left whatever may not land: edits to
 // protected paths, which are dropped, but for a move of the plan; edits to the spec, which become a
 // proposal; and notes that belong in the receipt.
-func (p *Performer) sift(ctx context.Context, job *Job, left gitid.Tree, result *event.Result) (gitid.Tree, error) {
+func (p *Performer) sift(
+	ctx context.Context, job *Job, left gitid.Tree, artifacts []event.Artifact, out *core.BuildOutput,
+) (gitid.Tree, error) {
 	changes, err := p.Repo.Diff(ctx, job.Brief.Guard, left)
 	if err != nil {
 		return "", err
@@ -76,18 +79,18 @@ func (p *Performer) sift(ctx context.Context, job *Job, left gitid.Tree, result 
 		case slices.Contains(job.Brief.Exempt, change.Path), isAside(change.Path), moves.takeAway(change.Path):
 			continue
 		case guard.protects(change.Path):
-			if len(result.Dropped) < maxListed {
-				result.Dropped = append(result.Dropped, change.Path)
+			if len(out.Dropped) < maxListed {
+				out.Dropped = append(out.Dropped, change.Path)
 			}
 		case change.Path == job.Spec:
 			edited, err := p.Repo.Put(ctx, job.Brief.Work.Base.Tree, map[string]git.Entry{job.Spec: change.New})
 			if err == nil {
-				result.Proposal, err = p.propose(ctx, job, edited)
+				out.SpecProposal, err = p.propose(ctx, job, edited)
 			}
 			if err != nil {
 				return "", err
 			}
-		case !slices.ContainsFunc(result.Artifacts, isNote):
+		case !slices.ContainsFunc(artifacts, isNote):
 			continue
 		}
 		undo[change.Path] = change.Old

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/workspace"
@@ -25,7 +26,7 @@ func restoreIgnored(ctx context.Context, job *Job, ws *workspace.Workspace) erro
 
 // keepIgnored saves the work that a builder's snapshot left out. It lists the ignored paths in the result, for
 // the builder should a check fail, and gives the flag that names the work among them to the reviewer and the summary.
-func keepIgnored(ctx context.Context, job *Job, ws *workspace.Workspace, result *event.Result) ([]string, error) {
+func keepIgnored(ctx context.Context, job *Job, ws *workspace.Workspace, out *core.BuildOutput) ([]string, error) {
 	ignored, err := ws.KeepIgnored(ctx, job.ignoredRef())
 	if err != nil {
 		return nil, err
@@ -35,8 +36,8 @@ func keepIgnored(ctx context.Context, job *Job, ws *workspace.Workspace, result 
 		if file.Work {
 			work = append(work, file.Path)
 		}
-		if len(result.Ignored) < maxIgnored {
-			result.Ignored = append(result.Ignored, event.IgnoredPath{Path: file.Path, Rule: file.Rule})
+		if len(out.Ignored) < maxIgnored {
+			out.Ignored = append(out.Ignored, event.IgnoredPath{Path: file.Path, Rule: file.Rule})
 		}
 	}
 	if len(work) == 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/git"
 	"pawl/internal/scrutiny"
@@ -14,8 +15,8 @@ const maxInspectedBytes = 4 << 20
 
 // inspect notes what a build changed: the files for its receipt, conflict
 // markers that remain, secrets, and what a reviewer should look at.
-func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result) error {
-	changes, err := p.Repo.Diff(ctx, result.Work.Base.Tree, result.Work.Head.Tree)
+func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result, out *core.BuildOutput) error {
+	changes, err := p.Repo.Diff(ctx, out.Work.Base.Tree, out.Work.Head.Tree)
 	if err != nil {
 		return err
 	}
@@ -23,8 +24,8 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result)
 	announced := len(result.Artifacts)
 	var relevant []scrutiny.File
 	for _, change := range changes {
-		if len(result.Changed) < maxListed {
-			result.Changed = append(result.Changed, change.Path)
+		if len(out.Changed) < maxListed {
+			out.Changed = append(out.Changed, change.Path)
 		}
 		artifact, err := p.artifact(ctx, change)
 		if err != nil {
@@ -43,18 +44,18 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result)
 			return err
 		}
 		if conflicted && scrutiny.HasConflictMarkers(file.After) && !scrutiny.HasConflictMarkers(file.Before) {
-			result.Conflicts = append(result.Conflicts, change.Path)
+			out.Conflicts = append(out.Conflicts, change.Path)
 		}
 		if judged {
 			relevant = append(relevant, file)
 		}
 	}
 	if slices.ContainsFunc(changes, func(c git.Change) bool { return isAside(c.Path) && !c.New.IsZero() }) {
-		result.Conflicts = append(result.Conflicts, asideFolder)
+		out.Conflicts = append(out.Conflicts, asideFolder)
 	}
-	flags := scrutiny.Diff(relevant, checks)
-	result.Flags = flags[:min(len(flags), maxListed)]
-	return p.noteLeaks(ctx, job, result)
+	remarks := scrutiny.Diff(relevant, checks)
+	out.Remarks = remarks[:min(len(remarks), maxListed)]
+	return p.noteLeaks(ctx, job, out)
 }
 
 func (p *Performer) artifact(ctx context.Context, change git.Change) (event.Artifact, error) {

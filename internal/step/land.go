@@ -11,7 +11,7 @@ import (
 )
 
 // land moves the branch by compare-and-swap. Doing it again does no harm.
-func (p *Performer) land(ctx context.Context, job *Job) error {
+func (p *Performer) land(ctx context.Context, job *Job, _ *event.Result) error {
 	ctx = context.WithoutCancel(ctx)
 	branch := job.Run.Branch
 	if fault := CheckedOut(p.Repo, branch); fault != nil {

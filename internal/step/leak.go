@@ -58,33 +58,33 @@ func (s Secrets) namesIn(ctx context.Context, entry git.Entry) ([]string, error)
 }
 
 // noteLeaks notes the secrets in a builder's own edits. An edit of the spec that holds one is not proposed.
-func (p *Performer) noteLeaks(ctx context.Context, job *Job, result *event.Result) error {
-	proposed, err := p.Leaks(ctx, result.Proposal.Base.Tree, result.Proposal.Head.Tree)
+func (p *Performer) noteLeaks(ctx context.Context, job *Job, out *core.BuildOutput) error {
+	proposed, err := p.Leaks(ctx, out.SpecProposal.Base.Tree, out.SpecProposal.Head.Tree)
 	if err != nil {
 		return err
 	}
 	if len(proposed) > 0 {
-		result.Proposal = event.Change{}
+		out.SpecProposal = event.Change{}
 	}
-	own, err := p.Leaks(ctx, job.Brief.Guard, result.Work.Head.Tree)
-	result.Leaks = firstLeaks(slices.Concat(own, proposed))
+	own, err := p.Leaks(ctx, job.Brief.Guard, out.Work.Head.Tree)
+	out.Leaks = firstLeaks(slices.Concat(own, proposed))
 	return err
 }
 
 // stopAtLeak drops the gate's commits from the first one that adds a secret.
 // If that is the batch's first, the result says where the secret is.
-func (p *Performer) stopAtLeak(ctx context.Context, job *Job, result *event.Result) error {
+func (p *Performer) stopAtLeak(ctx context.Context, job *gateJob, out *core.GateOutput) error {
 	tip := job.At
-	for i, landing := range result.Landings {
+	for i, landing := range out.Landings {
 		leaks, err := p.leaksAtGate(ctx, &job.Entries[i], tip, landing.Rev)
 		if err != nil {
 			return err
 		}
 		if i == 0 {
-			result.Leaks = leaks
+			out.Leaks = leaks
 		}
 		if len(leaks) > 0 {
-			result.Landings = result.Landings[:i]
+			out.Landings = out.Landings[:i]
 			break
 		}
 		tip = landing.Rev

@@ -2,6 +2,7 @@ package step
 
 import (
 	"pawl/internal/agent"
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/redact"
 )
@@ -21,11 +22,15 @@ func (p *Performer) redactOutcome(outcome *agent.Outcome) {
 }
 
 // redactPaths hides a secret that was made part of a file's name.
-func (p *Performer) redactPaths(result *event.Result) {
-	result.Changed = redact.Fields(p.Redactor, result.Changed)
-	result.Dropped = redact.Fields(p.Redactor, result.Dropped)
-	result.Flags = redact.Fields(p.Redactor, result.Flags)
-	for i, artifact := range result.Artifacts {
-		result.Artifacts[i].Path = p.Redactor.String(artifact.Path)
+func (p *Performer) redactPaths(out *core.BuildOutput) {
+	out.Changed = redact.Fields(p.Redactor, out.Changed)
+	out.Dropped = redact.Fields(p.Redactor, out.Dropped)
+	out.Remarks = redact.Fields(p.Redactor, out.Remarks)
+}
+
+// redactArtifacts does the same for the files that a receipt lists.
+func (p *Performer) redactArtifacts(artifacts []event.Artifact) {
+	for i, artifact := range artifacts {
+		artifacts[i].Path = p.Redactor.String(artifact.Path)
 	}
 }

@@ -55,11 +55,15 @@ type setback struct {
 
 // baseline is the rehearsal as a step of a run.
 func (p *Performer) baseline(ctx context.Context, job *Job, result *event.Result) error {
-	rehearsed, err := p.Rehearse(ctx, job.At, *job.Rehearsal)
+	rehearsal, err := event.Unpack[core.Rehearsal](job.Input)
+	if err != nil {
+		return err
+	}
+	rehearsed, err := p.Rehearse(ctx, job.At, *rehearsal)
 	if fault, ok := errors.AsType[*event.Fault](err); ok && fault.Class == event.SetupFault {
 		fault.Fix += ", then run `pawl resume`"
 	}
-	result.Checks = notable(rehearsed.Checks)
+	newOutput[core.RehearsalOutput](result).Checks = notable(rehearsed.Checks)
 	return err
 }
 

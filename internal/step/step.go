@@ -24,35 +24,40 @@ type Job struct {
 	Question *Question
 }
 
+// effect performs one kind of step. It fills in the result, with the output that core defines for that kind.
+type effect func(p *Performer, ctx context.Context, job *Job, result *event.Result) error
+
+var effects = map[event.StepKind]effect{
+	event.StepRebase:   (*Performer).rebase,
+	event.StepBuild:    (*Performer).build,
+	event.StepCheck:    (*Performer).check,
+	event.StepReview:   (*Performer).review,
+	event.StepUpkeep:   (*Performer).upkeep,
+	event.StepBaseline: (*Performer).baseline,
+	event.StepGate:     (*Performer).gate,
+	event.StepLand:     (*Performer).land,
+	event.StepAudit:    (*Performer).audit,
+	event.StepPlan:     (*Performer).plan,
+}
+
+// newOutput gives the result an empty output to fill in.
+func newOutput[T any](result *event.Result) *T {
+	out := new(T)
+	result.Output = event.Pack(out)
+	return out
+}
+
 // Perform does the job. If ctx ends first, it keeps what was done so far.
 func (p *Performer) Perform(ctx context.Context, job Job) event.Result {
 	p.Pool.SetBranch(job.Run.Branch)
-	var result event.Result
-	var err error
-	switch job.Kind {
-	case event.StepMove:
-		err = p.move(ctx, &job, &result)
-	case event.StepBuild:
-		err = p.build(ctx, &job, &result)
-	case event.StepCheck:
-		err = p.check(ctx, &job, &result)
-	case event.StepReview:
-		err = p.review(ctx, &job, &result)
-	case event.StepUpkeep:
-		err = p.upkeep(ctx, &job, &result)
-	case event.StepGate:
-		err = p.gate(ctx, &job, &result)
-	case event.StepPlan:
-		err = p.plan(ctx, &job, &result)
-	case event.StepLand:
-		err = p.land(ctx, &job)
-	case event.StepBaseline:
-		err = p.baseline(ctx, &job, &result)
-	case event.StepAudit:
-		err = p.audit(ctx, &job, &result)
+	effect, known := effects[job.Kind]
+	if !known {
+		return event.Result{Fault: Classify(fmt.Errorf("this pawl cannot perform a %s step", job.Kind))}
 	}
+	var result event.Result
+	err := effect(p, ctx, &job, &result)
 	if err == nil {
-		p.redactPaths(&result)
+		p.redactArtifacts(result.Artifacts)
 		return result
 	}
 	// What an agent was paid for counts, whatever went wrong after it.
@@ -60,7 +65,8 @@ func (p *Performer) Perform(ctx context.Context, job Job) event.Result {
 	if job.Call != nil && failed.Usage == (event.Usage{}) {
 		failed.Usage = p.storedUsage(&job.Step)
 	}
-	if failed.Interrupted = ctx.Err() != nil; !failed.Interrupted {
+	failed.Interrupted = ctx.Err() != nil
+	if !failed.Interrupted {
 		failed.Fault = p.redactFault(Classify(BlameDisk(err, p.Repo.Dir, p.Config.Workspaces)))
 	}
 	return failed

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/spec"
@@ -45,13 +46,13 @@ func (p *Performer) upkeep(ctx context.Context, job *Job, result *event.Result) 
 	if err := errors.Join(askErr, err); err != nil || result.Reply.Verdict == event.NoVerdict {
 		return err
 	}
-	return p.splitSpec(ctx, job, left, result)
+	return p.splitSpec(ctx, job, left, newOutput[core.UpkeepOutput](result))
 }
 
 // splitSpec parts the maintainer's edits into those it may make and a proposal.
 // Edits to any other file are not looked at, and so never land. Like all that
 // the maintainer says, its edits are redacted.
-func (p *Performer) splitSpec(ctx context.Context, job *Job, left gitid.Tree, result *event.Result) error {
+func (p *Performer) splitSpec(ctx context.Context, job *Job, left gitid.Tree, out *core.UpkeepOutput) error {
 	before, err := p.readSpec(ctx, job, job.At.Tree)
 	if err != nil {
 		return err
@@ -62,13 +63,13 @@ func (p *Performer) splitSpec(ctx context.Context, job *Job, left gitid.Tree, re
 	}
 	hidden := func(text []byte) []byte { return []byte(p.Redactor.String(string(text))) }
 	allowed, rest := spec.Split(hidden(before), hidden(after))
-	result.SpecEdit = allowed
+	out.SpecEdit = allowed
 	if rest == nil {
 		return nil
 	}
 	edited, err := p.Repo.WriteFiles(ctx, job.Brief.Work.Base.Tree, map[string][]byte{job.Spec: rest})
 	if err == nil {
-		result.Proposal, err = p.propose(ctx, job, edited)
+		out.SpecProposal, err = p.propose(ctx, job, edited)
 	}
 	return err
 }

@@ -66,7 +66,7 @@ func lanesOf(s *core.State, live bool, now time.Time) []Lane {
 func lanesUnderWay(s *core.State, now time.Time) (lanes []Lane) {
 	for _, flight := range s.Flights() {
 		step := &flight.Step
-		if step.Kind == event.StepMove || step.Kind == event.StepLand {
+		if core.TypeOf(step.Kind).Takes == core.TakesNothing {
 			continue
 		}
 		id := step.Task

@@ -62,12 +62,7 @@ func detailOf(s *core.State, t, blocker *core.Task, live bool, now time.Time) De
 	for _, setback := range t.History {
 		detail.Setbacks = append(detail.Setbacks, Setback{setback.Time, setback.Attempt, setback.Rung, setback.Why.Code, setback.Why.Message})
 	}
-	if t.Checked != nil {
-		detail.Checks = t.Checked.Checks
-	}
-	if t.Reviewed != nil {
-		detail.Findings = t.Reviewed.Reply.Findings
-	}
+	detail.Checks, detail.Findings = t.Checked.Checks, t.Reviewed.Findings
 	return detail
 }
 
@@ -75,11 +70,9 @@ func detailOf(s *core.State, t, blocker *core.Task, live bool, now time.Time) De
 func Remarks(t *core.Task) []string {
 	var remarks []string
 	if t.Built != nil {
-		remarks = slices.Clone(t.Built.Flags)
+		remarks = slices.Clone(t.Built.Remarks)
 	}
-	if t.Checked != nil {
-		remarks = append(remarks, t.Checked.Flags...)
-	}
+	remarks = append(remarks, t.Checked.Remarks...)
 	ending := t.Ending()
 	if ending.CutShort != "" {
 		remarks = append(remarks, "Its last build was cut short: "+ending.CutShort+".")

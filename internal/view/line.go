@@ -94,10 +94,11 @@ func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
 		if step, ok := n.steps[fact.Key]; ok {
 			delete(n.steps, fact.Key)
 			story.placed(step, fact.Result.Worker)
+			output, _ := core.OutputOf(step.Kind, &fact.Result) // Apply has read it already
 			if n.Evidence {
-				story.evidence(step.Step, &fact.Result)
+				story.evidence(step.Step, &fact.Result, output)
 			}
-			story.finished(step.Step, fact)
+			story.finished(step.Step, fact, output)
 		}
 	case *event.TaskAdded:
 		story.added(fact)
@@ -160,12 +161,12 @@ func (st *story) placed(step *toldStep, worker string) {
 	}
 }
 
-func (st *story) evidence(step *event.Step, result *event.Result) {
+func (st *story) evidence(step *event.Step, result *event.Result, output core.Output) {
 	task := step.Task
-	if len(step.Batch) > 0 && len(result.Landings) <= 1 {
+	if gate, ok := output.(*core.GateOutput); ok && len(gate.Landings) <= 1 {
 		task = step.Batch[0]
 	}
-	for _, run := range event.Blocking(result.Checks) {
+	for _, run := range event.Blocking(core.ChecksIn(output)) {
 		st.add(LineActivity, task, "", "`%s` printed:\n%s", run.Command, run.Output)
 	}
 	for _, finding := range result.Reply.Findings {
@@ -173,9 +174,9 @@ func (st *story) evidence(step *event.Step, result *event.Result) {
 	}
 }
 
-func (st *story) finished(step *event.Step, done *event.StepFinished) {
+func (st *story) finished(step *event.Step, done *event.StepFinished, output core.Output) {
 	result := &done.Result
-	for _, run := range result.Checks {
+	for _, run := range core.ChecksIn(output) {
 		if run.Flaky {
 			st.add(LineNote, step.Task, "", "`%s` is flaky: it failed, and passed when run again alone", run.Command)
 		}
@@ -186,8 +187,8 @@ func (st *story) finished(step *event.Step, done *event.StepFinished) {
 	if step.Kind == event.StepBuild && done.Again == nil && result.Fault != nil && result.Fault.Code == event.CodeTimeout {
 		st.add(LineNote, step.Task, event.CodeTimeout, "%s", result.Fault.Message)
 	}
-	if len(result.Dropped) > 0 {
-		st.add(LineNote, step.Task, "", "edits to protected files were dropped: %s", strings.Join(result.Dropped, ", "))
+	if built, ok := output.(*core.BuildOutput); ok && len(built.Dropped) > 0 {
+		st.add(LineNote, step.Task, "", "edits to protected files were dropped: %s", strings.Join(built.Dropped, ", "))
 	}
 	switch {
 	case done.Hold != nil:

@@ -143,7 +143,7 @@ func taskOf(s *core.State, t, blocker *core.Task, live bool) Task {
 		row.Worker = cmp.Or(span.Worker, row.Worker)
 	}
 	// A step that is still in a queue is on no worker.
-	if t.Flight != nil && t.Flight.Step.Kind != event.StepMove {
+	if t.Flight != nil && core.TypeOf(t.Flight.Step.Kind).Remote {
 		row.Worker = t.Flight.Worker
 	}
 	waits := s.Waits(t)

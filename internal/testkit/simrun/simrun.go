@@ -88,7 +88,7 @@ func (r Run) fly(s *core.State, step event.Step, now time.Time, others []flight)
 		takes, result.Usage.CostUSD = build, 1
 	case event.StepReview:
 		takes, result.Usage.CostUSD = build/2, 0.25
-	case event.StepMove, event.StepLand:
+	case event.StepRebase, event.StepLand:
 		return flight{step.Key, now, result}
 	}
 	for result.Slot = 1; slices.ContainsFunc(others, func(f flight) bool { return f.result.Slot == result.Slot }); {

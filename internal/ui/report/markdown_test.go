@@ -12,8 +12,10 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/plan"
+	"pawl/internal/testkit/must"
 	"pawl/internal/testkit/simrun"
 	"pawl/internal/testkit/workload"
 	"pawl/internal/ui/report"
@@ -30,7 +32,8 @@ func boardSaying(words string, tasks []plan.Task) *view.Board {
 		if step.Kind != event.StepBuild {
 			return
 		}
-		if result.Flags = []string{words}; asks[step.Task] {
+		must.Get(event.Unpack[core.BuildOutput](result.Output)).Remarks = []string{words}
+		if asks[step.Task] {
 			result.Reply = event.Reply{Verdict: event.Asked, Summary: words}
 		}
 	}}.Play(time.Unix(0, 0))

@@ -9,7 +9,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pawl/internal/core"
-	"pawl/internal/event"
 	"pawl/internal/plan"
 	"pawl/internal/safe"
 	"pawl/internal/view"
@@ -84,7 +83,7 @@ func (m *model) flights() (byTask map[plan.TaskID]*core.Flight, branch *core.Fli
 	}
 	for _, flight := range m.look.Flights() {
 		step := &flight.Step
-		if step.Kind == event.StepBaseline || step.Kind == event.StepAudit {
+		if step.Task == "" && len(step.Batch) == 0 && len(step.Landings) == 0 {
 			branch = flight
 			continue
 		}

@@ -1,12 +1,14 @@
 package term
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/plan"
 	"pawl/internal/safe"
@@ -96,17 +98,10 @@ func (r rows) action(e entry) string {
 	if activity, ok := r.m.follower.Action(e.ID); ok {
 		return safe.Line(activity.Text)
 	}
-	switch e.flight.Step.Kind {
-	case event.StepCheck:
+	if e.flight.Step.Kind == event.StepCheck {
 		return "$ " + safe.Line(strings.Join(slices.Concat(e.record.Checks, r.m.look.Opened.Policy.TaskChecks), "; "))
-	case event.StepMove:
-		return "bringing in its dependencies' code"
-	case event.StepGate:
-		return "checking it on the branch's tip"
-	case event.StepLand:
-		return "moving the branch"
 	}
-	return "nothing said yet"
+	return cmp.Or(core.TypeOf(e.flight.Step.Kind).Doing, "nothing said yet")
 }
 
 // whoOf names the rung, the try and the machine of a task's step.

@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/ledger"
@@ -116,7 +117,8 @@ func asking(question string) func(*event.Result) {
 }
 
 func failing(r *event.Result) {
-	r.Checks = []event.CheckRun{{Command: "make test", Outcome: event.Failed, Output: "want 2, got 3"}}
+	runs := []event.CheckRun{{Command: "make test", Outcome: event.Failed, Output: "want 2, got 3"}}
+	r.Output = event.Pack(&core.CheckOutput{CheckRuns: core.CheckRuns{Checks: runs}})
 }
 
 func (s *stage) say(id plan.TaskID, kind, text string) {

@@ -11,6 +11,41 @@ import (
 	"pawl/internal/plan"
 )
 
+// The audit runs every check on the tip, in a fresh workspace, once nothing more can land.
+func init() {
+	stepTypes[event.StepAudit] = StepType{
+		Takes: TakesCheckSlot, input: (*State).auditInput, output: outputAs[AuditOutput],
+	}
+}
+
+// AuditInput is what the audit takes.
+type AuditInput struct {
+	Checks []AuditCheck `json:"checks,omitempty"`
+	// History lists the run's commits, to trace a failure through.
+	History []event.Landing `json:"history,omitempty"`
+}
+
+// AuditCheck is a list of checks that the branch's tip must pass.
+type AuditCheck struct {
+	List CheckList `json:"list"`
+	// Since is the number of commits in History up to the last one that proved the list, or 0 if none did.
+	Since int `json:"since,omitempty"`
+	// Standing is set for a list that is older than the run: the project's suite, or the
+	// checks of a task that was finished before. It counts only if it passed at the run's start.
+	Standing bool `json:"standing,omitempty"`
+}
+
+// AuditOutput is how the checks went on the tip.
+type AuditOutput struct{ CheckRuns }
+
+func (s *State) auditInput(step *event.Step, _ time.Time) event.Payload {
+	input := AuditInput{Checks: s.auditChecks(step.Final)}
+	for _, t := range s.Landed {
+		input.History = append(input.History, event.Landing{Task: t.ID, Rev: gitid.Rev{Commit: t.Commit}})
+	}
+	return event.Pack(&input)
+}
+
 // nextAudit gives the audit once nothing more can land.
 func (s *State) nextAudit(now time.Time) (event.Step, bool) {
 	idle := len(s.flights) == 0 && s.Hold == nil && s.branch.unfinished == nil
@@ -98,12 +133,26 @@ func (s *State) landedChecks(final bool) []AuditCheck {
 	return checks
 }
 
-// judgeAudit makes one repair for each commit that broke something. A check
+func (out *AuditOutput) apply(s *State, end stepEnd) {
+	s.branch.audited, s.branch.auditedFinal = end.step.At.Commit, nil
+	if end.step.Final {
+		s.branch.auditedFinal = s.policy().FinalChecks
+	}
+	s.FailedAtStart = nil
+	for _, run := range out.Checks {
+		if run.Inherited {
+			s.FailedAtStart = appendNew(s.FailedAtStart, run.Command)
+		}
+	}
+}
+
+// judge makes one repair for each commit that broke something. A check
 // gets one repair: if it breaks again, a person decides.
-func (s *State) judgeAudit(step *event.Step, done *event.StepFinished) {
+func (out *AuditOutput) judge(s *State, end stepEnd) {
+	step, done := end.step, end.done
 	var culprits []gitid.Commit
 	broken := map[gitid.Commit][]event.CheckRun{}
-	for _, run := range event.Blocking(done.Result.Checks) {
+	for _, run := range out.Failed() {
 		if broken[run.Culprit] == nil {
 			culprits = append(culprits, run.Culprit)
 		}
@@ -151,20 +200,4 @@ func (s *State) repair(id plan.TaskID, runs []event.CheckRun) event.TaskAdded {
 	}
 	added.Body = body.String()
 	return added
-}
-
-// NewID names the next added task of an origin, passing over skip more.
-func (s *State) NewID(origin event.Origin, skip int) plan.TaskID {
-	for n := 1; ; n++ {
-		id := plan.TaskID(fmt.Sprintf("%s:%d", origin, n))
-		if s.Run.Unit != "" {
-			id = plan.TaskID(s.Run.Unit) + "/" + id
-		}
-		if _, taken := s.byID[id]; !taken {
-			if skip == 0 {
-				return id
-			}
-			skip--
-		}
-	}
 }

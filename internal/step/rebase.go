@@ -3,19 +3,25 @@ package step
 import (
 	"context"
 
+	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 )
 
-// move makes a base of the tip and the task's unlanded dependencies, and puts
+// rebase makes a base of the tip and the task's unlanded dependencies, and puts
 // the task's own work, if it has any, on top. It needs no workspace.
-func (p *Performer) move(ctx context.Context, job *Job, result *event.Result) (err error) {
+func (p *Performer) rebase(ctx context.Context, job *Job, result *event.Result) error {
+	input, err := event.Unpack[core.RebaseInput](job.Input)
+	if err != nil {
+		return err
+	}
+	out := newOutput[core.RebaseOutput](result)
 	defer p.Repo.HoldOffGC(ctx)()
 	base, tree := job.At, job.At.Tree
-	for _, layer := range job.Layers {
+	for _, layer := range input.Layers {
 		var conflicts []string
 		if tree, conflicts, err = p.apply(ctx, layer, tree); err != nil || len(conflicts) > 0 {
-			result.Unstackable = true
+			out.Unstackable = true
 			return err
 		}
 	}
@@ -24,10 +30,10 @@ func (p *Performer) move(ctx context.Context, job *Job, result *event.Result) (e
 			return err
 		}
 	}
-	if tree, result.Conflicts, err = p.applyForBuilder(ctx, job.Brief.Work, tree); err != nil {
+	if tree, out.Conflicts, err = p.applyForBuilder(ctx, job.Brief.Work, tree); err != nil {
 		return err
 	}
-	result.Work, err = p.rebased(ctx, job.refs().Work(job.Task), base, tree)
+	out.Work, err = p.rebased(ctx, job.refs().Work(job.Task), base, tree)
 	return err
 }
 

@@ -3,9 +3,20 @@ package core
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"pawl/internal/event"
 )
+
+// The rehearsal tries the set-up, the checks and the hooks on the tip, before anything is spent.
+func init() {
+	stepTypes[event.StepBaseline] = StepType{
+		Takes: TakesCheckSlot, input: (*State).rehearsalInput, output: outputAs[RehearsalOutput],
+	}
+}
+
+// RehearsalOutput is how the checks went before any work.
+type RehearsalOutput struct{ CheckRuns }
 
 // Rehearsal is what is tried in a workspace before any model is paid, besides the set-up and the hooks.
 type Rehearsal struct {
@@ -30,7 +41,7 @@ func RehearsalOf(policy *event.Policy, yes bool) Rehearsal {
 	return r
 }
 
-func (s *State) rehearsal() *Rehearsal {
+func (s *State) rehearsalInput(*event.Step, time.Time) event.Payload {
 	r := RehearsalOf(s.policy(), s.Opened.Flags.Yes)
 	for _, t := range s.Tasks {
 		if t.Origin() == event.FromPlan && !t.Over() {
@@ -38,7 +49,7 @@ func (s *State) rehearsal() *Rehearsal {
 			break
 		}
 	}
-	return &r
+	return event.Pack(&r)
 }
 
 // rehearses reports whether the run has anything to try before it spends.
@@ -63,11 +74,13 @@ func (s *State) baselineStands() bool {
 	return s.rehearses() && !slices.ContainsFunc(s.Tasks, merging)
 }
 
-func judgeBaseline(done *event.StepFinished) {
-	if failed := event.Blocking(done.Result.Checks); len(failed) > 0 {
-		done.Hold = BaselineFailure(failed[0], "pawl resume")
+func (out *RehearsalOutput) judge(_ *State, end stepEnd) {
+	if failed := out.Failed(); len(failed) > 0 {
+		end.done.Hold = BaselineFailure(failed[0], "pawl resume")
 	}
 }
+
+func (out *RehearsalOutput) apply(s *State, _ stepEnd) { s.branch.baselineOK = len(out.Failed()) == 0 }
 
 // BaselineFailure explains a check of every task that fails before any work, for no reason that lies in the workspace.
 // The fix ends with the command goOn.
