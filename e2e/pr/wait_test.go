@@ -10,8 +10,9 @@ import (
 	"time"
 
 	"pawl/internal/event"
+	"pawl/internal/project"
 	"pawl/internal/pull"
-	"pawl/internal/session"
+	"pawl/internal/runner"
 	hub "pawl/internal/testkit/githubstub"
 	"pawl/internal/testkit/must"
 )
@@ -39,13 +40,13 @@ func (w *team) resumeOn(clock pull.Clock) event.RunState {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
-	project, err := session.OpenProject(t.Context(), w.Dir)
+	p, err := project.Open(t.Context(), w.Dir)
 	must(err)
-	defer project.Close()
-	remote, err := pull.Connect(t.Context(), project, "main")
+	defer p.Close()
+	remote, err := pull.Connect(t.Context(), p, "main")
 	must(err)
 	remote.Clock = clock
-	s, err := project.Open(t.Context(), session.Request{Resume: true, Flags: event.Flags{Merge: true}}, session.Listeners{})
+	s, err := runner.Open(t.Context(), p, runner.Request{Resume: true, Flags: event.Flags{Merge: true}}, runner.Listeners{})
 	must(err)
 	outcome, err := remote.Drive(t.Context(), s)
 	must(err)

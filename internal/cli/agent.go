@@ -10,10 +10,11 @@ import (
 
 	"pawl/internal/agent/conformance"
 	"pawl/internal/agent/scripted"
+	"pawl/internal/doctor"
 	"pawl/internal/event"
 	"pawl/internal/plan"
+	"pawl/internal/project"
 	"pawl/internal/safe"
-	"pawl/internal/session"
 	"pawl/internal/view"
 )
 
@@ -40,12 +41,12 @@ func newAgentCheckCommand(a *app) *cobra.Command {
 		Long: "Send an agent a tiny request for each of its roles, twice, in an empty workspace.\n" +
 			"An agent backed by a model makes real, billed calls. A failed test gives exit code 1.",
 	}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, args []string) error {
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		var roles []event.Role
 		for _, name := range names {
 			roles = append(roles, event.Role(name))
 		}
-		results, err := project.CheckAgent(ctx, plan.AgentName(args[0]), roles, flags)
+		results, err := doctor.CheckAgent(ctx, p, plan.AgentName(args[0]), roles, flags)
 		if err != nil {
 			return err
 		}

@@ -12,9 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"pawl/internal/event"
+	"pawl/internal/fleetapi"
 	"pawl/internal/plan"
+	"pawl/internal/project"
 	"pawl/internal/safe"
-	"pawl/internal/session"
 )
 
 // app is what every command works with.
@@ -30,18 +31,16 @@ type app struct {
 	// needsPerson is set for a command that agents, checks and hooks may not give.
 	needsPerson bool
 	// fleet is nil unless this build has one.
-	fleet session.Fleet
+	fleet fleetapi.Fleet
 
-	opened *session.Project
+	opened *project.Project
 	lines  *bufio.Reader
 }
 
 // project opens the repository, once.
-func (a *app) project(ctx context.Context) (_ *session.Project, err error) {
+func (a *app) project(ctx context.Context) (_ *project.Project, err error) {
 	if a.opened == nil {
-		if a.opened, err = session.OpenProject(ctx, a.dir); err == nil {
-			a.opened.Fleet = a.fleet
-		}
+		a.opened, err = project.Open(ctx, a.dir)
 	}
 	if err == nil && a.needsPerson {
 		err = a.opened.RequirePerson(os.Getpid())
@@ -50,13 +49,13 @@ func (a *app) project(ctx context.Context) (_ *session.Project, err error) {
 }
 
 // inProject makes a command's function of one that needs the repository.
-func (a *app) inProject(run func(context.Context, *session.Project, []string) error) func(*cobra.Command, []string) error {
+func (a *app) inProject(run func(context.Context, *project.Project, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		project, err := a.project(cmd.Context())
+		p, err := a.project(cmd.Context())
 		if err != nil {
 			return err
 		}
-		return run(cmd.Context(), project, args)
+		return run(cmd.Context(), p, args)
 	}
 }
 

@@ -5,14 +5,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/runner"
 	"pawl/internal/view"
 )
 
 func newCleanCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "clean", Short: "Remove idle workspaces, after saving any work in them to a ref", GroupID: groupRun, Args: cobra.NoArgs}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, _ []string) error {
-		removed, saved, err := project.Clean(ctx)
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+		removed, saved, err := runner.Clean(ctx, p)
 		for _, work := range saved {
 			if !work.Lost {
 				a.printf("Saved work to %s\n", work.Ref)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pawl/internal/event"
+	"pawl/internal/query"
 	"pawl/internal/safe"
 	"pawl/internal/view"
 )
@@ -32,12 +33,12 @@ func (a *app) addCompletions(root *cobra.Command) {
 
 // completeTask offers the tasks of the run, or of the plan before any run. Complete ones cannot be steered.
 func (a *app) completeTask(cmd *cobra.Command, _ []string, typed string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-	project, err := a.project(cmd.Context())
+	p, err := a.project(cmd.Context())
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	run, _ := cmd.Flags().GetString("run")
-	status, _ := project.Status(cmd.Context(), event.RunID(run))
+	status, _ := query.Status(cmd.Context(), p, event.RunID(run))
 	for _, t := range status.Tasks {
 		// The shells' scripts differ in how they quote, so an id that needs it is left out.
 		plainWord := safe.Word(t.ID) == string(t.ID)

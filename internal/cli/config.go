@@ -8,8 +8,8 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/plan"
+	"pawl/internal/project"
 	"pawl/internal/safe"
-	"pawl/internal/session"
 	"pawl/internal/ui/editor"
 )
 
@@ -37,15 +37,15 @@ func newConfigCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) editConfig(ctx context.Context, project *session.Project, _ []string) error {
+func (a *app) editConfig(ctx context.Context, p *project.Project, _ []string) error {
 	if !a.terminal {
-		return session.Refuse("the editor needs a terminal; use `pawl config get`, `set` or `check`")
+		return project.Refuse("the editor needs a terminal; use `pawl config get`, `set` or `check`")
 	}
-	doc, err := config.Open(project.SettingsDir(project.Repo.Root))
+	doc, err := config.Open(p.SettingsDir(p.Repo.Root))
 	if err != nil {
 		return err
 	}
-	saved, err := editor.Run(ctx, doc, starterProject(project), a.in, a.out)
+	saved, err := editor.Run(ctx, doc, starterProject(p), a.in, a.out)
 	if errors.Is(err, context.Canceled) {
 		return exitInterrupted
 	}
@@ -55,13 +55,13 @@ func (a *app) editConfig(ctx context.Context, project *session.Project, _ []stri
 	return err
 }
 
-func (a *app) getConfig(_ context.Context, project *session.Project, args []string) error {
-	c, err := project.Config()
+func (a *app) getConfig(_ context.Context, p *project.Project, args []string) error {
+	c, err := p.Config()
 	if err != nil {
 		return err
 	}
-	if project.SettingsFolder != "" && !project.Withholds(args[0]) {
-		c = config.Readable(project.SettingsDir(project.Repo.Root)) // with its paths as they are written
+	if p.SettingsFolder != "" && !p.Withholds(args[0]) {
+		c = config.Readable(p.SettingsDir(p.Repo.Root)) // with its paths as they are written
 	}
 	setting, err := c.Get(args[0])
 	if err == nil {
@@ -73,12 +73,12 @@ func (a *app) getConfig(_ context.Context, project *session.Project, args []stri
 // changeConfig makes a command's function of a change to pawl.yaml. It also
 // shows the problems that the file still has.
 func (a *app) changeConfig(change func(config.Document, []string) (config.Document, error)) func(*cobra.Command, []string) error {
-	return a.inProject(func(_ context.Context, project *session.Project, args []string) error {
-		if project.Withholds(args[0]) {
-			return session.Refuse("%s has no %s of its own to hold %s; make one there with `pawl init`",
-				project.Folder, config.FileName, args[0])
+	return a.inProject(func(_ context.Context, p *project.Project, args []string) error {
+		if p.Withholds(args[0]) {
+			return project.Refuse("%s has no %s of its own to hold %s; make one there with `pawl init`",
+				p.Folder, config.FileName, args[0])
 		}
-		doc, err := config.Open(project.SettingsDir(project.Repo.Root))
+		doc, err := config.Open(p.SettingsDir(p.Repo.Root))
 		if err != nil {
 			return err
 		}
@@ -94,8 +94,8 @@ func (a *app) changeConfig(change func(config.Document, []string) (config.Docume
 	})
 }
 
-func (a *app) checkConfig(_ context.Context, project *session.Project, _ []string) error {
-	doc, err := config.Open(project.SettingsDir(project.Repo.Root))
+func (a *app) checkConfig(_ context.Context, p *project.Project, _ []string) error {
+	doc, err := config.Open(p.SettingsDir(p.Repo.Root))
 	if err != nil {
 		return err
 	}

@@ -7,15 +7,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"pawl/internal/core"
+	"pawl/internal/project"
+	"pawl/internal/query"
 	"pawl/internal/safe"
-	"pawl/internal/session"
 )
 
 func newDiffCommand(a *app) *cobra.Command {
 	return newTaskCommand(a, "diff", "Show a task's change: its commit, or its work so far",
-		func(ctx context.Context, project *session.Project, _ *session.Look, t *core.Task) error {
+		func(ctx context.Context, p *project.Project, _ *query.Look, t *core.Task) error {
 			var patch strings.Builder
-			if err := project.WriteDiff(ctx, &patch, t); err != nil {
+			if err := query.WriteDiff(ctx, p, &patch, t); err != nil {
 				return err
 			}
 			// Line ends are part of a patch, and cannot harm a terminal.

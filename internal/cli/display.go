@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pawl/internal/engine"
-	"pawl/internal/session"
+	"pawl/internal/runner"
 	"pawl/internal/ui/plain"
 )
 
@@ -23,11 +23,11 @@ func (o *displayOptions) addFlags(cmd *cobra.Command) {
 // display shows a run while it goes.
 type display interface {
 	// Listeners are for opening the session.
-	Listeners() session.Listeners
+	Listeners() runner.Listeners
 	// PointTo gives the address of the run's page, before Attach.
 	PointTo(page string)
 	// Attach is called once the session is open, just before it is driven.
-	Attach(context.Context, *session.Session)
+	Attach(context.Context, *runner.Session)
 	// Close gives the terminal back. It may be called more than once.
 	Close()
 }
@@ -43,10 +43,10 @@ func (a *app) newDisplay(opts *displayOptions) display {
 
 type lineDisplay struct{ *plain.Progress }
 
-func (d lineDisplay) Listeners() session.Listeners {
-	return session.Listeners{Notice: d.Notice, Activity: d.Activity, Observers: []engine.Observer{d.Observe}}
+func (d lineDisplay) Listeners() runner.Listeners {
+	return runner.Listeners{Notice: d.Notice, Activity: d.Activity, Observers: []engine.Observer{d.Observe}}
 }
 
 func (d lineDisplay) PointTo(page string) { d.Notice("The page is at " + page) }
 
-func (lineDisplay) Attach(context.Context, *session.Session) {}
+func (lineDisplay) Attach(context.Context, *runner.Session) {}

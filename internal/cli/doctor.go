@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pawl/internal/session"
+	"pawl/internal/doctor"
 	"pawl/internal/ui/plain"
 )
 
@@ -21,7 +21,7 @@ func newDoctorCommand(a *app) *cobra.Command {
 		if a.terminal && !asJSON {
 			_, _ = fmt.Fprintln(a.errOut, "Examining. In a project this includes its set-up and tests, which can take minutes.")
 		}
-		diagnosis, err := session.Diagnose(cmd.Context(), a.dir, strings.Join(args, ""), tag)
+		diagnosis, err := doctor.Diagnose(cmd.Context(), a.dir, strings.Join(args, ""), tag)
 		if err == nil {
 			err = show(a, asJSON, diagnosis, func() string { return plain.Diagnosis(&diagnosis) })
 		}

@@ -7,9 +7,11 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/ledger"
+	"pawl/internal/loader"
 	"pawl/internal/plan"
+	"pawl/internal/project"
 	"pawl/internal/safe"
-	"pawl/internal/session"
+	"pawl/internal/steer"
 	"pawl/internal/step"
 )
 
@@ -70,9 +72,9 @@ func (a *app) exit(ctx context.Context, err error) int {
 
 // refused reports whether pawl turned a request down with nothing spent.
 func refused(err error) bool {
-	return is[*session.Refusal](err) || is[*session.UncommittedError](err) || is[*session.SeveralPlansError](err) ||
+	return is[*project.Refusal](err) || is[*loader.UncommittedError](err) || is[*loader.SeveralPlansError](err) ||
 		is[*ledger.HeldError](err) || is[*ledger.UnknownRunError](err) ||
-		errors.Is(err, session.ErrNoPlan) || errors.Is(err, ledger.ErrNoRun) || errors.Is(err, session.ErrNotLive)
+		errors.Is(err, loader.ErrNoPlan) || errors.Is(err, ledger.ErrNoRun) || errors.Is(err, steer.ErrNotLive)
 }
 
 func is[E error](err error) bool {

@@ -6,8 +6,9 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"pawl/internal/fleetapi"
 	"pawl/internal/proc"
-	"pawl/internal/session"
+	"pawl/internal/project"
 	"pawl/internal/version"
 )
 
@@ -15,8 +16,8 @@ import (
 const handedOverBy = "PAWL_HANDED_OVER_BY"
 
 // handOverRun is handOver for a command that would drive a run on a fleet.
-func (a *app) handOverRun(project *session.Project, opts *runOptions) error {
-	if cfg, err := project.Config(); err == nil && cfg.Fleet.Address != "" && !opts.Flags.Local {
+func (a *app) handOverRun(p *project.Project, opts *runOptions) error {
+	if cfg, err := p.Config(); err == nil && cfg.Fleet.Address != "" && !opts.Flags.Local {
 		return a.handOver()
 	}
 	return nil
@@ -27,7 +28,7 @@ func (a *app) handOverRun(project *session.Project, opts *runOptions) error {
 func (a *app) handOver() error {
 	if by, handed := os.LookupEnv(handedOverBy); handed {
 		if self, _ := os.Executable(); by != version.String() {
-			return session.Refuse("pawl is version %s, but %s is %s; install both from one release", by, self, version.String())
+			return project.Refuse("pawl is version %s, but %s is %s; install both from one release", by, self, version.String())
 		}
 		return os.Unsetenv(handedOverBy)
 	}
@@ -47,7 +48,7 @@ func (a *app) handOver() error {
 // fleetPrograms names the places to look: beside pawl, and then on PATH.
 func fleetPrograms() []string {
 	if self, err := os.Executable(); err == nil {
-		return []string{filepath.Join(filepath.Dir(self), session.FleetProgram), session.FleetProgram}
+		return []string{filepath.Join(filepath.Dir(self), fleetapi.Program), fleetapi.Program}
 	}
-	return []string{session.FleetProgram}
+	return []string{fleetapi.Program}
 }

@@ -11,8 +11,8 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/config/starter"
+	"pawl/internal/project"
 	"pawl/internal/safe"
-	"pawl/internal/session"
 	"pawl/internal/workspace"
 )
 
@@ -30,23 +30,23 @@ func newInitCommand(a *app) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&opts.force, "force", false, "replace an existing pawl.yaml")
 	cmd.Flags().StringVar((*string)(&opts.preset), "preset", "", "start from a `TOOLCHAIN`: go, node, rust, python or make")
-	cmd.RunE = a.inProject(func(_ context.Context, project *session.Project, _ []string) error {
-		return a.writeFirstConfig(project, opts)
+	cmd.RunE = a.inProject(func(_ context.Context, p *project.Project, _ []string) error {
+		return a.writeFirstConfig(p, opts)
 	})
 	return cmd
 }
 
-func (a *app) writeFirstConfig(project *session.Project, opts initOptions) error {
-	doc, err := config.Open(project.Dir())
+func (a *app) writeFirstConfig(p *project.Project, opts initOptions) error {
+	doc, err := config.Open(p.Dir())
 	if err != nil {
 		return err
 	}
-	if _, err := os.Lstat(filepath.Join(project.Dir(), config.FileName)); err == nil && !opts.force {
-		return session.Refuse("%s exists; change it with `pawl config`, or replace it with --force", config.FileName)
+	if _, err := os.Lstat(filepath.Join(p.Dir(), config.FileName)); err == nil && !opts.force {
+		return project.Refuse("%s exists; change it with `pawl config`, or replace it with --force", config.FileName)
 	}
-	doc, imports, err := starter.Draft(doc, starterProject(project), opts.preset)
+	doc, imports, err := starter.Draft(doc, starterProject(p), opts.preset)
 	if err != nil {
-		return session.Refuse("%v", err)
+		return project.Refuse("%v", err)
 	}
 	if err := doc.Save(); err != nil {
 		return err
@@ -56,10 +56,10 @@ func (a *app) writeFirstConfig(project *session.Project, opts initOptions) error
 	return nil
 }
 
-func starterProject(project *session.Project) starter.Project {
+func starterProject(p *project.Project) starter.Project {
 	return starter.Project{
-		Root: project.Dir(), Files: project.Files(project.Checkout()),
-		Setup: workspace.DetectSetup(os.DirFS(project.Dir())),
+		Root: p.Dir(), Files: p.Files(p.Checkout()),
+		Setup: workspace.DetectSetup(os.DirFS(p.Dir())),
 	}
 }
 

@@ -9,7 +9,8 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/plan"
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/query"
 	"pawl/internal/ui/plain"
 )
 
@@ -20,8 +21,8 @@ func newLogCommand(a *app) *cobra.Command {
 		Use: "log [TASK]", GroupID: groupLook, Args: cobra.MaximumNArgs(1),
 		Short: "Tell what happened in a run, or to one task with its agents' transcripts",
 	}
-	cmd.RunE = a.inProject(func(_ context.Context, project *session.Project, args []string) error {
-		lines, err := project.Log(run, plan.TaskID(strings.Join(args, "")))
+	cmd.RunE = a.inProject(func(_ context.Context, p *project.Project, args []string) error {
+		lines, err := query.Log(p, run, plan.TaskID(strings.Join(args, "")))
 		for _, line := range lines {
 			if err := show(a, asJSON, line, func() string { return line.Time.Local().Format(time.DateTime) + " " + plain.Line(line) + "\n" }); err != nil {
 				return err

@@ -7,18 +7,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pawl/internal/project"
+	"pawl/internal/query"
 	"pawl/internal/safe"
-	"pawl/internal/session"
 	"pawl/internal/view"
 )
 
 func newNextCommand(a *app) *cobra.Command {
-	var request session.Request
+	var request query.PreviewOptions
 	var asJSON bool
 	cmd := &cobra.Command{Use: "next [PLAN]", Short: "List the tasks that can start now, in the order they would", GroupID: groupLook, Args: cobra.MaximumNArgs(1)}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, args []string) error {
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		request.Plan = strings.Join(args, "")
-		preview, err := project.Preview(ctx, request)
+		preview, err := query.PreviewRun(ctx, p, request)
 		if err != nil {
 			return err
 		}

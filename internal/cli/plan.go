@@ -11,8 +11,9 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/intake"
+	"pawl/internal/project"
+	"pawl/internal/runner"
 	"pawl/internal/safe"
-	"pawl/internal/session"
 )
 
 func newPlanCommand(a *app) *cobra.Command {
@@ -25,21 +26,21 @@ func newPlanCommand(a *app) *cobra.Command {
 			"and join the run that is in progress, if any. Your checkout is left alone, and nothing is built.",
 		Example: "  pawl plan \"Implement docs/billing.md\"\n  pawl plan --widen PLAN.md",
 	}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, args []string) error {
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		var sentence string
 		switch {
 		case widen && len(args) > 1:
-			return session.Refuse("--widen takes one plan, and no sentence")
+			return project.Refuse("--widen takes one plan, and no sentence")
 		case widen:
 			opts.Plan = strings.Join(args, "")
 		case opts.Tag != "":
-			return session.Refuse("--tag goes with --widen")
+			return project.Refuse("--tag goes with --widen")
 		default:
 			sentence = strings.TrimSpace(strings.Join(args, " "))
 		}
 		for {
-			err := a.plan(ctx, project, session.PlanRequest{Request: opts.Request, Instruction: sentence, Widen: widen}, &opts.display)
-			if again, err := a.settleFiles(ctx, project, &opts, err); !again {
+			err := a.plan(ctx, p, runner.PlanRequest{Request: opts.Request, Instruction: sentence, Widen: widen}, &opts.display)
+			if again, err := a.settleFiles(ctx, p, &opts, err); !again {
 				return err
 			}
 		}
@@ -55,10 +56,10 @@ func newPlanCommand(a *app) *cobra.Command {
 }
 
 // plan takes a request to a plan on the run branch, and stops before running it.
-func (a *app) plan(ctx context.Context, project *session.Project, request session.PlanRequest, opts *displayOptions) error {
-	planning, err := a.converse(ctx, project, request, opts)
-	if errors.Is(err, session.ErrNoInstruction) {
-		return session.Refuse("say what to plan: `pawl plan \"what to build\"`")
+func (a *app) plan(ctx context.Context, p *project.Project, request runner.PlanRequest, opts *displayOptions) error {
+	planning, err := a.converse(ctx, p, request, opts)
+	if errors.Is(err, runner.ErrNoInstruction) {
+		return project.Refuse("say what to plan: `pawl plan \"what to build\"`")
 	} else if err != nil || planning.Live {
 		return err
 	}
@@ -66,7 +67,7 @@ func (a *app) plan(ctx context.Context, project *session.Project, request sessio
 	if committing, _ := planning.State.Task(planning.State.Intake.ID); !committing.Complete() {
 		shown := a.newDisplay(&displayOptions{plain: true, verbose: opts.verbose})
 		defer shown.Close()
-		summary, landed, err := project.CommitPlan(ctx, run.Run, planning.Flags, shown.Listeners())
+		summary, landed, err := runner.CommitPlan(ctx, p, run.Run, planning.Flags, shown.Listeners())
 		if shown.Close(); err != nil {
 			return err
 		} else if !landed {
@@ -79,22 +80,22 @@ func (a *app) plan(ctx context.Context, project *session.Project, request sessio
 
 // planThenRun gets a plan for a run that has none, or finishes the run's
 // intake. It reports whether there is something to run now.
-func (a *app) planThenRun(ctx context.Context, project *session.Project, opts *runOptions, unfinished event.RunID) (again bool, _ error) {
+func (a *app) planThenRun(ctx context.Context, p *project.Project, opts *runOptions, unfinished event.RunID) (again bool, _ error) {
 	if opts.display.json {
 		// Standard output is for JSON alone.
 		defer func(out io.Writer) { a.out = out }(a.out)
 		a.out = a.errOut
 	}
-	request := session.PlanRequest{Request: opts.Request, ThenRun: true}
+	request := runner.PlanRequest{Request: opts.Request, ThenRun: true}
 	if unfinished != "" {
 		request.Resume, request.Run = true, unfinished
 	}
-	planning, err := a.converse(ctx, project, request, &opts.display)
+	planning, err := a.converse(ctx, p, request, &opts.display)
 	if planning == nil {
 		return false, err
 	}
 	if run := &planning.State.Run; !opts.Resume {
-		opts.Plan, opts.Branch = filepath.Join(project.Repo.Root, run.Plan), run.Branch
+		opts.Plan, opts.Branch = filepath.Join(p.Repo.Root, run.Plan), run.Branch
 	} else {
 		planning.Flags.Yes = opts.Flags.Yes
 		opts.Flags = planning.Flags

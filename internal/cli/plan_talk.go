@@ -9,8 +9,9 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/intake"
+	"pawl/internal/project"
+	"pawl/internal/runner"
 	"pawl/internal/safe"
-	"pawl/internal/session"
 	"pawl/internal/ui/plain"
 	"pawl/internal/view"
 )
@@ -21,7 +22,7 @@ const maxTries = 20
 // talk is a person's conversation with the planner.
 type talk struct {
 	*app
-	*session.Planning
+	*runner.Planning
 	yes, thenRun bool
 	// repeated is the sentence, while the same piped input may be about to give it again.
 	repeated string
@@ -29,17 +30,17 @@ type talk struct {
 
 // converse takes an intake to its end. Without an error the plan is approved.
 // The Planning is closed, and nil if none was opened.
-func (a *app) converse(ctx context.Context, project *session.Project, request session.PlanRequest, opts *displayOptions) (*session.Planning, error) {
-	listeners := session.Listeners{Notice: func(text string) { a.printf("%s", plain.Prose(text, "")) }}
+func (a *app) converse(ctx context.Context, p *project.Project, request runner.PlanRequest, opts *displayOptions) (*runner.Planning, error) {
+	listeners := runner.Listeners{Notice: func(text string) { a.printf("%s", plain.Prose(text, "")) }}
 	if opts.verbose {
 		shown := a.newDisplay(&displayOptions{plain: true, verbose: true})
 		defer shown.Close()
 		listeners.Activity = shown.Listeners().Activity
 	}
-	planning, err := project.Plan(ctx, request, listeners)
-	if errors.Is(err, session.ErrNoInstruction) && !request.Resume {
+	planning, err := runner.Plan(ctx, p, request, listeners)
+	if errors.Is(err, runner.ErrNoInstruction) && !request.Resume {
 		if request.Instruction = a.askSentence(ctx); request.Instruction != "" {
-			planning, err = project.Plan(ctx, request, listeners)
+			planning, err = runner.Plan(ctx, p, request, listeners)
 		}
 	}
 	if err != nil {
@@ -86,7 +87,7 @@ func (t *talk) finish(ctx context.Context) error {
 			turn = t.Consult
 		}
 		err := turn(ctx)
-		if stalled, ok := errors.AsType[*session.StalledError](err); ok {
+		if stalled, ok := errors.AsType[*runner.StalledError](err); ok {
 			err = t.tellStalled(stalled)
 		}
 		if err != nil {
@@ -106,7 +107,7 @@ func (t *talk) finish(ctx context.Context) error {
 }
 
 // tellStalled gives nil if an earlier offer still stands.
-func (t *talk) tellStalled(stalled *session.StalledError) error {
+func (t *talk) tellStalled(stalled *runner.StalledError) error {
 	if t.State.Intake.Stage != intake.Consult {
 		t.printf("%s", plain.Prose("No more can be planned: "+stalled.Message, ""))
 		return nil

@@ -11,8 +11,10 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/notify"
+	"pawl/internal/project"
 	"pawl/internal/pull"
-	"pawl/internal/session"
+	"pawl/internal/query"
+	"pawl/internal/runner"
 	"pawl/internal/ui/report"
 	"pawl/internal/ui/web"
 	"pawl/internal/view"
@@ -24,29 +26,29 @@ func (o *runOptions) addPullFlag(cmd *cobra.Command) {
 }
 
 // aimPulls settles what gets a pull request, and if anything does, proves the remote.
-func aimPulls(ctx context.Context, project *session.Project, opts *runOptions) (*pull.Remote, error) {
+func aimPulls(ctx context.Context, p *project.Project, opts *runOptions) (*pull.Remote, error) {
 	flags := &opts.Flags
 	if flags.Pull != "" && flags.Pull != event.PullPerRun && flags.Pull != event.PullPerUnit || flags.Pull == event.PullPerRun && opts.Plan == string(event.PullPerUnit) {
-		return nil, session.Refuse("write --pr for one pull request, or --pr=unit for one a unit")
+		return nil, project.Refuse("write --pr for one pull request, or --pr=unit for one a unit")
 	}
 	if flags.Pull == "" && !opts.Resume {
 		return nil, nil
 	}
-	from, _, _ := project.Repo.Head(ctx) // opening the run tells of a checkout without commits
+	from, _, _ := p.Repo.Head(ctx) // opening the run tells of a checkout without commits
 	if opts.Resume {
-		look, err := project.LookWhole(opts.Run)
+		look, err := query.LookAtWhole(p, opts.Run)
 		if err != nil {
 			return nil, err
 		}
 		opts.Run, from, flags.Pull = look.Run.Run, look.Run.From, cmp.Or(flags.Pull, look.Opened.Flags.Pull)
 		if look.Run.InSeries() != (flags.Pull == event.PullPerUnit) {
-			return nil, session.Refuse("run %s cannot change to --pr=%s; leave the flag out", look.Run.Run, flags.Pull)
+			return nil, project.Refuse("run %s cannot change to --pr=%s; leave the flag out", look.Run.Run, flags.Pull)
 		} else if flags.Pull == "" {
 			return nil, nil
 		}
 	}
 	flags.Merge = opts.merge
-	remote, err := pull.Connect(ctx, project, from)
+	remote, err := pull.Connect(ctx, p, from)
 	if err == nil {
 		remote.Body = pullBody
 	}
@@ -79,7 +81,7 @@ func (a *app) driveUnits(ctx context.Context, remote *pull.Remote, opts *runOpti
 }
 
 // conduct drives a series. One page shows all of it, and each unit's run has the other watchers to itself.
-func (a *app) conduct(ctx context.Context, remote *pull.Remote, series *session.Series, shown display, watchers watcherOptions) (view.Summary, error) {
+func (a *app) conduct(ctx context.Context, remote *pull.Remote, series *runner.Series, shown display, watchers watcherOptions) (view.Summary, error) {
 	listeners := sharedListeners(shown.Listeners())
 	if watchers.web {
 		server, err := web.Serve(series.Project, series.Run.Run, 0)
@@ -90,11 +92,11 @@ func (a *app) conduct(ctx context.Context, remote *pull.Remote, series *session.
 		listeners.Notice("The page is at " + server.URL())
 		watchers.web = false
 	}
-	outcome, err := remote.Conduct(ctx, series, listeners, func(s *session.Session) (func(), error) { return a.attachWatchers(ctx, s, shown, &watchers) })
+	outcome, err := remote.Conduct(ctx, series, listeners, func(s *runner.Session) (func(), error) { return a.attachWatchers(ctx, s, shown, &watchers) })
 	if err != nil {
 		return view.Summary{}, err
 	}
-	look, err := series.Look(series.Run.Run)
+	look, err := query.LookAt(series.Project, series.Run.Run)
 	if err != nil {
 		return view.Summary{}, err
 	}
@@ -106,7 +108,7 @@ func (a *app) conduct(ctx context.Context, remote *pull.Remote, series *session.
 }
 
 // sharedListeners lets several runs use one display, which says only once what each would say again.
-func sharedListeners(alone session.Listeners) session.Listeners {
+func sharedListeners(alone runner.Listeners) runner.Listeners {
 	var told sync.Map
 	var mu sync.Mutex
 	shared := alone

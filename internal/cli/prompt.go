@@ -7,20 +7,21 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/plan"
+	"pawl/internal/project"
+	"pawl/internal/query"
 	"pawl/internal/safe"
-	"pawl/internal/session"
 )
 
 func newPromptCommand(a *app) *cobra.Command {
-	var request session.Request
+	var request query.PreviewOptions
 	var role string
 	cmd := &cobra.Command{Use: "prompt TASK", Short: "Print what an agent would be sent for a task", GroupID: groupLook, Args: cobra.ExactArgs(1)}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, args []string) error {
-		preview, err := project.Preview(ctx, request)
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		preview, err := query.PreviewRun(ctx, p, request)
 		if err != nil {
 			return err
 		}
-		text, err := project.Prompt(ctx, preview, plan.TaskID(args[0]), event.Role(role))
+		text, err := query.Prompt(ctx, p, preview, plan.TaskID(args[0]), event.Role(role))
 		a.printf("%s", safe.Block(text))
 		return err
 	})

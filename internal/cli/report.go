@@ -11,7 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pawl/internal/event"
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/query"
 	"pawl/internal/ui/report"
 	"pawl/internal/view"
 )
@@ -23,11 +24,11 @@ func newReportCommand(a *app) *cobra.Command {
 		Use: "report", GroupID: groupLook, Args: cobra.NoArgs,
 		Short: "Draw a run as one self-contained HTML file, or as Markdown for a pull request",
 	}
-	cmd.RunE = a.inProject(func(_ context.Context, project *session.Project, _ []string) error {
+	cmd.RunE = a.inProject(func(_ context.Context, p *project.Project, _ []string) error {
 		if !cmd.Flags().Changed("format") && strings.EqualFold(filepath.Ext(output), ".md") {
 			format = "markdown"
 		}
-		text, err := drawReport(project, run, format)
+		text, err := drawReport(p, run, format)
 		if err != nil {
 			return err
 		}
@@ -43,11 +44,11 @@ func newReportCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func drawReport(project *session.Project, run event.RunID, format string) (string, error) {
+func drawReport(p *project.Project, run event.RunID, format string) (string, error) {
 	if format != "html" && format != "markdown" {
-		return "", session.Refuse("--format must be html or markdown, not %q", format)
+		return "", project.Refuse("--format must be html or markdown, not %q", format)
 	}
-	look, err := project.Look(run)
+	look, err := query.LookAt(p, run)
 	if err != nil {
 		return "", err
 	}

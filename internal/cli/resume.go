@@ -8,36 +8,39 @@ import (
 
 	"pawl/internal/core"
 	"pawl/internal/event"
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/query"
+	"pawl/internal/runner"
+	"pawl/internal/runs"
+	"pawl/internal/steer"
 )
 
 func newResumeCommand(a *app) *cobra.Command {
-	opts := runOptions{Request: session.Request{Resume: true}}
+	opts := runOptions{Request: runner.Request{Resume: true}}
 	cmd := &cobra.Command{
 		Use: "resume", GroupID: groupRun, Args: cobra.NoArgs,
 		Short: "Go on with a run that stopped, died or was paused",
 		Long:  "Go on with a run, with the flags and the selection that it had. No finished step is repeated.",
 	}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, _ []string) error {
-		run, err := project.Store.Find(opts.Run)
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+		run, err := runs.Find(p, opts.Run)
 		if err != nil {
 			return err
 		}
-		if project.Store.Live(run.Started.Branch) {
-			if look, err := project.Look(run.Started.Run); err == nil && look.Live && look.Closed == "" && isHeldUp(look.State) {
-				return a.steer(ctx, project, run.Started.Run, session.Order{Decision: event.Decision{Choice: event.ChooseResume}})
+		if p.Store.Live(run.Started.Branch) {
+			if look, err := query.LookAt(p, run.Started.Run); err == nil && look.Live && look.Closed == "" && isHeldUp(look.State) {
+				return a.steer(ctx, p, run.Started.Run, steer.Command{Decision: event.Decision{Choice: event.ChooseResume}})
 			}
 		}
 		// The settings, committed or not, are those of the checkout that the run started from.
-		if dir, ok := project.Repo.CheckedOutAt(run.Started.From); ok && dir != project.Repo.Root {
-			if home, err := session.OpenProject(ctx, dir); err == nil {
+		if dir, ok := p.Repo.CheckedOutAt(run.Started.From); ok && dir != p.Repo.Root {
+			if home, err := project.Open(ctx, dir); err == nil {
 				defer home.Close()
-				home.Fleet = project.Fleet
-				project = home
+				p = home
 			}
 		}
 		opts.Run = run.Started.Run
-		return a.run(ctx, project.OfRun(&run.Started), &opts)
+		return a.run(ctx, p.OfRun(&run.Started), &opts)
 	})
 	addRunFlag(cmd, &opts.Run)
 	opts.addPullFlag(cmd)

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"pawl/internal/fleetapi"
 	"pawl/internal/proc"
-	"pawl/internal/session"
 	"pawl/internal/version"
 	"pawl/internal/workspace"
 )
@@ -28,7 +28,7 @@ const (
 func Main() int { return MainWith(nil) }
 
 // MainWith is Main for a build that can run steps on other machines.
-func MainWith(fleet session.Fleet) int {
+func MainWith(fleet fleetapi.Fleet) int {
 	proc.Init()
 	workspace.Init()
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)

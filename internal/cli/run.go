@@ -11,16 +11,18 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/plan"
+	"pawl/internal/project"
 	"pawl/internal/pull"
+	"pawl/internal/query"
+	"pawl/internal/runner"
 	"pawl/internal/safe"
-	"pawl/internal/session"
 	"pawl/internal/ui/plain"
 	"pawl/internal/view"
 )
 
 // runOptions are the choices that run, resume and demo share.
 type runOptions struct {
-	session.Request
+	runner.Request
 	display  displayOptions
 	watchers watcherOptions
 	dryRun   bool
@@ -38,14 +40,14 @@ func newRunCommand(a *app) *cobra.Command {
 		Long: "Run a plan: build its tasks in parallel, check and review each, and land them one commit each on the run branch.\n" +
 			"Your checkout is left alone. Running the same plan again continues its run.",
 	}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, args []string) error {
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		if len(args) > 0 {
 			opts.Plan = args[0]
 		}
 		for _, id := range tasks {
 			opts.Selection.Tasks = append(opts.Selection.Tasks, plan.TaskID(id))
 		}
-		return a.run(ctx, project, &opts)
+		return a.run(ctx, p, &opts)
 	})
 	flags := cmd.Flags()
 	flags.StringArrayVar(&opts.Selection.Units, "unit", nil, "run only this `UNIT` or group, and its unfinished dependencies")
@@ -83,44 +85,45 @@ func (o *runOptions) addSettingFlags(cmd *cobra.Command) {
 	flags.Float64Var(&o.Flags.BudgetUSD, "budget", 0, "start no further call once the run has cost this many `USD`")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if flags.Changed("jobs") && o.Flags.Jobs < 1 {
-			return session.Refuse("--jobs must be at least 1")
+			return project.Refuse("--jobs must be at least 1")
 		}
 		if usd := o.Flags.BudgetUSD; flags.Changed("budget") && (usd <= 0 || math.IsNaN(usd) || math.IsInf(usd, 0)) {
-			return session.Refuse("--budget must be a number of dollars above 0")
+			return project.Refuse("--budget must be a number of dollars above 0")
 		}
 		return nil
 	}
 }
 
 // run takes a run to its end, asking a person at the terminal what only they can settle first.
-func (a *app) run(ctx context.Context, project *session.Project, opts *runOptions) (err error) {
-	project = project.OfPlan(opts.Plan)
+func (a *app) run(ctx context.Context, p *project.Project, opts *runOptions) (err error) {
+	p = p.OfPlan(opts.Plan)
+	opts.Fleet = a.fleet
 	if opts.dryRun {
-		return a.dryRun(ctx, project, opts)
+		return a.dryRun(ctx, p, opts)
 	}
-	if err := a.handOverRun(project, opts); err != nil {
+	if err := a.handOverRun(p, opts); err != nil {
 		return err
 	}
-	if opts.remote, err = aimPulls(ctx, project, opts); err != nil {
+	if opts.remote, err = aimPulls(ctx, p, opts); err != nil {
 		return err
 	}
 	for {
-		err := a.drive(ctx, project, opts)
-		if again, err := a.settle(ctx, project, opts, err); !again {
+		err := a.drive(ctx, p, opts)
+		if again, err := a.settle(ctx, p, opts, err); !again {
 			return err
 		}
 	}
 }
 
 // drive opens the run, shows it, and sums it up.
-func (a *app) drive(ctx context.Context, project *session.Project, opts *runOptions) error {
+func (a *app) drive(ctx context.Context, p *project.Project, opts *runOptions) error {
 	if opts.Flags.Pull == event.PullPerUnit {
 		return a.driveUnits(ctx, opts.remote, opts)
 	}
 	shown := a.newDisplay(&opts.display)
 	defer shown.Close()
-	s, err := project.Open(ctx, opts.Request, shown.Listeners())
-	if is[*session.MergedError](err) {
+	s, err := runner.Open(ctx, p, opts.Request, shown.Listeners())
+	if is[*runner.MergedError](err) {
 		a.printf("%s.\n", err)
 		return nil
 	} else if err != nil {
@@ -132,17 +135,17 @@ func (a *app) drive(ctx context.Context, project *session.Project, opts *runOpti
 	}
 	shown.Close()
 	if summary.Outcome == event.RunComplete && s.GainedFixes() {
-		return a.drive(ctx, project, opts)
+		return a.drive(ctx, p, opts)
 	}
 	if err := a.sumUp(&summary, opts.display.json); err != nil || !opts.merge || opts.remote != nil {
 		return err
 	}
 	// A run of some tasks is as finished as it was asked to be.
-	return a.merge(ctx, project, summary.Run, len(s.State.Opened.Only) > 0, &opts.display)
+	return a.merge(ctx, p, summary.Run, len(s.State.Opened.Only) > 0, &opts.display)
 }
 
 // watch drives a session with its display and its watchers attached.
-func (a *app) watch(ctx context.Context, s *session.Session, shown display, opts *runOptions) (view.Summary, error) {
+func (a *app) watch(ctx context.Context, s *runner.Session, shown display, opts *runOptions) (view.Summary, error) {
 	detach, err := a.attachWatchers(ctx, s, shown, &opts.watchers)
 	if err != nil {
 		return view.Summary{}, err
@@ -171,7 +174,7 @@ func (a *app) sumUp(summary *view.Summary, asJSON bool) error {
 	return exitFor(summary.Outcome)
 }
 
-func (a *app) nothingToDo(done *session.NothingToDoError, opts *runOptions) error {
+func (a *app) nothingToDo(done *runner.NothingToDoError, opts *runOptions) error {
 	a.warn(done.Plan.Warnings)
 	summary := view.Summary{Status: view.OfPlan(done.Plan.Plan), Outcome: event.RunComplete}
 	if opts.display.json {
@@ -181,8 +184,10 @@ func (a *app) nothingToDo(done *session.NothingToDoError, opts *runOptions) erro
 	return nil
 }
 
-func (a *app) dryRun(ctx context.Context, project *session.Project, opts *runOptions) error {
-	preview, err := project.Preview(ctx, opts.Request)
+func (a *app) dryRun(ctx context.Context, p *project.Project, opts *runOptions) error {
+	preview, err := query.PreviewRun(ctx, p, query.PreviewOptions{
+		Plan: opts.Plan, Tag: opts.Tag, Branch: opts.Branch, Selection: opts.Selection, Flags: opts.Flags,
+	})
 	if err != nil {
 		return err
 	}

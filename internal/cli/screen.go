@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"pawl/internal/event"
-	"pawl/internal/session"
+	"pawl/internal/runner"
 	"pawl/internal/ui/plain"
 	"pawl/internal/ui/term"
 )
@@ -54,7 +54,7 @@ func (a *app) newScreenDisplay() *screenDisplay {
 	return &screenDisplay{lineDisplay: lineDisplay{plain.NewProgress(terminal)}, app: a, terminal: terminal, dismiss: func() {}}
 }
 
-func (d *screenDisplay) Listeners() session.Listeners {
+func (d *screenDisplay) Listeners() runner.Listeners {
 	listeners := d.lineDisplay.Listeners()
 	listeners.Notice = func(text string) {
 		d.notices.Add(text)
@@ -68,7 +68,7 @@ func (d *screenDisplay) PointTo(page string) {
 	d.lineDisplay.PointTo(page)
 }
 
-func (d *screenDisplay) Attach(ctx context.Context, s *session.Session) {
+func (d *screenDisplay) Attach(ctx context.Context, s *runner.Session) {
 	if s.State.Finished() {
 		return
 	}
@@ -92,7 +92,7 @@ func (d *screenDisplay) Attach(ctx context.Context, s *session.Session) {
 // goOnWithout tells the run that its screen has gone. Between two errands the
 // loop looks at whether it is over, so a run that only waits ends as waiting
 // and never hears the second.
-func (d *screenDisplay) goOnWithout(s *session.Session, ending term.Ending, linger bool) {
+func (d *screenDisplay) goOnWithout(s *runner.Session, ending term.Ending, linger bool) {
 	_ = s.Do(func() error { s.Linger = false; return nil })
 	_ = s.Do(func() error {
 		if s.Linger = linger; ending == term.Interrupted {

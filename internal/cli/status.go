@@ -6,7 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pawl/internal/event"
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/query"
 	"pawl/internal/ui/plain"
 )
 
@@ -14,13 +15,13 @@ func newStatusCommand(a *app) *cobra.Command {
 	var run event.RunID
 	var asJSON, watch bool
 	cmd := &cobra.Command{Use: "status", Short: "Show how each task stands", GroupID: groupLook, Args: cobra.NoArgs}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, _ []string) error {
-		status, err := project.Status(ctx, run)
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+		status, err := query.Status(ctx, p, run)
 		if err != nil {
 			return err
 		}
 		if watch && (status.State == event.RunRunning || status.State == event.RunPaused) {
-			return a.follow(ctx, project, status.Run, asJSON)
+			return a.follow(ctx, p, status.Run, asJSON)
 		}
 		return show(a, asJSON, status, func() string { return plain.Status(&status) })
 	})

@@ -8,26 +8,28 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/plan"
+	"pawl/internal/project"
+	"pawl/internal/runs"
 	"pawl/internal/safe"
-	"pawl/internal/session"
+	"pawl/internal/steer"
 	"pawl/internal/view"
 )
 
 // newOrderCommand makes a command that steers a run. complete, if set, adds what the choice needs.
-func newOrderCommand(a *app, choice event.Choice, usage, short string, complete func(context.Context, *session.Project, *session.Order, []string) error) *cobra.Command {
+func newOrderCommand(a *app, choice event.Choice, usage, short string, complete func(context.Context, *project.Project, *steer.Command, []string) error) *cobra.Command {
 	var run event.RunID
 	cmd := &cobra.Command{Use: string(choice) + usage, Short: short, GroupID: groupSteer, Args: cobra.ExactArgs(len(strings.Fields(usage)))}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, args []string) error {
-		order := session.Order{Decision: event.Decision{Choice: choice}}
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		order := steer.Command{Decision: event.Decision{Choice: choice}}
 		if len(args) > 0 {
 			order.Decision.Task = plan.TaskID(args[0])
 		}
 		if complete != nil {
-			if err := complete(ctx, project, &order, args); err != nil {
+			if err := complete(ctx, p, &order, args); err != nil {
 				return err
 			}
 		}
-		return a.steer(ctx, project, run, order)
+		return a.steer(ctx, p, run, order)
 	})
 	addRunFlag(cmd, &run)
 	return cmd
@@ -46,7 +48,7 @@ func newSteeringCommands(a *app) []*cobra.Command {
 
 func newAnswerCommand(a *app) *cobra.Command {
 	cmd := newOrderCommand(a, event.ChooseAnswer, " TASK TEXT", "Answer a builder's question",
-		func(_ context.Context, _ *session.Project, order *session.Order, args []string) error {
+		func(_ context.Context, _ *project.Project, order *steer.Command, args []string) error {
 			order.Decision.Text = strings.TrimSpace(strings.Join(args[1:], " "))
 			return nil
 		})
@@ -58,7 +60,7 @@ func newRetryCommand(a *app) *cobra.Command {
 	var escalate bool
 	var note string
 	cmd := newOrderCommand(a, event.ChooseRetry, " TASK", "Try a task again from its first rung, keeping its edits",
-		func(_ context.Context, _ *session.Project, order *session.Order, _ []string) error {
+		func(_ context.Context, _ *project.Project, order *steer.Command, _ []string) error {
 			order.Decision.Escalate, order.Decision.Text = escalate, note
 			return nil
 		})
@@ -70,15 +72,15 @@ func newRetryCommand(a *app) *cobra.Command {
 func newDoneCommand(a *app) *cobra.Command {
 	var from string
 	cmd := newOrderCommand(a, event.ChooseDone, " TASK", "Take your own work on a task through its checks and the gate",
-		func(ctx context.Context, project *session.Project, order *session.Order, _ []string) error {
-			rev, found, err := project.Repo.Resolve(ctx, from)
+		func(ctx context.Context, p *project.Project, order *steer.Command, _ []string) error {
+			rev, found, err := p.Repo.Resolve(ctx, from)
 			if err == nil && !found {
-				return session.Refuse("--from: %q names no commit", from)
+				return project.Refuse("--from: %q names no commit", from)
 			}
 			if order.From = rev.Commit; err != nil || from != "HEAD" {
 				return err
 			}
-			dirty, err := project.Repo.Dirty(ctx)
+			dirty, err := p.Repo.Dirty(ctx)
 			if len(dirty) > 0 {
 				a.printf("These changes are not committed, so they are left out: %s\n", safe.Line(view.List(dirty, 3)))
 			}
@@ -88,12 +90,12 @@ func newDoneCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) steer(ctx context.Context, project *session.Project, id event.RunID, order session.Order) error {
-	run, err := project.Store.Find(id)
+func (a *app) steer(ctx context.Context, p *project.Project, id event.RunID, order steer.Command) error {
+	run, err := runs.Find(p, id)
 	if err != nil {
 		return err
 	}
-	live, err := project.Steer(ctx, run, order)
+	live, err := steer.Send(ctx, p, run, order)
 	if err != nil {
 		return err
 	}

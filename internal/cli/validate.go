@@ -7,9 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pawl/internal/doctor"
+	"pawl/internal/loader"
 	"pawl/internal/plan"
+	"pawl/internal/project"
 	"pawl/internal/safe"
-	"pawl/internal/session"
 	"pawl/internal/view"
 )
 
@@ -17,27 +19,27 @@ func newValidateCommand(a *app) *cobra.Command {
 	var tag string
 	var asJSON, checks bool
 	cmd := &cobra.Command{Use: "validate [PLAN]", Short: "Name every problem in a plan and in pawl.yaml", GroupID: groupLook, Args: cobra.MaximumNArgs(1)}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, args []string) error {
-		found, err := project.Validate(strings.Join(args, ""), tag)
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		found, err := loader.Validate(p, strings.Join(args, ""), tag)
 		if err != nil {
 			return err
 		}
 		if checks && !found.Problems.HasErrors() {
-			idle, err := project.TryChecks(ctx, &found)
+			idle, err := doctor.TryChecks(ctx, p, &found)
 			if err != nil {
 				return err
 			}
 			found.Problems = append(found.Problems, idle...)
 		}
-		var p *plan.Plan
+		var read *plan.Plan
 		if found.Plan != nil {
-			p = found.Plan.Plan
+			read = found.Plan.Plan
 		}
 		if asJSON {
-			err = show(a, true, view.ValidationOf(p, found.Problems), nil)
+			err = show(a, true, view.ValidationOf(read, found.Problems), nil)
 		} else if a.warn(found.Problems); !found.Problems.HasErrors() {
-			status := view.OfPlan(p)
-			a.printf("%s\n", safe.Line(fmt.Sprintf("%s is valid: %s, %s.", p.Path, p.Format, status.Tally())))
+			status := view.OfPlan(read)
+			a.printf("%s\n", safe.Line(fmt.Sprintf("%s is valid: %s, %s.", read.Path, read.Format, status.Tally())))
 		}
 		if err == nil && found.Problems.HasErrors() {
 			return exitRefused

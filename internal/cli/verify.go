@@ -7,8 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"pawl/internal/event"
+	"pawl/internal/project"
 	"pawl/internal/safe"
-	"pawl/internal/session"
+	"pawl/internal/verify"
 )
 
 func newVerifyCommand(a *app) *cobra.Command {
@@ -20,8 +21,8 @@ func newVerifyCommand(a *app) *cobra.Command {
 		Long: "Check a run offline: the ledger's hash chain, each receipt against its SHA-256 in the ledger, and each landed commit,\n" +
 			"which must be on the run branch or merged, once, with the tree that was checked. A finding gives exit code 1.",
 	}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, _ []string) error {
-		found, err := project.Verify(ctx, run)
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+		found, err := verify.Run(ctx, p, run)
 		if err != nil {
 			return err
 		}

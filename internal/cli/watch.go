@@ -8,22 +8,24 @@ import (
 	"time"
 
 	"pawl/internal/event"
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/query"
+	"pawl/internal/runs"
 	"pawl/internal/ui/plain"
 	"pawl/internal/ui/term"
 	"pawl/internal/view"
 )
 
 // follow shows a run that another process has until it ends, and sums it up.
-func (a *app) follow(ctx context.Context, project *session.Project, id event.RunID, asJSON bool) error {
-	run, err := project.Store.Find(id)
+func (a *app) follow(ctx context.Context, p *project.Project, id event.RunID, asJSON bool) error {
+	run, err := runs.Find(p, id)
 	if err != nil {
 		return err
 	}
-	follower := project.Follow(run)
+	follower := query.Follow(p, run)
 	if asJSON || !a.hasScreen() {
 		err = a.followInLines(ctx, follower, asJSON)
-	} else if _, err = (term.Screen{Project: project, Run: run, Visiting: true}).Show(ctx, a.in, a.out); err == nil {
+	} else if _, err = (term.Screen{Project: p, Run: run, Visiting: true}).Show(ctx, a.in, a.out); err == nil {
 		_, err = follower.Poll()
 	}
 	if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -40,7 +42,7 @@ func (a *app) follow(ctx context.Context, project *session.Project, id event.Run
 	return nil
 }
 
-func (a *app) followInLines(ctx context.Context, follower *session.Follower, asJSON bool) error {
+func (a *app) followInLines(ctx context.Context, follower *query.Follower, asJSON bool) error {
 	var unwritten error
 	follower.Tell = func(line view.Line) {
 		if asJSON {
@@ -55,7 +57,7 @@ func (a *app) followInLines(ctx context.Context, follower *session.Follower, asJ
 			return cmp.Or(err, unwritten)
 		}
 		select {
-		case <-time.After(session.PollInterval):
+		case <-time.After(query.PollInterval):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -7,7 +7,8 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/notify"
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/runner"
 	"pawl/internal/ui/web"
 )
 
@@ -18,12 +19,12 @@ func (o *watcherOptions) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.web, "web", false, "serve a page that follows and steers the run, and stay up while a task waits for an answer")
 }
 
-func notifyOptions(project *session.Project, settings *config.Config, shown display) notify.Options {
-	return notify.Options{Targets: settings.Notify, Dir: settings.SettingsDir(project.Repo.Root), Patience: notify.Patience, Log: shown.Listeners().Notice}
+func notifyOptions(p *project.Project, settings *config.Config, shown display) notify.Options {
+	return notify.Options{Targets: settings.Notify, Dir: settings.SettingsDir(p.Repo.Root), Patience: notify.Patience, Log: shown.Listeners().Notice}
 }
 
 // attachWatchers starts them, and gives the function that ends them.
-func (a *app) attachWatchers(_ context.Context, s *session.Session, shown display, opts *watcherOptions) (detach func(), err error) {
+func (a *app) attachWatchers(_ context.Context, s *runner.Session, shown display, opts *watcherOptions) (detach func(), err error) {
 	closePage := func() {}
 	if opts.web {
 		server, err := web.Serve(s.Project, s.State.Run.Run, 0)

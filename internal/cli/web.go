@@ -6,7 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pawl/internal/event"
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/runs"
 	"pawl/internal/ui/web"
 )
 
@@ -18,13 +19,13 @@ func newWebCommand(a *app) *cobra.Command {
 		Short: "Watch and steer runs in a browser",
 		Long:  "Serve a page, on this machine only, that follows and steers the repository's runs. It starts no run.",
 	}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, _ []string) error {
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
 		if run != "" {
-			if _, err := project.Store.Find(run); err != nil {
+			if _, err := runs.Find(p, run); err != nil {
 				return err
 			}
 		}
-		return a.servePage(ctx, project, run, port)
+		return a.servePage(ctx, p, run, port)
 	})
 	addRunFlag(cmd, &run)
 	cmd.Flags().Uint16Var(&port, "port", 0, "listen on this `PORT` (default: the one used last, or any that is free)")
@@ -32,8 +33,8 @@ func newWebCommand(a *app) *cobra.Command {
 }
 
 // servePage serves until it is interrupted, which is its ordinary end.
-func (a *app) servePage(ctx context.Context, project *session.Project, run event.RunID, port uint16) error {
-	server, err := web.Serve(project, run, port)
+func (a *app) servePage(ctx context.Context, p *project.Project, run event.RunID, port uint16) error {
+	server, err := web.Serve(p, run, port)
 	if err != nil {
 		return err
 	}

@@ -8,24 +8,25 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/plan"
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/query"
 	"pawl/internal/ui/plain"
 )
 
 // newTaskCommand makes a command that looks at one task of a run.
-func newTaskCommand(a *app, name, short string, run func(context.Context, *session.Project, *session.Look, *core.Task) error) *cobra.Command {
+func newTaskCommand(a *app, name, short string, run func(context.Context, *project.Project, *query.Look, *core.Task) error) *cobra.Command {
 	var id event.RunID
 	cmd := &cobra.Command{Use: name + " TASK", Short: short, GroupID: groupLook, Args: cobra.ExactArgs(1)}
-	cmd.RunE = a.inProject(func(ctx context.Context, project *session.Project, args []string) error {
-		look, err := project.Look(id)
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		look, err := query.LookAt(p, id)
 		if err != nil {
 			return err
 		}
 		t, err := look.Find(plan.TaskID(args[0]))
 		if err != nil {
-			return session.Refuse("%v", err)
+			return project.Refuse("%v", err)
 		}
-		return run(ctx, project, look, t)
+		return run(ctx, p, look, t)
 	})
 	addRunFlag(cmd, &id)
 	return cmd
@@ -34,7 +35,7 @@ func newTaskCommand(a *app, name, short string, run func(context.Context, *sessi
 func newWhyCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := newTaskCommand(a, "why", "Say what holds a task, why it escalated, what it cost and what to do",
-		func(_ context.Context, _ *session.Project, look *session.Look, t *core.Task) error {
+		func(_ context.Context, _ *project.Project, look *query.Look, t *core.Task) error {
 			detail := look.Detail(t)
 			return show(a, asJSON, detail, func() string { return plain.Why(&detail) })
 		})

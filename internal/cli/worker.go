@@ -5,11 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pawl/internal/session"
+	"pawl/internal/fleetapi"
+	"pawl/internal/project"
 )
 
 func newWorkerCommand(a *app) *cobra.Command {
-	var opts session.WorkerOptions
+	var opts fleetapi.WorkerOptions
 	cmd := &cobra.Command{
 		Use: "worker [CHECKOUT...]", GroupID: groupRun,
 		Short: "Perform the steps of runs on other machines",
@@ -18,18 +19,18 @@ func newWorkerCommand(a *app) *cobra.Command {
 	}
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		if opts.Slots < 1 {
-			return session.Refuse("--slots must be at least 1")
+			return project.Refuse("--slots must be at least 1")
 		}
 		if err := a.handOver(); err != nil {
 			return err
 		} else if a.fleet == nil {
-			return session.NoFleet("")
+			return fleetapi.Missing("")
 		}
 		if len(dirs) == 0 {
 			dirs = []string{a.dir}
 		}
 		for _, dir := range dirs {
-			checkout, err := session.OpenProject(cmd.Context(), dir)
+			checkout, err := project.Open(cmd.Context(), dir)
 			if err != nil {
 				return err
 			}
@@ -39,7 +40,7 @@ func newWorkerCommand(a *app) *cobra.Command {
 		if opts.Log = a.out; opts.Name == "" {
 			var err error
 			if opts.Name, err = os.Hostname(); err != nil {
-				return session.Refuse("this machine has no name (%v); give the worker one with --name", err)
+				return project.Refuse("this machine has no name (%v); give the worker one with --name", err)
 			}
 		}
 		return a.fleet.Serve(cmd.Context(), opts)

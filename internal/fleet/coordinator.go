@@ -17,9 +17,10 @@ import (
 	"pawl/internal/config"
 	"pawl/internal/core"
 	"pawl/internal/event"
+	"pawl/internal/fleetapi"
 	"pawl/internal/git"
 	"pawl/internal/plan"
-	"pawl/internal/session"
+	"pawl/internal/project"
 	"pawl/internal/step"
 	"pawl/internal/version"
 )
@@ -29,7 +30,7 @@ const cleanUpTimeout = 30 * time.Second
 
 // coordinator sends one run's steps to the workers.
 type coordinator struct {
-	session.FleetRun
+	fleetapi.Run
 	settings config.Fleet
 	client   client.Client
 	remote   *remote
@@ -46,10 +47,10 @@ type coordinator struct {
 	}
 }
 
-// Join implements session.Fleet.
-func (Temporal) Join(ctx context.Context, run session.FleetRun) (session.FleetExecutor, error) {
+// Join implements fleetapi.Fleet.
+func (Temporal) Join(ctx context.Context, run fleetapi.Run) (fleetapi.Executor, error) {
 	cfg := run.Local.Config
-	c := &coordinator{FleetRun: run, settings: cfg.Fleet, terms: terms{Run: run.Local.Records.Started.Run, Settings: *cfg, Prompts: run.Prompts}}
+	c := &coordinator{Run: run, settings: cfg.Fleet, terms: terms{Run: run.Local.Records.Started.Run, Settings: *cfg, Prompts: run.Prompts}}
 	c.shelf.latest = map[plan.TaskID]holding{}
 	shared := &c.terms.Settings
 	shared.Workspaces, shared.Fleet, shared.Notify, shared.Tasks = "", config.Fleet{}, nil, nil
@@ -57,7 +58,7 @@ func (Temporal) Join(ctx context.Context, run session.FleetRun) (session.FleetEx
 		if c.client != nil {
 			c.client.Close()
 		}
-		return nil, session.Refuse("%s. With --local, every step runs on this machine instead.", explain(err))
+		return nil, project.Refuse("%s. With --local, every step runs on this machine instead.", explain(err))
 	}
 	return c, nil
 }
@@ -153,7 +154,7 @@ func (c *coordinator) Perform(ctx context.Context, job step.Job) event.Result {
 	return c.Local.Perform(ctx, job)
 }
 
-// Close implements session.FleetExecutor.
+// Close implements fleetapi.Executor.
 func (c *coordinator) Close(finished bool) {
 	c.client.Close()
 	ctx, cancel := context.WithTimeout(context.Background(), cleanUpTimeout)

@@ -14,13 +14,14 @@ import (
 	"github.com/gofrs/flock"
 
 	"pawl/internal/config"
+	"pawl/internal/doctor"
 	"pawl/internal/event"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/ledger"
 	"pawl/internal/proc"
+	"pawl/internal/project"
 	"pawl/internal/prompt"
-	"pawl/internal/session"
 	"pawl/internal/step"
 )
 
@@ -48,7 +49,7 @@ type crew struct {
 	steps int
 }
 
-func (w *worker) addSite(ctx context.Context, checkout *session.Project) error {
+func (w *worker) addSite(ctx context.Context, checkout *project.Project) error {
 	own, err := checkout.Config()
 	if err != nil {
 		return err
@@ -78,7 +79,7 @@ func (w *worker) addSite(ctx context.Context, checkout *session.Project) error {
 		w.log.Warn("the sandbox is off: agents and checks can write wherever you can")
 		return nil
 	}
-	return session.ProbeSandbox(ctx, s.supervisor, own)
+	return doctor.ProbeSandbox(ctx, s.supervisor, own)
 }
 
 // refs names a step's refs in the worker's clone. Apart from the run's own, they are safe in a checkout that coordinates too.

@@ -17,7 +17,8 @@ import (
 
 	"pawl/internal/agent/kinds"
 	"pawl/internal/config"
-	"pawl/internal/session"
+	"pawl/internal/fleetapi"
+	"pawl/internal/project"
 	"pawl/internal/step"
 	"pawl/internal/version"
 )
@@ -27,7 +28,7 @@ const stopGrace = 30 * time.Second
 
 // worker performs the steps that its queue sends.
 type worker struct {
-	session.WorkerOptions
+	fleetapi.WorkerOptions
 	log    *slog.Logger
 	client client.Client
 	// sites are by their remotes' names.
@@ -42,8 +43,8 @@ type worker struct {
 	underway sync.Map
 }
 
-// Serve implements session.Fleet.
-func (Temporal) Serve(ctx context.Context, opts session.WorkerOptions) (err error) {
+// Serve implements fleetapi.Fleet.
+func (Temporal) Serve(ctx context.Context, opts fleetapi.WorkerOptions) (err error) {
 	w := &worker{WorkerOptions: opts, log: slog.New(slog.NewTextHandler(opts.Log, nil)), sites: map[string]*site{}}
 	w.checkSlots = step.NewCheckSlots(opts.Slots)
 	first := opts.Checkouts[0]
@@ -53,11 +54,11 @@ func (Temporal) Serve(ctx context.Context, opts session.WorkerOptions) (err erro
 	}
 	settings := own.Fleet
 	if settings.Address = cmp.Or(opts.Address, settings.Address); settings.Address == "" {
-		return session.Refuse("the worker needs a Temporal server; give --address, or set fleet.address in %s", config.FileName)
+		return project.Refuse("the worker needs a Temporal server; give --address, or set fleet.address in %s", config.FileName)
 	}
 	quiet := slog.New(slog.NewTextHandler(opts.Log, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	if w.client, err = dial(ctx, settings, own.SettingsDir(first.Repo.Root), opts.Name, quiet); err != nil {
-		return session.Refuse("%s", explain(err))
+		return project.Refuse("%s", explain(err))
 	}
 	defer w.client.Close()
 	defer func() {
@@ -67,7 +68,7 @@ func (Temporal) Serve(ctx context.Context, opts session.WorkerOptions) (err erro
 	}()
 	for _, checkout := range opts.Checkouts {
 		if err := w.addSite(ctx, checkout); err != nil {
-			return session.Refuse("%s", explain(err))
+			return project.Refuse("%s", explain(err))
 		}
 	}
 	return w.serve(ctx, settings)
@@ -90,7 +91,7 @@ func (w *worker) serve(ctx context.Context, settings config.Fleet) error {
 	steps.RegisterActivityWithOptions(w.perform, activity.RegisterOptions{Name: stepActivity})
 	for _, poller := range []sdkworker.Worker{roll, steps} {
 		if err := poller.Start(); err != nil {
-			return session.Refuse("%s", explain(unreachable(settings, err)))
+			return project.Refuse("%s", explain(unreachable(settings, err)))
 		}
 		defer poller.Stop()
 	}

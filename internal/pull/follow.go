@@ -9,7 +9,7 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
-	"pawl/internal/session"
+	"pawl/internal/runner"
 	"pawl/internal/step"
 )
 
@@ -20,7 +20,7 @@ const maxFailures = 6
 type follower struct {
 	*Remote
 	situation
-	session *session.Session
+	session *runner.Session
 	run     event.RunStarted
 	// stirred gets a signal when the run records something, and resting is told when it has nothing to build.
 	stirred chan struct{}
@@ -31,11 +31,11 @@ type follower struct {
 }
 
 // Drive drives a session, and takes its branch through a pull request whenever all has landed.
-func (r *Remote) Drive(ctx context.Context, s *session.Session) (event.RunState, error) {
+func (r *Remote) Drive(ctx context.Context, s *runner.Session) (event.RunState, error) {
 	return r.drive(ctx, s, func() {})
 }
 
-func (r *Remote) drive(ctx context.Context, s *session.Session, resting func()) (event.RunState, error) {
+func (r *Remote) drive(ctx context.Context, s *runner.Session, resting func()) (event.RunState, error) {
 	f := &follower{Remote: r, session: s, run: s.State.Run, stirred: make(chan struct{}, 1), resting: resting}
 	f.situation = situation{rules: r.settings, since: r.Clock.Now()}
 	if err := f.glance(ctx); err != nil {

@@ -20,9 +20,9 @@ import (
 	"pawl/internal/git"
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
+	"pawl/internal/project"
 	"pawl/internal/redact"
 	"pawl/internal/secret"
-	"pawl/internal/session"
 )
 
 // Clock is the time, and the way to let it pass.
@@ -39,7 +39,7 @@ type Remote struct {
 	Body  func(*core.State) string
 	Clock Clock
 
-	project  *session.Project
+	project  *project.Project
 	settings config.PullRequests
 	forge    *forge.Login
 	upstream *git.Upstream
@@ -47,17 +47,17 @@ type Remote struct {
 }
 
 // Connect proves the remote, the token and the base. from is the branch that the run starts from.
-func Connect(ctx context.Context, project *session.Project, from gitid.Branch) (*Remote, error) {
-	cfg, err := project.Config()
+func Connect(ctx context.Context, p *project.Project, from gitid.Branch) (*Remote, error) {
+	cfg, err := p.Config()
 	if err != nil {
 		return nil, err
 	}
 	r := &Remote{
-		Base: cmp.Or(cfg.PullRequests.Base, from), Clock: wallClock{}, project: project, settings: cfg.PullRequests,
-		upstream: &git.Upstream{Repo: project.Repo, Name: cfg.PullRequests.Remote},
+		Base: cmp.Or(cfg.PullRequests.Base, from), Clock: wallClock{}, project: p, settings: cfg.PullRequests,
+		upstream: &git.Upstream{Repo: p.Repo, Name: cfg.PullRequests.Remote},
 	}
 	if !git.ValidBranch(string(r.Base)) {
-		return nil, session.Refuse("--pr needs a base branch, and %q is none; switch to one, or set pull_requests.base in %s", r.Base, config.FileName)
+		return nil, project.Refuse("--pr needs a base branch, and %q is none; switch to one, or set pull_requests.base in %s", r.Base, config.FileName)
 	}
 	if err := r.logIn(ctx, cfg); err != nil {
 		return nil, err
@@ -79,13 +79,13 @@ func (r *Remote) forPerson(err error) error {
 func (r *Remote) logIn(ctx context.Context, cfg *config.Config) error {
 	written, expanded, err := r.upstream.URL(ctx)
 	if err != nil {
-		return session.Refuse("--pr needs the git remote %q; add it, or set pull_requests.remote in %s", r.upstream.Name, config.FileName)
+		return project.Refuse("--pr needs the git remote %q; add it, or set pull_requests.remote in %s", r.upstream.Name, config.FileName)
 	}
 	r.forge, err = github.Open(ctx, forge.Remote{Written: written, Expanded: expanded})
 	if _, isFault := errors.AsType[*event.Fault](err); isFault {
 		return err
 	} else if err != nil {
-		return session.Refuse("the remote %s: %v", r.upstream.Name, err)
+		return project.Refuse("the remote %s: %v", r.upstream.Name, err)
 	}
 	return r.keepFromAgents(cfg, r.forge.Token)
 }
@@ -99,7 +99,7 @@ func (r *Remote) keepFromAgents(cfg *config.Config, token string) error {
 	}
 	for _, variable := range seen {
 		if name, value, _ := strings.Cut(variable, "="); value == token {
-			return session.Refuse("agents would see pawl's GitHub token in %s; take that out of env.pass and agents' env, unset it, or give it another token", name)
+			return project.Refuse("agents would see pawl's GitHub token in %s; take that out of env.pass and agents' env, unset it, or give it another token", name)
 		}
 	}
 	return nil
@@ -113,12 +113,12 @@ func (r *Remote) prove(ctx context.Context) error {
 	case r.settings.Method == config.MergeAuto && len(methods) > 0:
 		r.settings.Method = methods[0]
 	case !slices.Contains(methods, r.settings.Method):
-		return session.Refuse("pull_requests.method: the repository does not allow %s; it allows %v", r.settings.Method, methods)
+		return project.Refuse("pull_requests.method: the repository does not allow %s; it allows %v", r.settings.Method, methods)
 	}
 	if tip, err := r.forge.Tip(ctx, r.Base); err != nil {
 		return err
 	} else if tip == "" {
-		return session.Refuse("%s has no branch %s to merge into; push it, or set pull_requests.base in %s", r.upstream.Name, r.Base, config.FileName)
+		return project.Refuse("%s has no branch %s to merge into; push it, or set pull_requests.base in %s", r.upstream.Name, r.Base, config.FileName)
 	}
 	base, err := r.fetch(ctx, r.Base)
 	if err != nil {

@@ -10,23 +10,25 @@ import (
 	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/ledger"
-	"pawl/internal/session"
+	"pawl/internal/query"
+	"pawl/internal/runner"
+	"pawl/internal/steer"
 	"pawl/internal/view"
 )
 
 // Attach starts what watches a unit's run, and gives the function that ends it.
-type Attach func(*session.Session) (detach func(), err error)
+type Attach func(*runner.Session) (detach func(), err error)
 
 // conductor starts each unit's run once the units before it have merged. Only its own goroutine touches it.
 type conductor struct {
 	*Remote
-	series    *session.Series
-	listeners session.Listeners
+	series    *runner.Series
+	listeners runner.Listeners
 	attach    Attach
 	commons   *commons
 
 	// left are the units that have yet to merge.
-	left []session.Unit
+	left []runner.Unit
 	// going holds the runs under way, and ended how the others came out.
 	going map[string]ledger.Run
 	ended map[string]event.RunState
@@ -40,17 +42,17 @@ type conductor struct {
 }
 
 // OpenSeries takes the series of pull requests that the request is about, from the remote's base.
-func (r *Remote) OpenSeries(ctx context.Context, request session.Request) (*session.Series, error) {
+func (r *Remote) OpenSeries(ctx context.Context, request runner.Request) (*runner.Series, error) {
 	base, err := r.fetch(ctx, r.Base)
 	if err != nil {
 		return nil, r.forPerson(err)
 	}
-	return r.project.OpenSeries(ctx, request, r.Base, base)
+	return runner.OpenSeries(ctx, r.project, request, r.Base, base)
 }
 
 // Conduct takes a series' units through their pull requests. The listeners are called from several goroutines.
-func (r *Remote) Conduct(ctx context.Context, series *session.Series, listeners session.Listeners, attach Attach) (event.RunState, error) {
-	look, err := r.project.Look(series.Run.Run)
+func (r *Remote) Conduct(ctx context.Context, series *runner.Series, listeners runner.Listeners, attach Attach) (event.RunState, error) {
+	look, err := query.LookAt(r.project, series.Run.Run)
 	if err != nil {
 		return event.RunInterrupted, err
 	}
@@ -127,7 +129,7 @@ func (c *conductor) startReady(ctx context.Context) {
 	}
 }
 
-func (c *conductor) start(ctx context.Context, unit session.Unit) error {
+func (c *conductor) start(ctx context.Context, unit runner.Unit) error {
 	s, err := c.series.OpenUnit(ctx, unit, c.commons.share, c.listeners)
 	if err != nil {
 		return err
@@ -170,7 +172,7 @@ func (c *conductor) heed(ctx context.Context, order event.Decision) {
 	}
 	for _, run := range c.going {
 		// One that has just ended needs no telling.
-		_, _ = c.project.Steer(ctx, run, session.Order{Decision: order})
+		_, _ = steer.Send(ctx, c.project, run, steer.Command{Decision: order})
 	}
 	if c.paused = order.Choice == event.ChoosePause; order.Choice == event.ChooseResume {
 		clear(c.ended)

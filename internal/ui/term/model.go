@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"pawl/internal/event"
-	"pawl/internal/session"
+	"pawl/internal/query"
 	"pawl/internal/view"
 )
 
@@ -19,8 +19,8 @@ type tick time.Time
 type model struct {
 	Screen
 	ctx      context.Context
-	follower *session.Follower
-	look     *session.Look
+	follower *query.Follower
+	look     *query.Look
 	styles   styles
 
 	width, height int
@@ -40,7 +40,7 @@ type model struct {
 }
 
 func newModel(ctx context.Context, s Screen) *model {
-	follower := s.Project.Follow(s.Run)
+	follower := query.Follow(s.Project, s.Run)
 	return &model{Screen: s, ctx: ctx, follower: follower, look: follower.Look(), styles: newStyles()}
 }
 

@@ -9,6 +9,7 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/plan"
 	"pawl/internal/proc"
+	"pawl/internal/query"
 	"pawl/internal/safe"
 	"pawl/internal/ui/plain"
 	"pawl/internal/view"
@@ -55,7 +56,7 @@ func (m *model) open(key string) bool {
 // log gives the end of the run's story, or of one task's with its transcripts.
 func (m *model) log(task plan.TaskID, notices []view.Line) loader {
 	return func() (string, error) {
-		lines, err := m.Project.Log(m.Run.Started.Run, task)
+		lines, err := query.Log(m.Project, m.Run.Started.Run, task)
 		if lines = merged(notices, lines); len(lines) == 0 {
 			return "Nothing has happened yet.", err
 		}
@@ -86,7 +87,7 @@ func (m *model) diff(t *core.Task) loader {
 	task := *t // the follower goes on changing t
 	return func() (string, error) {
 		var patch, page strings.Builder
-		if err := m.Project.WriteDiff(m.ctx, proc.Capped(&patch, maxPageBytes), &task); err != nil {
+		if err := query.WriteDiff(m.ctx, m.Project, proc.Capped(&patch, maxPageBytes), &task); err != nil {
 			return "", err
 		}
 		for line := range strings.SplitSeq(safe.Block(patch.String()), "\n") {

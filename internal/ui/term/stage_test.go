@@ -16,7 +16,8 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/steer"
 	"pawl/internal/testkit/must"
 	"pawl/internal/view"
 )
@@ -42,11 +43,11 @@ func numbered(n int) (tasks []plan.Task) {
 }
 
 func newStage(t testing.TB, tasks []plan.Task) *stage {
-	project := &session.Project{Store: ledger.In(t.TempDir())}
-	run := project.Store.Place(event.RunStarted{Format: event.FormatVersion, Run: "r1", Branch: "pawl/plan"})
+	p := &project.Project{Store: ledger.In(t.TempDir())}
+	run := p.Store.Place(event.RunStarted{Format: event.FormatVersion, Run: "r1", Branch: "pawl/plan"})
 	must.Do(run.Create())
-	s := &stage{t: t, lock: must.Get(project.Store.Lock("pawl/plan")), journal: must.Get(engine.OpenJournal(run))}
-	control := must.Get(engine.Listen(project.RequirePerson, s.obey))
+	s := &stage{t: t, lock: must.Get(p.Store.Lock("pawl/plan")), journal: must.Get(engine.OpenJournal(run))}
+	control := must.Get(engine.Listen(p.RequirePerson, s.obey))
 	must.Do(s.lock.Announce(control.Socket))
 	t.Cleanup(func() {
 		control.Close()
@@ -57,7 +58,7 @@ func newStage(t testing.TB, tasks []plan.Task) *stage {
 	for _, task := range tasks {
 		loaded.Tasks = append(loaded.Tasks, event.PlannedTask{Task: task})
 	}
-	s.model = newModel(t.Context(), Screen{Project: project, Run: run, Notices: new(Notices)})
+	s.model = newModel(t.Context(), Screen{Project: p, Run: run, Notices: new(Notices)})
 	s.deliver(tea.WindowSizeMsg{Width: 80, Height: 24})
 	s.record(&run.Started, loaded, &event.RunOpened{Policy: event.Policy{
 		Jobs: 3, CheckJobs: 3, Pipeline: true, Rounds: 3, Builder: "claude",
@@ -66,7 +67,7 @@ func newStage(t testing.TB, tasks []plan.Task) *stage {
 	return s
 }
 
-func (s *stage) obey(order session.Order) error {
+func (s *stage) obey(order steer.Command) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	decision, err := s.journal.State.Steer(order.Decision)

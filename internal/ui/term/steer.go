@@ -9,7 +9,7 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/plan"
 	"pawl/internal/safe"
-	"pawl/internal/session"
+	"pawl/internal/steer"
 )
 
 // steering is a key that decides something about a task.
@@ -132,9 +132,9 @@ func (m *model) togglePause() tea.Cmd {
 
 func (m *model) send(p *prompt) tea.Cmd {
 	p.sent = true
-	order := session.Order{Decision: p.decision}
+	order := steer.Command{Decision: p.decision}
 	return func() tea.Msg {
-		_, err := m.Project.Steer(m.ctx, m.Run, order)
+		_, err := steer.Send(m.ctx, m.Project, m.Run, order)
 		return steered{p, err}
 	}
 }

@@ -12,7 +12,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"pawl/internal/ledger"
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/query"
 	"pawl/internal/view"
 )
 
@@ -21,7 +22,7 @@ const framesPerSecond = 30
 
 // Screen shows one run.
 type Screen struct {
-	Project *session.Project
+	Project *project.Project
 	Run     ledger.Run
 	// Visiting is set when another process has the run. The screen then ends
 	// with the run, and no way of leaving it stops anything.
@@ -52,7 +53,7 @@ func (s Screen) Show(ctx context.Context, in io.Reader, out io.Writer) (Ending, 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {
-		ticker := time.NewTicker(session.PollInterval)
+		ticker := time.NewTicker(query.PollInterval)
 		defer ticker.Stop()
 		for program.Send(tick(time.Now())); ; {
 			select {

@@ -14,7 +14,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"pawl/internal/ledger"
-	"pawl/internal/session"
+	"pawl/internal/project"
 )
 
 // address is kept from one process to the next, so that an open page finds pawl again.
@@ -72,7 +72,7 @@ func (d *door) listen(port uint16) (err error) {
 		}
 	}
 	if d.Listener, err = listenOn(port); err != nil {
-		return session.Refuse("cannot serve the page: %v; name another --port, or none", err)
+		return project.Refuse("cannot serve the page: %v; name another --port, or none", err)
 	}
 	// A page left open offers its token to whatever has the old port, so a new port gets a new token.
 	d.address = address{Port: netip.MustParseAddrPort(d.Addr().String()).Port(), Token: rand.Text()}

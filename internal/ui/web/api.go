@@ -11,7 +11,10 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/query"
+	"pawl/internal/runs"
+	"pawl/internal/steer"
 	"pawl/internal/view"
 )
 
@@ -37,18 +40,18 @@ func answer[T any](give func(*http.Request) (T, error)) http.Handler {
 
 func statusOf(err error) int {
 	var unknown *ledger.UnknownRunError
-	var refusal *session.Refusal
+	var refusal *project.Refusal
 	switch {
 	case errors.As(err, &unknown) || errors.Is(err, ledger.ErrNoRun):
 		return http.StatusNotFound
-	case errors.As(err, &refusal) || errors.Is(err, session.ErrNotLive):
+	case errors.As(err, &refusal) || errors.Is(err, steer.ErrNotLive):
 		return http.StatusBadRequest
 	}
 	return http.StatusInternalServerError
 }
 
 func (s *Server) status(r *http.Request) (view.Status, error) {
-	return s.project.Status(r.Context(), s.runOf(r))
+	return query.Status(r.Context(), s.project, s.runOf(r))
 }
 
 type pastRun struct {
@@ -68,7 +71,7 @@ func (s *Server) runs(*http.Request) ([]pastRun, error) {
 
 func taskOf(r *http.Request) plan.TaskID { return plan.TaskID(r.URL.Query().Get("task")) }
 
-func (s *Server) withTask(r *http.Request, use func(*session.Look, *core.Task)) error {
+func (s *Server) withTask(r *http.Request, use func(*query.Look, *core.Task)) error {
 	feed, err := s.feedOf(s.runOf(r))
 	if err != nil {
 		return err
@@ -82,7 +85,7 @@ type steerableTask struct {
 }
 
 func (s *Server) task(r *http.Request) (task steerableTask, err error) {
-	err = s.withTask(r, func(look *session.Look, t *core.Task) {
+	err = s.withTask(r, func(look *query.Look, t *core.Task) {
 		task = steerableTask{look.Detail(t), view.Choices(look.State, t)}
 	})
 	return task, err
@@ -95,7 +98,7 @@ type transcript struct {
 }
 
 func (s *Server) transcript(r *http.Request) (transcript, error) {
-	lines, err := s.project.Log(s.runOf(r), taskOf(r))
+	lines, err := query.Log(s.project, s.runOf(r), taskOf(r))
 	earlier := max(0, len(lines)-maxTranscriptLines)
 	return transcript{lines[earlier:], earlier}, err
 }
@@ -120,11 +123,11 @@ type diff struct {
 
 func (s *Server) diff(r *http.Request) (diff, error) {
 	var task core.Task
-	if err := s.withTask(r, func(_ *session.Look, t *core.Task) { task = *t }); err != nil {
+	if err := s.withTask(r, func(_ *query.Look, t *core.Task) { task = *t }); err != nil {
 		return diff{}, err
 	}
 	var patch patchStart
-	err := s.project.WriteDiff(r.Context(), &patch, &task)
+	err := query.WriteDiff(r.Context(), s.project, &patch, &task)
 	return diff{patch.kept.String(), patch.cut}, err
 }
 
@@ -147,20 +150,20 @@ func (s *Server) steer(r *http.Request) (receipt, error) {
 	body := json.NewDecoder(r.Body)
 	body.DisallowUnknownFields()
 	if err := body.Decode(&sent); err != nil {
-		return receipt{}, session.Refuse("cannot read the order: %v", err)
+		return receipt{}, project.Refuse("cannot read the order: %v", err)
 	}
-	run, err := s.project.Store.Find(s.runOf(r))
+	run, err := runs.Find(s.project, s.runOf(r))
 	if err != nil {
 		return receipt{}, err
 	}
-	given := session.Order{Decision: event.Decision{Choice: sent.Choice, Task: sent.Task, Text: strings.TrimSpace(sent.Text), Escalate: sent.Escalate}}
+	given := steer.Command{Decision: event.Decision{Choice: sent.Choice, Task: sent.Task, Text: strings.TrimSpace(sent.Text), Escalate: sent.Escalate}}
 	if sent.Choice == event.ChooseDone {
 		rev, found, err := s.project.Repo.Resolve(r.Context(), sent.From)
 		if err != nil || !found {
-			return receipt{}, errors.Join(session.Refuse("%q names no commit", sent.From), err)
+			return receipt{}, errors.Join(project.Refuse("%q names no commit", sent.From), err)
 		}
 		given.From = rev.Commit
 	}
-	live, err := s.project.Steer(r.Context(), run, given)
+	live, err := steer.Send(r.Context(), s.project, run, given)
 	return receipt{live}, err
 }

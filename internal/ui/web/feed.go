@@ -7,8 +7,9 @@ import (
 
 	"pawl/internal/core"
 	"pawl/internal/plan"
+	"pawl/internal/project"
+	"pawl/internal/query"
 	"pawl/internal/safe"
-	"pawl/internal/session"
 	"pawl/internal/view"
 )
 
@@ -21,7 +22,7 @@ const (
 // feed follows one run, and keeps what the page is sent of it.
 type feed struct {
 	mu       sync.Mutex
-	follower *session.Follower
+	follower *query.Follower
 	news     news
 	// drawn is when the board was made, and updated the last fact in it.
 	drawn, updated time.Time
@@ -70,7 +71,7 @@ func (f *feed) activity() activity {
 }
 
 // withTask calls use with one of the run's tasks as it is now. Neither may be kept.
-func (f *feed) withTask(id plan.TaskID, use func(*session.Look, *core.Task)) error {
+func (f *feed) withTask(id plan.TaskID, use func(*query.Look, *core.Task)) error {
 	if _, err := f.poll(); err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (f *feed) withTask(id plan.TaskID, use func(*session.Look, *core.Task)) err
 	defer f.mu.Unlock()
 	t, err := f.follower.Look().Find(id)
 	if err != nil {
-		return session.Refuse("%v", err)
+		return project.Refuse("%v", err)
 	}
 	use(f.follower.Look(), t)
 	return nil

@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"pawl/internal/event"
-	"pawl/internal/session"
+	"pawl/internal/project"
+	"pawl/internal/query"
+	"pawl/internal/runs"
 	"pawl/internal/ui/web/assets"
 )
 
@@ -22,7 +24,7 @@ const farewell = time.Second
 
 // Server serves one project's runs.
 type Server struct {
-	project *session.Project
+	project *project.Project
 	// current is the run of a request that names none; empty is the latest.
 	current event.RunID
 	door    *door
@@ -34,12 +36,12 @@ type Server struct {
 }
 
 // Serve starts serving on a port; for 0, where it last served this project if it can.
-func Serve(project *session.Project, current event.RunID, port uint16) (*Server, error) {
-	door, err := openDoor(project.Store, port)
+func Serve(p *project.Project, current event.RunID, port uint16) (*Server, error) {
+	door, err := openDoor(p.Store, port)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{project: project, current: current, door: door, closing: make(chan struct{}), feeds: map[event.RunID]*feed{}}
+	s := &Server{project: p, current: current, door: door, closing: make(chan struct{}), feeds: map[event.RunID]*feed{}}
 	// The server's own log would write over the terminal's display.
 	s.http = &http.Server{Handler: guard(door.Token, s.routes()), ReadHeaderTimeout: 10 * time.Second, ErrorLog: log.New(io.Discard, "", 0)}
 	go func() { _ = s.http.Serve(door) }()
@@ -92,14 +94,14 @@ func (s *Server) runOf(r *http.Request) event.RunID {
 
 // feedOf gives the one feed of a run, which all requests share.
 func (s *Server) feedOf(id event.RunID) (*feed, error) {
-	run, err := s.project.Store.Find(id)
+	run, err := runs.Find(s.project, id)
 	if err != nil {
 		return nil, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.feeds[run.Started.Run] == nil {
-		s.feeds[run.Started.Run] = &feed{follower: s.project.Follow(run)}
+		s.feeds[run.Started.Run] = &feed{follower: query.Follow(s.project, run)}
 	}
 	return s.feeds[run.Started.Run], nil
 }

@@ -1,0 +1,57 @@
+package loader
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pawl/internal/proc"
+	"pawl/internal/project"
+	"pawl/internal/safe"
+	"pawl/internal/view"
+)
+
+// UncommittedError is returned when the plan in the checkout is not the one that would run.
+type UncommittedError struct {
+	Files []string
+	// Paths are what to commit: the files, or the plan's folder if they are many.
+	Paths []string
+}
+
+const commitSubject = "Update the plan"
+
+// Command is what commits the plan and nothing else, from any folder of the checkout.
+func (e *UncommittedError) Command() string {
+	var words []string
+	for _, spec := range e.pathspecs() {
+		words = append(words, safe.Word(spec))
+	}
+	paths := strings.Join(words, " ")
+	return fmt.Sprintf("git add -- %s && git commit -m '%s' -- %s", paths, commitSubject, paths)
+}
+
+func (e *UncommittedError) pathspecs() []string {
+	specs := make([]string, len(e.Paths))
+	for i, path := range e.Paths {
+		specs[i] = ":/" + path
+	}
+	return specs
+}
+
+func (e *UncommittedError) Error() string {
+	return fmt.Sprintf("pawl runs the committed plan, and these changes are not committed: %s\nCommit them with:\n  %s", view.List(e.Files, 5), e.Command())
+}
+
+// Commit does what Command says, as the user.
+func Commit(ctx context.Context, p *project.Project, e *UncommittedError) error {
+	for _, command := range [][]string{{"add", "--"}, {"commit", "-m", commitSubject, "--"}} {
+		exit, err := proc.Foreground(ctx, proc.Command{Args: slices.Concat([]string{"git"}, command, e.pathspecs()), Dir: p.Repo.Root})
+		if err != nil {
+			return err
+		} else if !exit.OK() {
+			return project.Refuse("git did not commit the plan")
+		}
+	}
+	return nil
+}

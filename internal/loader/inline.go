@@ -1,0 +1,58 @@
+package loader
+
+import (
+	"context"
+
+	"pawl/internal/config"
+	"pawl/internal/core"
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/plan"
+	"pawl/internal/project"
+	"pawl/internal/runs"
+	"pawl/internal/source"
+)
+
+// Recall marks what earlier runs brought to the user's commit, in a plan that keeps no marks of its own.
+func Recall(ctx context.Context, p *project.Project, tasks *plan.Plan, cfg *config.Config) error {
+	if !tasks.Traits.KeepsNoProgress {
+		return nil
+	}
+	last, err := runs.Newest(p, func(r *event.RunStarted) bool { return r.Plan == tasks.Path })
+	if last == nil {
+		return err
+	}
+	at, err := p.Head(ctx)
+	if err != nil {
+		return err
+	}
+	state, _, err := engine.Replay(*last)
+	if err != nil {
+		return err
+	}
+	// What that run took as done is known only of commits that follow its own start.
+	if follows, _ := p.Repo.IsAncestor(ctx, state.Run.Base.Commit, at.Rev.Commit); !follows && state.Run.From != at.Branch {
+		return nil
+	}
+	fate, err := runs.FateOf(ctx, p, state, at, cfg)
+	CarryOver(tasks, state, fate == runs.Merged)
+	return err
+}
+
+// CarryOver marks, in such a plan, what was done before a run began, and with
+// landed also what the run itself finished.
+func CarryOver(tasks *plan.Plan, run *core.State, landed bool) {
+	if !tasks.Traits.KeepsNoProgress {
+		return
+	}
+	for i := range tasks.Tasks {
+		t := &tasks.Tasks[i]
+		before, known := run.Task(t.ID)
+		t.Done = known && before.Complete() && HasText(before, tasks, t) && (landed || before.Commit == "")
+	}
+}
+
+// HasText reports whether a task that a plan lists has the text that a task of the run had.
+func HasText(t *core.Task, p *plan.Plan, listed *plan.Task) bool {
+	return t.HasText(listed.Title, source.Wording(p, listed))
+}

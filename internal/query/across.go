@@ -1,0 +1,86 @@
+package query
+
+import (
+	"slices"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/ledger"
+	"pawl/internal/plan"
+	"pawl/internal/project"
+	"pawl/internal/runs"
+	"pawl/internal/view"
+)
+
+// seriesOr gives the state of the plan's series, if one is under way.
+func seriesOr(p *project.Project, otherwise *core.State) (*core.State, error) {
+	series, _, err := runs.SeriesUnderWay(p, otherwise.Run.Plan)
+	if series == "" {
+		return otherwise, err
+	}
+	look, err := LookAt(p, series)
+	if err != nil {
+		return nil, err
+	}
+	return look.State, nil
+}
+
+// LookAtWhole is Look, but for a unit's run it gives the series.
+func LookAtWhole(p *project.Project, id event.RunID) (*Look, error) {
+	run, err := runs.Find(p, id)
+	if err != nil {
+		return nil, err
+	} else if run.Started.InSeries() {
+		id = run.Started.Series
+	}
+	return LookAt(p, id)
+}
+
+// logOfSeries tells the stories of a series' units as one, or that of one task.
+func logOfSeries(p *project.Project, series ledger.Run, task plan.TaskID) (lines []view.Line, err error) {
+	if task != "" {
+		run, err := runs.OfTask(p, series, task)
+		if err != nil {
+			return nil, err
+		}
+		return logOf(run, task)
+	}
+	units, err := runs.OfUnits(p, series.Started.Run)
+	for _, run := range append(units, series) {
+		more, err := logOf(run, "")
+		if lines = append(lines, more...); err != nil {
+			return lines, err
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b view.Line) int { return a.Time.Compare(b.Time) })
+	return lines, err
+}
+
+// pollUnits follows the runs of a series, and puts its state together again when one has grown.
+func (f *Follower) pollUnits(changed bool) (bool, error) {
+	units, err := runs.OfUnits(f.project, f.look.Run.Run)
+	if f.units == nil {
+		f.units = map[event.RunID]*Follower{}
+	}
+	grown := changed
+	for _, run := range units {
+		unit := f.units[run.Started.Run]
+		if unit == nil {
+			unit = Follow(f.project, run)
+			unit.Tell, f.units[run.Started.Run] = f.hear, unit
+		}
+		before := unit.mark
+		stirred, err := unit.Poll()
+		if changed, grown = changed || stirred, grown || unit.mark != before; err != nil {
+			return changed, err
+		}
+	}
+	if err != nil || !grown {
+		return changed, err
+	}
+	state := core.New()
+	if _, err = f.look.Records.Replay(ledger.Mark{}, state.Apply); err == nil {
+		f.look.State, err = state, runs.IncludeUnits(f.project, state)
+	}
+	return true, err
+}

@@ -1,0 +1,154 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"slices"
+	"time"
+
+	"pawl/internal/config"
+	"pawl/internal/core"
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/loader"
+	"pawl/internal/plan"
+	"pawl/internal/project"
+	"pawl/internal/runs"
+	"pawl/internal/step"
+)
+
+// Preview is what `pawl run` would start from, going by the working tree. Making one changes no file or ref.
+type Preview struct {
+	*core.State
+	Plan     *loader.Loaded
+	Settings *config.Config
+}
+
+// PreviewOptions are the arguments of the `pawl run` that is previewed.
+type PreviewOptions struct {
+	// Plan is as the user typed it, or empty to look for one.
+	Plan, Tag string
+	Branch    gitid.Branch
+	Selection loader.Selection
+	Flags     event.Flags
+}
+
+// PreviewRun reads the plan and lays the ongoing run, if there is one, over it.
+func PreviewRun(ctx context.Context, p *project.Project, request PreviewOptions) (*Preview, error) {
+	p = p.OfPlan(request.Plan)
+	found, err := loader.Validate(p, request.Plan, request.Tag)
+	if err != nil {
+		return nil, err
+	} else if found.Config == nil {
+		return nil, found.Problems
+	}
+	path, _ := loader.Choose(p, request.Plan, found.Config)
+	if found.Plan != nil {
+		path = found.Plan.Path
+	}
+	request.Tag = loader.ChooseTag(p, path, request.Tag)
+	state, err := ongoingRun(ctx, p, path, request, found.Config)
+	if err != nil {
+		return nil, err
+	}
+	view := &Preview{State: state, Plan: found.Plan}
+	planned := slices.DeleteFunc(slices.Clone(state.Tasks), func(t *core.Task) bool { return t.Origin() != event.FromIntake })
+	if _, missing := fs.Stat(p.Checkout(), path); found.Problems.HasErrors() && (missing == nil || len(planned) == 0) {
+		return nil, found.Problems
+	}
+	if len(planned) > 0 {
+		if view.Plan, err = loadWithPlanned(ctx, p, &state.Run, planned, found.Config); err != nil {
+			return nil, err
+		}
+	}
+	if state.Run.Run != "" {
+		loader.CarryOver(view.Plan.Plan, state, false)
+	} else if err := loader.Recall(ctx, p, view.Plan.Plan, found.Config); err != nil {
+		return nil, err
+	}
+	if view.Settings, err = project.WithFlags(found.Config, request.Flags); err != nil {
+		return nil, err
+	}
+	opened := &event.RunOpened{Flags: request.Flags}
+	if opened.Only, err = request.Selection.In(view.Plan.Plan); err != nil {
+		return nil, err
+	}
+	if opened.Policy, err = loader.PolicyOf(view.Settings, view.Plan, p.Checkout(), request.Flags); err != nil {
+		return nil, err
+	}
+	state.Apply(event.Event{Fact: view.Plan.Fact(view.Settings)})
+	state.Apply(event.Event{Fact: opened})
+	return view, nil
+}
+
+// loadWithPlanned reads the committed plan with what `pawl plan` added, which the checkout lacks.
+func loadWithPlanned(ctx context.Context, p *project.Project, run *event.RunStarted, planned []*core.Task, cfg *config.Config) (*loader.Loaded, error) {
+	at, err := p.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := p.WithWork(ctx, at.Rev.Tree, planned)
+	if err != nil {
+		return nil, err
+	}
+	return loader.Load(p.Repo.FS(ctx, tree), run.Plan, run.Tag, cfg)
+}
+
+// ongoingRun gives the state of the run that the request would continue, or of one not yet started.
+func ongoingRun(ctx context.Context, p *project.Project, path string, request PreviewOptions, cfg *config.Config) (*core.State, error) {
+	fresh := core.New()
+	fresh.Run.Plan, fresh.Run.Branch = path, cmp.Or(request.Branch, gitid.Branch(loader.DefaultBranch(path, request.Tag)))
+	if all, err := p.Store.Runs(); err != nil || len(all) == 0 {
+		return fresh, err
+	}
+	at, err := p.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run, err := runs.Newest(p, func(r *event.RunStarted) bool {
+		return r.From == at.Branch && cmp.Or(request.Branch, r.Branch) == r.Branch && runs.IsRunOf(ctx, p, r, path, request.Tag, at)
+	})
+	if err != nil {
+		return nil, err
+	} else if run == nil {
+		return seriesOr(p, fresh)
+	}
+	state, _, err := engine.Replay(*run)
+	if err != nil {
+		return nil, err
+	}
+	if fate, err := runs.FateOf(ctx, p, state, at, cfg); err != nil {
+		return nil, err
+	} else if fate != runs.Ongoing {
+		return seriesOr(p, fresh)
+	}
+	return state, nil
+}
+
+// Prompt gives what a role would be sent for a task now.
+func Prompt(ctx context.Context, p *project.Project, preview *Preview, id plan.TaskID, role event.Role) (string, error) {
+	t, err := preview.Find(id)
+	if err != nil {
+		return "", project.Refuse("%v", err)
+	}
+	kind, known := map[event.Role]event.StepKind{event.Builder: event.StepBuild, event.Reviewer: event.StepReview, event.SpecMaintainer: event.StepUpkeep}[role]
+	if !known {
+		return "", project.Refuse("--role: %q is not builder, reviewer or spec_maintainer", role)
+	} else if role != event.Builder && t.Work.IsZero() {
+		return "", project.Refuse("%s has no work yet for a %s to see", id, role)
+	}
+	prompts, problems := p.Prompts(preview.Settings)
+	if problems != nil {
+		return "", problems
+	}
+	call := &event.Call{Role: role, Rung: preview.StartingRung(t), Attempt: max(t.Attempt, 1), Round: max(t.Round, 1)}
+	job := preview.Job(event.Step{Kind: kind, Task: id, Call: call}, preview.Plan.Find, time.Now())
+	secrets, err := p.Secrets(ctx, preview.Run.Base)
+	if err != nil {
+		return "", err
+	}
+	performer := step.Performer{Secrets: secrets, Options: step.Options{Repo: p.Repo, Config: preview.Settings, Prompts: prompts}}
+	return performer.Prompt(ctx, step.Job{Job: job, Plan: preview.Plan.Plan})
+}

@@ -1,0 +1,63 @@
+package runner
+
+import (
+	"context"
+
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/fleetapi"
+	"pawl/internal/plan"
+)
+
+// onFleet reports whether the settings in force send steps to other machines.
+func (s *Session) onFleet() bool { return s.Settings.Fleet.Address != "" }
+
+// joinFleet makes the fleet the run's executor, if the settings name one.
+func (s *Session) joinFleet(ctx context.Context, agents []plan.AgentName) (err error) {
+	if !s.onFleet() || s.remote != nil {
+		return nil
+	}
+	if s.fleet == nil {
+		return fleetapi.Missing(", or add --local to run on this machine")
+	}
+	overrides, problems := s.PromptOverrides(s.Settings)
+	if problems != nil {
+		return problems
+	}
+	if s.remote, err = s.fleet.Join(ctx, fleetapi.Run{Local: s.Performer, Prompts: overrides, Agents: agents, Taken: s.taken}); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, func() error {
+		s.remote.Close(s.Engine != nil && s.State.Finished())
+		return nil
+	})
+	return nil
+}
+
+// taken records a step's worker, unless the step has ended meanwhile.
+func (s *Session) taken(step *event.Step, worker string) {
+	go func() {
+		_ = s.Do(func() error {
+			if flight, ok := s.State.Flight(step.Key); ok && flight.Step.Send == step.Send {
+				s.Record(&event.StepTaken{Key: step.Key, Worker: worker})
+			}
+			return nil
+		})
+	}()
+}
+
+// localJobs is how many agents work on this machine at one time.
+func (s *Session) localJobs() int {
+	if s.remote != nil {
+		return 1
+	}
+	return s.Settings.Jobs
+}
+
+// executor gives what performs the run's steps.
+func (s *Session) executor(context.Context) (engine.Executor, error) {
+	if s.remote != nil {
+		return s.remote, nil
+	}
+	return s.Performer, nil
+}

@@ -1,0 +1,165 @@
+package runner
+
+import (
+	"context"
+	"slices"
+
+	"pawl/internal/core"
+	"pawl/internal/event"
+	"pawl/internal/git"
+	"pawl/internal/gitid"
+	"pawl/internal/loader"
+	"pawl/internal/plan"
+	"pawl/internal/source"
+	"pawl/internal/step"
+)
+
+// mergePlan settles the plan's own files in a merged tree, since they never go to a builder. Where the starting branch
+// changed one, its text stands, and gets this run's marks again: on each task that has the text that was built.
+func (s *Session) mergePlan(
+	ctx context.Context, state *core.State, start gitid.Rev, tree gitid.Tree, conflicts []string,
+) (gitid.Tree, []string, error) {
+	options := s.planOptions(&state.Run)
+	ourPath, theirPath := s.PlanIn(ctx, &state.Run, state.Tip.Tree), s.PlanIn(ctx, &state.Run, start.Tree)
+	files := s.planFiles(ctx, state.Tip.Tree, ourPath, options)
+	if theirPath != state.Run.Plan || theirPath != ourPath {
+		files = slices.Concat(files, s.planFiles(ctx, start.Tree, theirPath, options))
+	}
+	theirs, err := s.theirPlanFiles(ctx, state, start, tree, conflicts, files, theirPath != ourPath)
+	if err != nil {
+		return "", nil, err
+	}
+	conflicts = slices.DeleteFunc(conflicts, func(name string) bool { return step.InPlan(files, name) })
+	if tree, err = s.Repo.Put(ctx, tree, theirs); err != nil {
+		return "", nil, err
+	}
+	planPath := s.PlanInMerged(ctx, &state.Run, tree, start.Tree)
+	merged, problems := source.Load(s.Repo.FS(ctx, tree), planPath, options)
+	theirPlan, _ := source.Load(s.Repo.FS(ctx, start.Tree), theirPath, options)
+	unmark := marksOtherText(state, merged, theirPlan)
+	if unmark {
+		if tree, err = s.withoutMarks(ctx, state, start, tree, files); err != nil {
+			return "", nil, err
+		}
+		merged, problems = source.Load(s.Repo.FS(ctx, tree), planPath, options)
+	}
+	if merged == nil {
+		return "", nil, problems
+	}
+	marks, err := source.Record(s.Repo.FS(ctx, tree), merged, dueMarks(state, merged, unmark || len(theirs) > 0))
+	if err != nil {
+		return "", nil, err
+	}
+	tree, err = s.Repo.WriteFiles(ctx, tree, marks)
+	return tree, conflicts, err
+}
+
+// theirPlanFiles gives the starting branch's version of each plan file that it changed. If it changed any of a plan
+// that the two sides keep at different paths, its whole plan stands.
+func (s *Session) theirPlanFiles(
+	ctx context.Context, state *core.State, start gitid.Rev, merged gitid.Tree, conflicts, files []string, moved bool,
+) (map[string]git.Entry, error) {
+	brought, err := s.Repo.Diff(ctx, state.Tip.Tree, merged)
+	if err != nil {
+		return nil, err
+	}
+	changed := map[string]bool{}
+	for _, change := range brought {
+		changed[change.Path] = true
+	}
+	for _, name := range conflicts {
+		changed[name] = true
+	}
+	whole := false
+	for name := range changed {
+		whole = whole || moved && step.InPlan(files, name)
+	}
+	differences, err := s.Repo.Diff(ctx, merged, start.Tree)
+	theirs := map[string]git.Entry{}
+	for _, change := range differences {
+		if (whole || changed[change.Path]) && step.InPlan(files, change.Path) {
+			theirs[change.Path] = change.New
+		}
+	}
+	return theirs, err
+}
+
+// marksOtherText reports whether this run's mark has come to stand on a task that is open and reworded on the starting
+// branch. That happens where a task's text and its mark are in different files. Either plan may be nil.
+func marksOtherText(state *core.State, merged, theirs *plan.Plan) bool {
+	return theirs != nil && slices.ContainsFunc(state.Landed, func(t *core.Task) bool {
+		there := theirs.Find(t.ID)
+		if t.Origin() != event.FromPlan || there == nil || there.Done || loader.HasText(t, theirs, there) {
+			return false
+		}
+		if merged == nil {
+			return true
+		}
+		here := merged.Find(t.ID)
+		return here != nil && here.Done && !loader.HasText(t, merged, here)
+	})
+}
+
+// withoutMarks puts back the starting branch's version of each file that this run has marked.
+func (s *Session) withoutMarks(
+	ctx context.Context, state *core.State, start gitid.Rev, tree gitid.Tree, files []string,
+) (gitid.Tree, error) {
+	// created says of each such file whether the marks made it.
+	created := map[string]bool{}
+	for _, t := range state.Landed {
+		if !t.Kind().MarksProgress {
+			continue
+		}
+		commit, err := s.ChangeOf(ctx, t.Commit)
+		if err != nil {
+			return "", err
+		}
+		changes, err := s.Repo.Diff(ctx, commit.Base.Tree, commit.Head.Tree)
+		if err != nil {
+			return "", err
+		}
+		for _, change := range changes {
+			if step.InPlan(files, change.Path) {
+				created[change.Path] = created[change.Path] || change.Old.IsZero()
+			}
+		}
+	}
+	differences, err := s.Repo.Diff(ctx, tree, start.Tree)
+	if err != nil {
+		return "", err
+	}
+	theirs := map[string]git.Entry{}
+	for _, change := range differences {
+		// A file of the plan that only the run branch has stays.
+		if byMarks, marked := created[change.Path]; marked && (byMarks || !change.New.IsZero()) {
+			theirs[change.Path] = change.New
+		}
+	}
+	return s.Repo.Put(ctx, tree, theirs)
+}
+
+// dueMarks gives the progress that a plan lacks. A unit's own marks are in another file than its last task's, so they
+// are due again whenever some file was replaced.
+func dueMarks(state *core.State, p *plan.Plan, replaced bool) []plan.Progress {
+	// An id that is made from a task's first line changes when the task is wrapped anew.
+	newcomers := map[string]*plan.Task{}
+	for i := range p.Tasks {
+		if _, known := state.Task(p.Tasks[i].ID); !known {
+			newcomers[source.Wording(p, &p.Tasks[i])] = &p.Tasks[i]
+		}
+	}
+	var due []plan.Progress
+	for _, done := range state.Progress() {
+		landed, _ := state.Task(done.Task)
+		listed := p.Find(done.Task)
+		if listed == nil {
+			listed = newcomers[landed.Wording]
+			delete(newcomers, landed.Wording)
+		}
+		if listed != nil && loader.HasText(landed, p, listed) && (!listed.Done || done.Group != nil && replaced) {
+			done.Task = listed.ID
+			due = append(due, done)
+		}
+	}
+	return due
+}

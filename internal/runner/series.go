@@ -1,0 +1,213 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"pawl/internal/core"
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/fleetapi"
+	"pawl/internal/git"
+	"pawl/internal/gitid"
+	"pawl/internal/ledger"
+	"pawl/internal/loader"
+	"pawl/internal/project"
+	"pawl/internal/query"
+	"pawl/internal/runs"
+	"pawl/internal/steer"
+)
+
+// seriesMark ends the branch of a series, and stands for each unit's name.
+const seriesMark = "*"
+
+// Series is one process's hold on a plan whose units each have a run, a branch
+// and a pull request. Its own ledger keeps the plan, the flags and the selection.
+type Series struct {
+	*project.Project
+	Run event.RunStarted
+	// Policy and Flags are those of every unit's run.
+	Policy event.Policy
+	Flags  event.Flags
+	// retry is set if `pawl resume` opened the series.
+	retry bool
+	fleet fleetapi.Fleet
+
+	lock *ledger.Lock
+	// opening lets one unit at a time salvage the workspaces, which they all share.
+	opening sync.Mutex
+	mu      sync.Mutex
+	journal *engine.Journal
+}
+
+// OpenSeries takes the series that the request continues, or a new one. base is a commit of the remote's branch from.
+func OpenSeries(ctx context.Context, p *project.Project, request Request, from gitid.Branch, base gitid.Rev) (*Series, error) {
+	started, err := aimSeries(ctx, p, request, from, base)
+	if err != nil {
+		return nil, err
+	}
+	s := &Series{Project: p, Run: started, fleet: request.Fleet}
+	if s.lock, err = p.Store.Lock(started.Branch); err != nil {
+		return nil, err
+	}
+	engine.RemoveSocket(s.lock.Previous.Socket)
+	if err := errors.Join(awaitDead(ctx, p), s.open(ctx, request, base)); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// aimSeries gives the first fact of the series, which has no id yet if it is new.
+func aimSeries(ctx context.Context, p *project.Project, request Request, from gitid.Branch, base gitid.Rev) (started event.RunStarted, err error) {
+	if request.Resume {
+		run, err := runs.Find(p, request.Run)
+		return run.Started, err
+	}
+	if len(request.Selection.Tasks) > 0 {
+		return started, project.Refuse("--pr=unit runs whole units; use --unit instead of --task")
+	} else if request.Branch != "" && !git.ValidBranch(string(request.Branch)) {
+		return started, project.Refuse("--branch: %q is not a name that git allows", request.Branch)
+	}
+	path, err := pushedPlan(ctx, p, request, from, base)
+	if err != nil {
+		return started, err
+	}
+	branch := cmp.Or(request.Branch, gitid.Branch(loader.DefaultBranch(path, ""))) + "-" + seriesMark
+	last, err := runs.Newest(p, func(r *event.RunStarted) bool {
+		return r.HeadsSeries() && r.Plan == path && r.From == from && (request.Branch == "" || r.Branch == branch)
+	})
+	started = event.RunStarted{
+		Format: event.FormatVersion, Plan: path, Folder: p.Folder, Branch: branch, From: from, Base: base,
+	}
+	if last == nil {
+		return started, err
+	}
+	look, err := query.LookAt(p, last.Started.Run)
+	if err == nil && (!look.Finished() || slices.ContainsFunc(look.Pulls(), func(p core.BranchPull) bool { return !p.Merged() })) {
+		return last.Started, nil
+	}
+	return started, err
+}
+
+// pushedPlan gives the plan's path, once sure that the base lacks none of the user's edits to it.
+func pushedPlan(ctx context.Context, p *project.Project, request Request, from gitid.Branch, base gitid.Rev) (path string, err error) {
+	s := &Session{Project: p}
+	o := &opening{Request: request, dirty: func() ([]string, error) { return p.Repo.Dirty(ctx) }}
+	if s.Settings, err = p.Config(); err != nil {
+		return "", err
+	}
+	if s.at, err = p.Head(ctx); err != nil {
+		return "", err
+	}
+	if o.path, err = loader.Choose(p, request.Plan, s.Settings); err != nil {
+		return "", err
+	}
+	if err := s.readAtHead(ctx, o); err != nil {
+		return "", err
+	} else if !o.atHead.Traits.Units {
+		return "", project.Refuse("--pr=unit needs a plan of units, and %s is a %s plan; --pr opens one pull request for it", o.path, o.atHead.Format)
+	}
+	unpushed, err := p.Repo.Run(ctx, "diff", "--name-only", string(base.Commit)+"..."+string(s.at.Rev.Commit), "--", ":(literal)"+o.path)
+	if err == nil && unpushed != "" {
+		err = project.Refuse("--pr=unit builds on the remote's %s, which lacks your commits to %s; get them there first", from, o.path)
+	}
+	return o.path, err
+}
+
+func (s *Series) open(ctx context.Context, request Request, base gitid.Rev) error {
+	loaded, err := s.planAt(ctx, base)
+	if err != nil {
+		return err
+	}
+	opened := &event.RunOpened{Flags: request.Flags, Retry: request.Resume}
+	if opened.Only, err = request.Selection.In(loaded.Plan); err != nil {
+		return err
+	}
+	isNew := s.Run.Run == ""
+	if isNew && !loaded.HasWork() {
+		return &NothingToDoError{Plan: loaded}
+	} else if !isNew {
+		if s.journal, err = engine.OpenJournal(s.Store.Place(s.Run)); err != nil {
+			return err
+		}
+	}
+	if request.Resume {
+		before := s.journal.State.Opened
+		opened.Flags, opened.Only = project.KeptFlags(request.Flags, before.Flags), before.Only
+	}
+	cfg, _ := s.Config()
+	if cfg, err = project.WithFlags(cfg, opened.Flags); err != nil {
+		return err
+	}
+	if opened.Policy, err = loader.PolicyOf(cfg, loaded, s.Repo.FS(ctx, base.Tree), opened.Flags); err != nil {
+		return err
+	}
+	s.Policy, s.Flags, s.retry = opened.Policy, opened.Flags, opened.Retry
+	if isNew {
+		if err := s.create(); err != nil {
+			return err
+		}
+	}
+	return s.journal.Commit(loaded.Fact(cfg), opened)
+}
+
+func (s *Series) create() (err error) {
+	s.Run.Run = ledger.NewID(time.Now())
+	s.Run.Series = s.Run.Run
+	run := s.Store.Place(s.Run)
+	if err := run.Create(); err != nil {
+		return err
+	}
+	if s.journal, err = engine.OpenJournal(run); err == nil {
+		s.journal.Record(&s.Run)
+	}
+	return err
+}
+
+func (s *Series) planAt(ctx context.Context, base gitid.Rev) (*loader.Loaded, error) {
+	cfg, err := s.Config()
+	if err != nil {
+		return nil, err
+	}
+	return loader.Load(s.Repo.FS(ctx, base.Tree), s.Run.Plan, "", cfg)
+}
+
+// Listen takes orders from other processes, and hands each on once it is recorded.
+func (s *Series) Listen(heed func(event.Decision) error) (stop func(), err error) {
+	control, err := engine.Listen(s.RequirePerson, func(order steer.Command) error {
+		// An order about a task is in its unit's ledger already.
+		if order.Decision.Task == "" {
+			if err := s.Record(&event.Decision{Choice: order.Decision.Choice}); err != nil {
+				return err
+			}
+		}
+		return heed(order.Decision)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := s.lock.Announce(control.Socket); err != nil {
+		control.Close()
+		return nil, err
+	}
+	return control.Close, nil
+}
+
+// Record stores facts about the series as a whole.
+func (s *Series) Record(facts ...event.Fact) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.journal.Commit(facts...)
+}
+
+// Close lets go of the series.
+func (s *Series) Close() (err error) {
+	if s.journal != nil {
+		err = s.journal.Close()
+	}
+	return errors.Join(err, s.lock.Release())
+}

@@ -1,0 +1,129 @@
+// Package runner opens a run and drives it. Opening takes the run's lock, reconciles its ledger with git, brings in
+// what the starting branch has gained, and checks the set-up. Driving is the engine's loop.
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"pawl/internal/agent"
+	"pawl/internal/config"
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/fleetapi"
+	"pawl/internal/gitid"
+	"pawl/internal/ledger"
+	"pawl/internal/loader"
+	"pawl/internal/plan"
+	"pawl/internal/proc"
+	"pawl/internal/project"
+	"pawl/internal/steer"
+	"pawl/internal/step"
+)
+
+// Request says which run to take, and how.
+type Request struct {
+	// Plan is as the user typed it, or empty to look for one.
+	Plan, Tag string
+	Branch    gitid.Branch
+	Selection loader.Selection
+	Flags     event.Flags
+	// Resume goes on with Run, or the latest run, with the flags and selection that it had.
+	Resume bool
+	Run    event.RunID
+	// ExtrasOnly builds none of the plan's own tasks.
+	ExtrasOnly bool
+	// LeavePlanning goes on although the run's intake waits for a person.
+	LeavePlanning bool
+	// Fleet is nil in a build that cannot send steps to other machines.
+	Fleet fleetapi.Fleet
+
+	unit unitRequest
+}
+
+// Listeners hear what happens in a session. None may block.
+type Listeners struct {
+	// Notice is told what the user should know beside the run's own story.
+	Notice    func(string)
+	Activity  func(plan.TaskID, event.Role, agent.Activity)
+	Observers []engine.Observer
+}
+
+// Session is one process's hold on a run.
+type Session struct {
+	*project.Project
+	*engine.Engine
+	// Settings are pawl.yaml with the flags laid over it.
+	Settings  *config.Config
+	Performer *step.Performer
+
+	listeners  Listeners
+	opened     time.Time
+	at         project.Head
+	lock       *ledger.Lock
+	journal    *engine.Journal
+	supervisor *proc.Supervisor
+	fleet      fleetapi.Fleet
+	// remote is set once the run has joined a fleet.
+	remote fleetapi.Executor
+	// closers undo the opening, last first.
+	closers []func() error
+}
+
+// Drive runs the loop, taking commands from other processes meanwhile.
+func (s *Session) Drive(ctx context.Context) (event.RunState, error) {
+	control, err := engine.Listen(s.RequirePerson, func(order steer.Command) error {
+		return s.Do(func() error { return s.follow(ctx, order) })
+	})
+	if err != nil {
+		return event.RunInterrupted, err
+	}
+	defer control.Close()
+	letSleep := proc.KeepAwake(ctx)
+	defer letSleep()
+	if err := s.lock.Announce(control.Socket); err != nil {
+		return event.RunInterrupted, err
+	}
+	if open := s.State.Remaining(); open > 0 && !s.State.Opened.ExtrasOnly && !s.State.Run.InSeries() {
+		s.Performer.Pool.Prepare(s.State.Tip, min(open, s.localJobs()), min(open, s.Settings.CheckWorkspaces()))
+	}
+	outcome, err := s.Loop(ctx)
+	if err != nil {
+		return outcome, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	return outcome, errors.Join(s.offerFixes(ctx), s.tidyRefs(ctx))
+}
+
+// tidyRefs drops the refs of work that has landed since.
+func (s *Session) tidyRefs(ctx context.Context) error {
+	refs := step.Refs(s.State.Run.Run)
+	var spent []gitid.Ref
+	for _, t := range s.State.Landed {
+		if t.Built != nil && len(t.Built.Dropped) == 0 && !t.ByHand && t.Finished.After(s.opened) {
+			spent = append(spent, refs.Work(t.ID))
+		}
+	}
+	if len(spent) == 0 {
+		return nil
+	}
+	return s.Repo.DeleteRefs(ctx, spent...)
+}
+
+// Close ends every process that the session started, and lets go of the run.
+func (s *Session) Close() error {
+	var errs []error
+	for _, undo := range slices.Backward(s.closers) {
+		errs = append(errs, undo())
+	}
+	s.closers = nil
+	return errors.Join(errs...)
+}
+
+func (s *Session) notice(text string) {
+	if s.listeners.Notice != nil {
+		s.listeners.Notice(text)
+	}
+}

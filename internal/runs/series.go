@@ -1,0 +1,87 @@
+package runs
+
+import (
+	"slices"
+
+	"pawl/internal/core"
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/ledger"
+	"pawl/internal/plan"
+	"pawl/internal/project"
+)
+
+// OfUnits lists the runs of a series' units, oldest first.
+func OfUnits(p *project.Project, series event.RunID) ([]ledger.Run, error) {
+	return Matching(p, func(run *event.RunStarted) bool { return run.Series == series && run.Unit != "" })
+}
+
+// UnitStates gives the states of those runs.
+func UnitStates(p *project.Project, series event.RunID) (states []*core.State, err error) {
+	runs, err := OfUnits(p, series)
+	for _, run := range runs {
+		state, _, err := engine.Replay(run)
+		if err != nil {
+			return nil, err
+		}
+		states = append(states, state)
+	}
+	return states, err
+}
+
+// IncludeUnits makes the state of a series show its units' runs.
+func IncludeUnits(p *project.Project, series *core.State) error {
+	if !series.Run.HeadsSeries() {
+		return nil
+	}
+	states, err := UnitStates(p, series.Run.Run)
+	for i, state := range states {
+		replaced := slices.ContainsFunc(states[i+1:], func(later *core.State) bool { return later.Run.Unit == state.Run.Unit })
+		if replaced && !state.Pull.Merged() {
+			// It was given up, and all that is left of it is its cost.
+			series.Usage = series.Usage.Plus(state.Usage)
+		} else {
+			series.Include(state)
+		}
+	}
+	return err
+}
+
+// OfTask gives the run that has a task: the given one, or in a series that of the task's unit.
+func OfTask(p *project.Project, run ledger.Run, task plan.TaskID) (ledger.Run, error) {
+	if !run.Started.HeadsSeries() || task == "" {
+		return run, nil
+	}
+	runs, err := OfUnits(p, run.Started.Run)
+	if err != nil {
+		return run, err
+	}
+	for _, unit := range slices.Backward(runs) {
+		if unit.Started.Unit == task.Unit() {
+			return unit, nil
+		}
+	}
+	state, _, err := engine.Replay(run)
+	if err != nil {
+		return run, err
+	} else if _, err := state.Find(task); err != nil {
+		return run, project.Refuse("%v", err)
+	}
+	return run, project.Refuse("the unit of %s has not started; `pawl why %[1]s` says what it waits for", task)
+}
+
+// SeriesUnderWay gives a plan's series if a branch of it has work that is yet to merge, and that branch.
+func SeriesUnderWay(p *project.Project, path string) (event.RunID, gitid.Branch, error) {
+	last, err := Newest(p, func(r *event.RunStarted) bool { return r.HeadsSeries() && r.Plan == path })
+	if last == nil {
+		return "", "", err
+	}
+	states, err := UnitStates(p, last.Started.Run)
+	for _, state := range states {
+		if !state.Pull.Merged() && len(state.Landed) > 0 && p.HasBranch(state.Run.Branch) {
+			return last.Started.Run, state.Run.Branch, nil
+		}
+	}
+	return "", "", err
+}

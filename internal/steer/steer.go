@@ -1,0 +1,146 @@
+// Package steer gives a person's commands to a run, whether or not a process is driving it.
+package steer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"pawl/internal/core"
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/ledger"
+	"pawl/internal/project"
+	"pawl/internal/runs"
+)
+
+// steerPatience is how long a command waits for a run that is starting or ending.
+const steerPatience = 30 * time.Second
+
+// Command is a command to a run, from any process.
+type Command struct {
+	Run      event.RunID    `json:"run,omitempty"`
+	Decision event.Decision `json:"decision"`
+	// From is the commit with a person's own work, for event.ChooseDone.
+	From gitid.Commit `json:"from,omitempty"`
+	// Planned stands in place of a Decision.
+	Planned *Planned `json:"planned,omitempty"`
+}
+
+// ErrNotLive is returned for an order that only a live run can follow.
+var ErrNotLive = errors.New("the run is not going")
+
+// Send gives an order to a run, and reports whether a live process took it.
+// Either way it is in the ledger when Steer returns.
+func Send(ctx context.Context, p *project.Project, run ledger.Run, order Command) (live bool, err error) {
+	if run.Started.HeadsSeries() && order.Decision.Task != "" {
+		return sendToUnit(ctx, p, run, order)
+	}
+	return deliver(ctx, p, run, order)
+}
+
+func deliver(ctx context.Context, p *project.Project, run ledger.Run, order Command) (live bool, err error) {
+	for deadline := time.Now().Add(steerPatience); ; time.Sleep(20 * time.Millisecond) {
+		lock, err := p.Store.Lock(run.Started.Branch)
+		held, isHeld := errors.AsType[*ledger.HeldError](err)
+		switch {
+		case err == nil:
+			return false, errors.Join(sendToStopped(ctx, p, run, order), lock.Release())
+		case !isHeld:
+			return false, err
+		}
+		order.Run = run.Started.Run
+		err = engine.Send(held.Holder.Socket, order)
+		passing := errors.Is(err, engine.ErrUnreachable) || errors.Is(err, engine.ErrEnded)
+		if err == nil {
+			return true, nil
+		} else if !passing || time.Now().After(deadline) {
+			return true, project.Refuse("%v", err)
+		} else if ctx.Err() != nil {
+			return true, ctx.Err()
+		}
+	}
+}
+
+func sendToStopped(ctx context.Context, p *project.Project, run ledger.Run, order Command) error {
+	if order.Decision.Task == "" && order.Planned == nil || run.Started.HeadsSeries() {
+		return ErrNotLive
+	}
+	journal, err := engine.OpenJournal(run)
+	if err != nil {
+		return err
+	}
+	if err = Record(ctx, p, journal, order); err == nil {
+		err = journal.Commit()
+	}
+	return errors.Join(err, journal.Close())
+}
+
+// Record checks an order and records it.
+func Record(ctx context.Context, p *project.Project, journal *engine.Journal, order Command) (err error) {
+	state := journal.State
+	if cmp.Or(order.Run, state.Run.Run) != state.Run.Run {
+		return project.Refuse("run %s is over: run %s has its branch now", order.Run, state.Run.Run)
+	}
+	if order.Planned != nil {
+		journal.Record(order.Planned.fact())
+		return nil
+	}
+	order.Decision.Work = event.Change{}
+	if order.Decision.Choice == event.ChooseDone {
+		if order.Decision.Work, err = handWork(ctx, p, state, order); err != nil {
+			return err
+		}
+	}
+	if err := p.KeepSecretsOut(ctx, state.Run.Base, &order.Decision); err != nil {
+		return err
+	}
+	decision, err := state.Steer(order.Decision)
+	if err != nil {
+		return project.Refuse("%v", err)
+	}
+	journal.Record(decision)
+	return nil
+}
+
+// handWork gives a person's own change: from the task's base if they built on
+// its work, and otherwise from where their commit left the run branch.
+func handWork(ctx context.Context, p *project.Project, state *core.State, order Command) (work event.Change, err error) {
+	t, err := state.Find(order.Decision.Task)
+	if err != nil {
+		return work, project.Refuse("%v", err)
+	}
+	if work.Head, _, err = p.Repo.Resolve(ctx, string(order.From)); err != nil {
+		return work, err
+	}
+	fork, err := p.Repo.Run(ctx, "merge-base", string(state.Tip.Commit), string(work.Head.Commit))
+	if err != nil {
+		return work, project.Refuse("%s shares no history with %s", order.From.Short(), state.Run.Branch)
+	}
+	if work.Base, _, err = p.Repo.Resolve(ctx, strings.TrimSpace(fork)); err != nil {
+		return work, err
+	}
+	if base := t.Work.Base; !base.IsZero() && base != work.Base {
+		onBase, _ := p.Repo.IsAncestor(ctx, base.Commit, work.Head.Commit)
+		if newer, _ := p.Repo.IsAncestor(ctx, work.Base.Commit, base.Commit); onBase && newer {
+			work.Base = base
+		}
+	}
+	return work, p.Keep(ctx, state, work.Head.Commit)
+}
+
+// sendToUnit gives an order to the run of the task's unit, and has a live series take that unit up again.
+func sendToUnit(ctx context.Context, p *project.Project, series ledger.Run, order Command) (live bool, err error) {
+	unit, err := runs.OfTask(p, series, order.Decision.Task)
+	if err != nil {
+		return false, err
+	}
+	if live, err = Send(ctx, p, unit, order); live || err != nil {
+		return live, err
+	}
+	live, err = deliver(ctx, p, series, order)
+	return live && err == nil, nil
+}
