@@ -1,4 +1,4 @@
-package crash_test
+package released_test
 
 import (
 	"crypto/sha256"
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
@@ -22,10 +23,15 @@ import (
 	"pawl/internal/view"
 )
 
-// recordedFacts gives the kept run's records as "TYPE DATA".
+// recordedFacts gives the finished run's records as "TYPE DATA".
 func recordedFacts() (facts []string) {
-	for line := range strings.Lines(string(must.Get(os.ReadFile(must.Get(ledger.Store{Dir: formatOne}.Find("")).Path())))) {
-		facts = append(facts, gjson.Get(line, "type").Str+" "+gjson.Get(line, "data").Raw)
+	for _, entry := range must.Get(txtar.ParseFile(fixturePath("finished"))).Files {
+		if filepath.Base(entry.Name) != "ledger.ndjson" {
+			continue
+		}
+		for line := range strings.Lines(string(entry.Data)) {
+			facts = append(facts, gjson.Get(line, "type").Str+" "+gjson.Get(line, "data").Raw)
+		}
 	}
 	return facts
 }
@@ -71,13 +77,13 @@ func open(run ledger.Run) error {
 
 func TestAResultOfNoStepNamesItsLine(t *testing.T) {
 	t.Parallel()
-	w := restored(t)
-	run, facts := must.Get(storeOf(w).Find("")), recordedFacts()
+	w, _ := restore(t, "finished")
+	run, facts := must.Get(ledger.In(filepath.Join(w.Dir, ".git")).Find("")), recordedFacts()
 	forge(run, facts)
 	w.Pawl(0, "verify")
 	forge(run, slices.Insert(facts, 3, `step.finished {"key":"unheard-of"}`))
 	for _, command := range []string{"status", "log", "verify", "resume"} {
-		contains(t, w.Pawl(1, command), "ledger.ndjson:4: this step.finished record does not follow from those before it")
+		w.contains(w.Pawl(1, command), "ledger.ndjson:4: this step.finished record does not follow from those before it")
 	}
 }
 
