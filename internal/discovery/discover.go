@@ -2,6 +2,8 @@ package discovery
 
 import (
 	"io/fs"
+	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,67 +13,60 @@ import (
 
 // Discover reads and checks every unit in dir. An invalid plan gives no units
 // and a *ValidationResult that holds all of its errors.
-func Discover(dir string) ([]*Unit, error) { return DiscoverFS(osPaths{}, filepath.Clean(dir)) }
-
-// DiscoverFS is Discover on a folder of fsys, which must be safe for concurrent use.
-func DiscoverFS(fsys fs.FS, dir string) ([]*Unit, error) {
-	parsed, problems := scan(fsys, dir)
+func Discover(dir string) ([]*Unit, error) {
+	parsed, problems := discover(osPaths{}, filepath.Clean(dir))
 	if problems.HasErrors() {
 		return nil, newResult(problems, parsed...)
 	}
-	units := make([]*Unit, len(parsed))
-	for i, u := range parsed {
-		units[i] = u.Unit
-	}
-	return units, nil
+	return unitsOf(parsed), nil
 }
 
 // DiscoverUnit reads and checks the one unit in dir, leaving aside its
 // dependencies on other units.
 func DiscoverUnit(dir string) (*Unit, error) {
-	abs, err := filepath.Abs(dir)
+	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	return DiscoverUnitFS(osPaths{}, abs)
-}
-
-// DiscoverUnitFS is DiscoverUnit on a folder of fsys.
-func DiscoverUnitFS(fsys fs.FS, dir string) (*Unit, error) {
-	f := listFolder(fsys, dir)
+	f := listFolder(osPaths{}, dir)
 	if f.problems.HasErrors() {
 		return nil, newResult(f.problems)
 	}
 	if !f.isUnit() {
-		return nil, newResult(plan.Problems{plan.Errorf(dir, 0, "", "not a unit; it needs %s and a task file named like 01-setup.md", PlanFile)})
+		return nil, newResult(plan.Problems{plan.Errorf(dir, 0, "",
+			"not a unit; it needs %s and a task file named like 01-setup.md", PlanFile)})
 	}
-	u := f.read(fsys)
-	if u.problems.HasErrors() {
-		return nil, newResult(u.problems, u)
+	u := f.read(osPaths{})
+	problems := explainUnread(ValidateUnit(u.Unit).problems, u)
+	if problems.HasErrors() {
+		return nil, newResult(problems, u)
 	}
 	return u.Unit, nil
 }
 
-// Graph reads and checks the units in dir, and gives their tasks with one set a
-// unit. The plan is nil if there are errors or no units.
+// Graph is Discover for a folder of fsys, such as a git tree, which must be safe for concurrent use. It gives the
+// units' tasks with one set for each unit, and warnings as well as errors. The plan is nil if there are errors or no
+// units.
 func Graph(fsys fs.FS, dir string) (*plan.Plan, plan.Problems) {
-	units, problems := scan(fsys, dir)
-	if problems.HasErrors() || len(units) == 0 {
+	parsed, problems := discover(fsys, dir)
+	if problems.HasErrors() || len(parsed) == 0 {
 		return nil, problems
 	}
-	count := 0
-	for _, u := range units {
-		count += len(u.graph)
-	}
-	p := &plan.Plan{Path: dir, Tasks: make([]plan.Task, 0, count)}
-	present := presentUnits(units)
-	for _, u := range units {
-		u.addTo(p, present)
+	present := presentUnits(parsed)
+	p := &plan.Plan{Path: dir}
+	for i, tasks := range inParallel(parsed, func(u *parsedUnit) []plan.Task { return u.planTasks(present) }) {
+		set := plan.Set{ID: plan.SetID(parsed[i].ID)}
+		for _, t := range tasks {
+			set.Tasks = append(set.Tasks, t.ID)
+		}
+		p.Tasks = append(p.Tasks, tasks...)
+		p.Sets = append(p.Sets, set)
 	}
 	return p, problems
 }
 
-func scan(fsys fs.FS, dir string) ([]*parsedUnit, plan.Problems) {
+// discover reads the units in dir, and finds every problem in one pass.
+func discover(fsys fs.FS, dir string) ([]*parsedUnit, plan.Problems) {
 	folders, problems := listFolders(fsys, dir)
 	count := 0
 	for _, f := range folders {
@@ -84,8 +79,49 @@ func scan(fsys fs.FS, dir string) ([]*parsedUnit, plan.Problems) {
 		return nil, tooMany
 	}
 	folders = slices.DeleteFunc(folders, func(f *folder) bool { return !f.isUnit() })
-	units := inParallel(folders, func(f *folder) *parsedUnit { return f.read(fsys) })
-	return units, append(problems, checkUnits(units, func(id string) bool { return isArchived(fsys, dir, id) })...)
+	parsed := inParallel(folders, func(f *folder) *parsedUnit { return f.read(fsys) })
+	result := ValidateUnits(unitsOf(parsed), archivedDependencies(fsys, dir, parsed)...)
+	return parsed, append(problems, explainUnread(result.problems, parsed...)...)
+}
+
+func unitsOf(parsed []*parsedUnit) []*Unit {
+	units := make([]*Unit, len(parsed))
+	for i, u := range parsed {
+		units[i] = u.Unit
+	}
+	return units
+}
+
+// explainUnread says why a file could not be read, where validation found only that it is empty.
+func explainUnread(problems plan.Problems, units ...*parsedUnit) plan.Problems {
+	unread := map[string]plan.Problems{}
+	for _, u := range units {
+		maps.Copy(unread, u.unread)
+	}
+	var explained plan.Problems
+	for _, problem := range problems {
+		if cause, ok := unread[problem.File]; ok {
+			explained = append(explained, cause...)
+		} else {
+			explained = append(explained, problem)
+		}
+	}
+	return explained
+}
+
+// archivedDependencies names the archived units that the given ones depend on.
+func archivedDependencies(fsys fs.FS, dir string, units []*parsedUnit) []string {
+	var archived []string
+	known := presentUnits(units)
+	for _, u := range units {
+		for _, dep := range u.front.DependsOn {
+			if !known[dep] && isArchived(fsys, dir, dep) {
+				archived = append(archived, dep)
+			}
+			known[dep] = true
+		}
+	}
+	return archived
 }
 
 // isArchived looks for a unit in completed/tasks beside the plan's folder, and
@@ -99,3 +135,11 @@ func isArchived(fsys fs.FS, dir, id string) bool {
 		return err == nil && info.IsDir()
 	})
 }
+
+// osPaths takes the operating system's paths as they are. Unlike os.DirFS it
+// reaches the archive beside a folder, and problems name files as the caller does.
+type osPaths struct{}
+
+func (osPaths) Open(name string) (fs.File, error) { return os.Open(name) }
+
+func (osPaths) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"pawl/internal/plan"
+	"pawl/internal/source/planfile"
 )
 
 type files map[string]string
@@ -102,7 +103,7 @@ func TestGraph(t *testing.T) {
 }
 
 func TestEveryProblemInOnePass(t *testing.T) {
-	units, err := DiscoverFS(files{
+	t.Chdir(files{
 		"a/" + PlanFile: unitFile("a", "b"), "a/01-x.md": taskFile(1, "2"), "a/02-x.md": taskFile(2, "1, 9"),
 		"b/" + PlanFile: unitFile("b", "a, parsre"), "b/01-x.md": taskFile(1, ""), "b/02-x.md": taskFile(1, ""), "b/03-x.md": taskFile(3, ""),
 		"parser/" + PlanFile: "---\norch_status: merged\norch_started_at: noon\n---\n",
@@ -113,7 +114,8 @@ func TestEveryProblemInOnePass(t *testing.T) {
 		"parser/05-x.md":     "---\ntask: 5\n# caf\xe9\n---\n",
 		"parser/06-x.md":     "---\na: &a [x, x]\nb: &b [*a, *a]\nc: [*b, *b]\n---\n",
 		"parser/07-x.md":     "---\rtask: 7\r---\r", "parser/08-x.md": "# Bare\n",
-	}.fs(), ".")
+	}.write(t))
+	units, err := Discover(".")
 	result, ok := errors.AsType[*ValidationResult](err)
 	if units != nil || !ok || result.IsValid() {
 		t.Fatalf("got %v, %v", units, err)
@@ -172,7 +174,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "---\ntask: 8\nstatus: in_progress\nbackpressure: make\ndepends_on: [1]\n---\n"
 	want := TaskFrontmatter{Task: 8, Status: TaskInProgress, Backpressure: "make", DependsOn: []int{1}}
 	for _, change := range [][2]string{
-		{"", ""}, {"\n", "\r\n"}, {"---\ntask", BOM + "---\ntask"}, {"---\ntask", "\n \n--- \ntask"}, {"status: in_p", "Status: In-P"},
+		{"", ""}, {"\n", "\r\n"}, {"---\ntask", planfile.BOM + "---\ntask"}, {"---\ntask", "\n \n--- \ntask"}, {"status: in_p", "Status: In-P"},
 		{"depends_on", "depends-on"}, {"depends_on", "dependsOn"}, {"[1]", "1"}, {"[1]", `["1"]`}, {"[1]", "\n- '1'"}, {"8", "08"},
 		{": ", ":\t"}, {"make", "make\ntitle: Größe\ntags: {a: b}"},
 	} {

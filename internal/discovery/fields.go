@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pawl/internal/plan"
+	"pawl/internal/source/planfile"
 	"pawl/internal/suggest"
 )
 
@@ -22,15 +23,18 @@ type fields struct {
 // reports false if there is nothing to read.
 func readFields(file, content string, known []string) (*fields, bool) {
 	f := &fields{file: file}
-	if f.front, f.problems = ParseFrontmatter(file, content); f.problems != nil {
+	f.front, f.problems = ParseFrontmatter(file, content)
+	if f.problems != nil {
 		return f, false
 	}
 	if f.front.Line == 0 {
-		f.fail(entry{key: known[0], line: 1}, "the file has no front matter; start it with its keys between two --- lines, such as `%s: ...`", known[0])
+		f.fail(entry{key: known[0], line: 1},
+			"the file has no front matter; start it with its keys between two --- lines, such as `%s: ...`", known[0])
 		return f, false
 	}
 	var written, unknown []entry
-	if written, f.problems = f.front.entries(file); f.problems != nil {
+	written, f.problems = f.front.entries(file)
+	if f.problems != nil {
 		return f, false
 	}
 	f.entries = written[:0]
@@ -51,11 +55,13 @@ func readFields(file, content string, known []string) (*fields, bool) {
 	return f, true
 }
 
-// refuseNearMiss lets a key of the user's own pass, unless ignoring it would
-// drop a setting.
+var dependsOnSynonyms = []string{"depends", "dependencies", "dependency", "deps", "blocked_by", "depend_on"}
+
+// refuseNearMiss reports an unknown key that looks like a misspelt one, since ignoring it would drop a setting. Any
+// other key is the user's own.
 func (f *fields) refuseNearMiss(e entry, known []string) {
 	meant, ok := suggest.Closest(e.key, known)
-	if _, isSynonym := spelled(e.key, []string{"depends", "dependencies", "dependency", "deps", "blocked_by", "depend_on"}); isSynonym {
+	if _, isSynonym := spelled(e.key, dependsOnSynonyms); isSynonym {
 		meant, ok = keyDependsOn, true
 	}
 	if ok && (meant == keyDependsOn || f.get(meant).line == 0) {
@@ -68,22 +74,11 @@ func spelled[S ~string](word string, known []S) (S, bool) {
 	if i := slices.Index(known, S(word)); i >= 0 {
 		return known[i], true
 	}
-	word = Fold(word)
-	if i := slices.IndexFunc(known, func(k S) bool { return Fold(string(k)) == word }); i >= 0 {
+	word = planfile.Fold(word)
+	if i := slices.IndexFunc(known, func(k S) bool { return planfile.Fold(string(k)) == word }); i >= 0 {
 		return known[i], true
 	}
 	return "", false
-}
-
-// Fold gives one spelling to words that differ only in case and separators,
-// such as depends_on, depends-on and dependsOn.
-func Fold(word string) string {
-	return strings.ToLower(strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == ' ' {
-			return -1
-		}
-		return r
-	}, word))
 }
 
 func (f *fields) fail(e entry, format string, args ...any) {
@@ -127,7 +122,8 @@ func (f *fields) list(key string) []string {
 		f.fail(e, "expected a list of plain values; write `%s: [a, b]`", key)
 	}
 	for item := range strings.SplitSeq(e.text, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			e.items = append(e.items, item)
 		}
 	}
@@ -136,7 +132,8 @@ func (f *fields) list(key string) []string {
 
 // number gives 0 for no value or a bad one. Leading zeros do not make it octal.
 func (f *fields) number(key, text string) int {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return 0
 	}
 	n, err := strconv.Atoi(text)
@@ -167,20 +164,7 @@ func choice[S ~string](f *fields, key string, options []S, fallback S) S {
 	}
 	value, ok := spelled(text, options)
 	if !ok {
-		f.fail(f.get(key), "unknown value %q; %s", text, FixChoice(text, options))
+		f.fail(f.get(key), "unknown value %q; %s", text, planfile.FixChoice(text, options))
 	}
 	return value
-}
-
-// FixChoice says what to write in place of a word that is none of the options.
-func FixChoice[S ~string](word string, options []S) string {
-	names := make([]string, len(options))
-	for i, option := range options {
-		names[i] = string(option)
-	}
-	fix := "use one of " + strings.Join(names, ", ")
-	if meant, ok := suggest.Closest(word, names); ok {
-		fix += " (did you mean " + strconv.Quote(meant) + "?)"
-	}
-	return fix
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"pawl/internal/plan"
+	"pawl/internal/source/planfile"
 )
 
 // Frontmatter is a file cut at its two --- lines. Both parts share the file's memory.
@@ -17,7 +18,7 @@ type Frontmatter struct {
 // ParseFrontmatter splits the content of file. A file without front matter is
 // all body; front matter that is never closed is a problem.
 func ParseFrontmatter(file, content string) (Frontmatter, plan.Problems) {
-	text := strings.TrimPrefix(content, BOM)
+	text := strings.TrimPrefix(content, planfile.BOM)
 	var front Frontmatter
 	offset, number := len(content)-len(text), 0
 	for line := range strings.Lines(text) {
@@ -31,7 +32,8 @@ func ParseFrontmatter(file, content string) (Frontmatter, plan.Problems) {
 			front.YAML, front.Body = content[front.Offset:offset], content[end:]
 			return front, nil
 		case front.Line == 0 && strings.HasPrefix(line, "---\r"):
-			return Frontmatter{}, plan.Problems{plan.Errorf(file, number, "", "the lines end in a bare carriage return; save the file with LF or CRLF line ends")}
+			return Frontmatter{}, plan.Problems{plan.Errorf(file, number, "",
+				"the lines end in a bare carriage return; save the file with LF or CRLF line ends")}
 		case front.Line == 0 && strings.TrimSpace(line) != "":
 			return Frontmatter{Body: text}, nil
 		}
@@ -62,12 +64,4 @@ type entry struct {
 	kind     valueKind
 	text     string
 	items    []string
-}
-
-// entries lists the keys in the order written.
-func (f Frontmatter) entries(file string) ([]entry, plan.Problems) {
-	if entries, ok := f.flatEntries(); ok {
-		return entries, nil
-	}
-	return f.yamlEntries(file)
 }

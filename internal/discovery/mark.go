@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pawl/internal/plan"
+	"pawl/internal/source/planfile"
 )
 
 // MarkTask gives the content of a task file with its status complete.
@@ -26,10 +27,11 @@ func MarkUnit(file, content, branch string, started, completed time.Time) (strin
 		if setting[1] == "" {
 			continue
 		}
-		var err error
-		if content, err = setValue(file, content, unitKeys, setting[0], setting[1]); err != nil {
+		changed, err := setValue(file, content, unitKeys, setting[0], setting[1])
+		if err != nil {
 			return "", err
 		}
+		content = changed
 	}
 	return content, nil
 }
@@ -46,15 +48,6 @@ func timestamp(t time.Time) string {
 	return t.UTC().Format(time.RFC3339)
 }
 
-// Quote writes text as a YAML value, bare where that reads back the same.
-func Quote(text string) string {
-	if isWord(strings.ReplaceAll(text, ":", "_")) && !strings.HasSuffix(text, ":") && text[0] != ':' && !isNull(text) {
-		return text
-	}
-	// Each escape that Go writes for valid UTF-8 means the same in YAML.
-	return strconv.Quote(strings.ToValidUTF8(text, "\ufffd"))
-}
-
 // setValue changes or adds one key, and reads the result back to be sure of it.
 func setValue(file, content string, known []string, key, value string) (string, error) {
 	f, ok := readFields(file, content, known)
@@ -69,11 +62,13 @@ func setValue(file, content string, known []string, key, value string) (string, 
 	if old.line > 0 {
 		yaml = replaceValue(yaml, old, value)
 	} else if len(f.entries) > 0 {
-		yaml = addKey(yaml, f.entries[0].at, key+": "+Quote(value))
+		yaml = addKey(yaml, f.entries[0].at, key+": "+planfile.QuoteYAML(value))
 	}
 	content = content[:f.front.Offset] + yaml + content[f.front.Offset+len(f.front.YAML):]
-	if f, ok = readFields(file, content, known); !ok || f.get(key).text != value {
-		return "", plan.Problems{plan.Errorf(file, old.line, key, "cannot record progress here; write the key and its value on a line of their own")}
+	f, ok = readFields(file, content, known)
+	if !ok || f.get(key).text != value {
+		return "", plan.Problems{plan.Errorf(file, old.line, key,
+			"cannot record progress here; write the key and its value on a line of their own")}
 	}
 	return content, nil
 }
@@ -83,7 +78,7 @@ func replaceValue(yaml string, old entry, value string) string {
 	colon := old.at + strings.IndexByte(yaml[old.at:], ':') + 1
 	word := strings.TrimSpace(old.text)
 	start := valueStart(yaml, colon, word != "")
-	rest, written := yaml[start:], Quote(value)
+	rest, written := yaml[start:], planfile.QuoteYAML(value)
 	if strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "'") {
 		if end := strings.Index(rest[1:], rest[:1]); end >= 0 {
 			if written == value {
@@ -94,7 +89,7 @@ func replaceValue(yaml string, old entry, value string) string {
 	}
 	if word == "" {
 		word = rest[:max(0, strings.IndexAny(rest, " \t\r\n,}"))]
-		if !isNull(word) {
+		if !planfile.IsYAMLNull(word) {
 			return yaml[:colon] + " " + written + yaml[colon:]
 		}
 	}
@@ -118,5 +113,5 @@ func addKey(yaml string, sibling int, pair string) string {
 		return yaml[:sibling] + pair + ", " + yaml[sibling:]
 	}
 	indent := yaml[strings.LastIndexByte(yaml[:sibling], '\n')+1 : sibling]
-	return yaml + indent + pair + LineEnd(yaml)
+	return yaml + indent + pair + planfile.LineEnd(yaml)
 }

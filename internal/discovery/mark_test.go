@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"pawl/internal/source/planfile"
 )
 
 func TestMarkTaskChangesOnlyTheStatus(t *testing.T) {
@@ -22,7 +24,7 @@ func TestMarkTaskChangesOnlyTheStatus(t *testing.T) {
 	for range 500 {
 		lines := append([]string{"@"}, others[:random.IntN(len(others)+1)]...)
 		random.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
-		frame := []string{"", BOM, "\n\n"}[random.IntN(3)] + "---\n" + strings.Join(lines, "\n") + "\n---\nstatus: pending"
+		frame := []string{"", planfile.BOM, "\n\n"}[random.IntN(3)] + "---\n" + strings.Join(lines, "\n") + "\n---\nstatus: pending"
 		status, lineEnd := statuses[random.IntN(len(statuses))], []string{"\n", "\r\n"}[random.IntN(2)]
 		file := func(status string) string {
 			return strings.ReplaceAll(strings.Replace(frame, "@", status, 1), "\n", lineEnd)
@@ -52,23 +54,6 @@ var frontMatterSeeds = []string{
 	"task: 1\nstatus: pending # c\nbackpressure: \"go test ./...\"\ndepends_on: [1, \"2\"]\n",
 	"# c\r\nfiles:\r\n  - a/b.go\r\n  - 'c d'\r\nmodel: null\r\nstatus:\r\n", "task: 1\nstatus: >-\n  pending\nbackpressure: x\n",
 	"{task: 1, status: failed, backpressure: é}\n",
-}
-
-func FuzzFlatReadsAsYAMLDoes(f *testing.F) {
-	for _, seed := range frontMatterSeeds {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		front := Frontmatter{YAML: text + "\n", Line: 2}
-		flat, ok := front.flatEntries()
-		if !ok || !isText(text) {
-			return
-		}
-		full, problems := front.yamlEntries("f")
-		if diff := cmp.Diff(full, flat, cmp.AllowUnexported(entry{}), cmpopts.EquateEmpty()); diff != "" || problems != nil {
-			t.Errorf("%q: %v %s", text, problems, diff)
-		}
-	})
 }
 
 func FuzzMarkTask(f *testing.F) {

@@ -1,15 +1,17 @@
 package discovery
 
 import (
+	"fmt"
 	"io/fs"
 	"path"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"pawl/internal/plan"
+	"pawl/internal/source/planfile"
 )
 
 // folder is what one folder holds, before any file is read.
@@ -17,8 +19,6 @@ type folder struct {
 	dir       string
 	hasPlan   bool
 	taskFiles []string
-	// irregular is set if the folder holds links or special files.
-	irregular bool
 	problems  plan.Problems
 }
 
@@ -28,11 +28,10 @@ func listFolder(fsys fs.FS, dir string) *folder {
 	f := &folder{dir: dir}
 	entries, err := fs.ReadDir(fsys, dir)
 	if err != nil {
-		f.problems = Unreadable(dir, err)
+		f.problems = planfile.Unreadable(dir, err)
 	}
 	var lookalikes []string
 	for _, e := range entries {
-		f.irregular = f.irregular || !e.IsDir() && !e.Type().IsRegular()
 		switch name := e.Name(); {
 		case e.IsDir():
 		case name == PlanFile:
@@ -49,7 +48,8 @@ func listFolder(fsys fs.FS, dir string) *folder {
 	if f.hasPlan && !f.isUnit() {
 		f.skip(dir, "the folder has no task file; add one named like 01-setup.md")
 	} else if len(f.taskFiles) > 0 && !f.isUnit() {
-		f.skip(dir, "the folder has task files but no "+PlanFile+"; add one with `unit: "+path.Base(dir)+"` as front matter")
+		f.skip(dir, fmt.Sprintf("the folder has task files but no %s; add one with `unit: %s` as front matter",
+			PlanFile, path.Base(dir)))
 	}
 	return f
 }
@@ -62,7 +62,8 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // IsTaskFile reports whether name is that of a task file, such as 01-setup.md.
 func IsTaskFile(name string) bool {
-	return len(name) >= len("00-.md") && isDigit(name[0]) && isDigit(name[1]) && name[2] == '-' && strings.HasSuffix(name, ".md")
+	matched, _ := path.Match("[0-9][0-9]-*.md", name) // Only a malformed pattern is an error.
+	return matched
 }
 
 func looksLikeTaskFile(name string) bool {
@@ -75,7 +76,7 @@ func looksLikeTaskFile(name string) bool {
 func listFolders(fsys fs.FS, dir string) ([]*folder, plan.Problems) {
 	entries, err := fs.ReadDir(fsys, dir)
 	if err != nil {
-		return nil, Unreadable(dir, err)
+		return nil, planfile.Unreadable(dir, err)
 	}
 	var dirs []string
 	var problems plan.Problems
@@ -85,9 +86,11 @@ func listFolders(fsys fs.FS, dir string) ([]*folder, plan.Problems) {
 		case e.IsDir():
 			dirs = append(dirs, name)
 		case IsTaskFile(e.Name()):
-			problems = append(problems, plan.Warnf(name, 0, "", "skipped: a task file belongs to a unit; move it into a unit's folder"))
+			problems = append(problems, plan.Warnf(name, 0, "",
+				"skipped: a task file belongs to a unit; move it into a unit's folder"))
 		case e.Type()&fs.ModeSymlink != 0 && IsUnit(fsys, name):
-			problems = append(problems, plan.Warnf(name, 0, "", "skipped: progress cannot be committed through a link; move the unit here"))
+			problems = append(problems, plan.Warnf(name, 0, "",
+				"skipped: progress cannot be committed through a link; move the unit here"))
 		}
 	}
 	return inParallel(dirs, func(dir string) *folder { return listFolder(fsys, dir) }), problems
@@ -96,46 +99,43 @@ func listFolders(fsys fs.FS, dir string) ([]*folder, plan.Problems) {
 // IsUnit reports whether dir is a unit's own folder.
 func IsUnit(fsys fs.FS, dir string) bool { return listFolder(fsys, dir).isUnit() }
 
-// read reads each file of the folder once. A file that cannot be read is kept
-// without content and named in unread, so that it causes no further problems.
+// read reads each file of the folder once. A file that cannot be read is kept without content, so that its task is
+// not also reported as missing.
 func (f *folder) read(fsys fs.FS) *parsedUnit {
-	u := &Unit{ID: path.Base(f.dir), Dir: f.dir, Tasks: make([]Task, len(f.taskFiles))}
 	unread := map[string]plan.Problems{}
-	read := readRegular
-	if f.irregular {
-		read = ReadFile
-	}
-	content := func(name string) string {
-		text, problems := read(fsys, path.Join(f.dir, name))
+	contentOf := func(name string) string {
+		file := path.Join(f.dir, name)
+		content, problems := planfile.Read(fsys, file)
 		if problems != nil {
-			unread[name] = problems
+			unread[file] = problems
 		}
-		return text
+		return content
 	}
-	u.Content = content(PlanFile)
+	unit := &Unit{ID: path.Base(f.dir), Dir: f.dir, Content: contentOf(PlanFile)}
+	unit.Tasks = make([]Task, len(f.taskFiles))
 	for i, name := range f.taskFiles {
-		u.Tasks[i] = Task{Name: name, Content: content(name)}
+		unit.Tasks[i] = Task{Name: name, Content: contentOf(name)}
 	}
-	parsed := parseUnit(u, unread)
-	u.Status = parsed.front.Status
+	parsed := parseUnit(unit)
+	parsed.unread = unread
+	unit.Status = parsed.front.Status
 	for i, t := range parsed.tasks {
-		u.Tasks[i] = Task{Name: t.name, Content: t.content, Status: t.Status, Number: t.Task}
+		unit.Tasks[i] = Task{Name: t.name, Content: t.content, Status: t.Status, Number: t.Task}
 	}
-	parsed.problems = append(parsed.problems, parsed.checkTasks()...)
 	return parsed
 }
 
+// inParallel gives the output of work for each input, in order.
 func inParallel[In, Out any](inputs []In, work func(In) Out) []Out {
 	outputs := make([]Out, len(inputs))
-	var taken atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(inputs)) {
-		workers.Go(func() {
-			for i := taken.Add(1) - 1; i < int64(len(inputs)); i = taken.Add(1) - 1 {
-				outputs[i] = work(inputs[i])
-			}
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, input := range inputs {
+		workers.Go(func() error {
+			outputs[i] = work(input)
+			return nil
 		})
 	}
-	workers.Wait()
+	_ = workers.Wait() // No worker fails.
 	return outputs
 }

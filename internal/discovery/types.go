@@ -98,10 +98,15 @@ const (
 )
 
 var (
-	taskKeys     = []string{keyTask, keyStatus, keyCheck, keyDependsOn, keyModel, keyThinking, keyFiles}
-	unitKeys     = []string{keyUnit, keyDependsOn, keyProvider, keyUnitStatus, keyBranch, keyWorktree, keyPRNumber, keyStarted, keyCompleted}
+	taskKeys = []string{keyTask, keyStatus, keyCheck, keyDependsOn, keyModel, keyThinking, keyFiles}
+	unitKeys = []string{
+		keyUnit, keyDependsOn, keyProvider,
+		keyUnitStatus, keyBranch, keyWorktree, keyPRNumber, keyStarted, keyCompleted,
+	}
 	taskStatuses = []TaskStatus{TaskPending, TaskInProgress, TaskComplete, TaskFailed}
-	unitStatuses = []UnitStatus{UnitPending, UnitInProgress, UnitPROpen, UnitInReview, UnitMerging, UnitComplete, UnitFailed}
+	unitStatuses = []UnitStatus{
+		UnitPending, UnitInProgress, UnitPROpen, UnitInReview, UnitMerging, UnitComplete, UnitFailed,
+	}
 )
 
 // ParseUnitFrontmatter reads the content of a unit's plan file, giving all that

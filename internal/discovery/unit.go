@@ -8,16 +8,20 @@ import (
 	"strings"
 
 	"pawl/internal/plan"
+	"pawl/internal/source/markdown"
+	"pawl/internal/source/planfile"
 )
 
 // parsedUnit is a unit with all of its front matter read.
 type parsedUnit struct {
 	*Unit
 	front UnitFrontmatter
+	// tasks are in order of their numbers.
 	tasks []parsedTask
-	// graph holds the same tasks as the shared checks and a plan need them.
-	graph    []plan.Task
+	// problems are those within single files.
 	problems plan.Problems
+	// unread says, by path, why a file could not be read.
+	unread map[string]plan.Problems
 }
 
 type parsedTask struct {
@@ -25,34 +29,26 @@ type parsedTask struct {
 	name, file, content string
 }
 
-func parseUnit(u *Unit, unread map[string]plan.Problems) *parsedUnit {
-	p := &parsedUnit{Unit: u, tasks: make([]parsedTask, len(u.Tasks))}
-	report := func(name string, problems plan.Problems) {
-		if cause, ok := unread[name]; ok {
-			problems = cause
-		}
-		p.problems = append(p.problems, problems...)
+func parseUnit(unit *Unit) *parsedUnit {
+	u := &parsedUnit{Unit: unit, tasks: make([]parsedTask, len(unit.Tasks))}
+	u.front, u.problems = ParseUnitFrontmatter(u.planFile(), u.Content)
+	if u.front.Unit != "" && u.front.Unit != u.ID {
+		u.problems = append(u.problems, plan.Warnf(u.planFile(), u.front.unitLine, keyUnit,
+			"a unit's id is its folder's name, not %q; write `unit: %s` or rename the folder", u.front.Unit, u.ID))
 	}
-	front, problems := ParseUnitFrontmatter(p.planFile(), u.Content)
-	if p.front = front; front.Unit != "" && front.Unit != u.ID {
-		problems = append(problems, plan.Warnf(p.planFile(), front.unitLine, keyUnit,
-			"a unit's id is its folder's name, not %q; write `unit: %s` or rename the folder", front.Unit, u.ID))
-	}
-	report(PlanFile, problems)
 	for i, t := range u.Tasks {
 		file := path.Join(u.Dir, t.Name)
 		front, problems := ParseTaskFrontmatter(file, t.Content)
-		report(t.Name, problems)
+		u.problems = append(u.problems, problems...)
 		if front.Task == 0 && IsTaskFile(t.Name) {
-			// The name stands in, so that one broken file is not also a gap.
+			// Take the number from the name, so that a broken file is not also reported as a gap.
 			front.Task, _ = strconv.Atoi(t.Name[:2])
 			front.taskLine = 0
 		}
-		p.tasks[i] = parsedTask{front, t.Name, file, t.Content}
+		u.tasks[i] = parsedTask{front, t.Name, file, t.Content}
 	}
-	slices.SortStableFunc(p.tasks, func(a, b parsedTask) int { return cmp.Compare(a.Task, b.Task) })
-	p.link()
-	return p
+	slices.SortStableFunc(u.tasks, func(a, b parsedTask) int { return cmp.Compare(a.Task, b.Task) })
+	return u
 }
 
 func (u *parsedUnit) planFile() string { return path.Join(u.Dir, PlanFile) }
@@ -61,80 +57,60 @@ func (u *parsedUnit) taskID(number int) plan.TaskID {
 	return plan.TaskID(u.ID + "/" + strconv.Itoa(number))
 }
 
-// link fills in graph. Each task's Line is that of its dependencies, where the
-// shared checks point, and none is Done yet, so that they pass over none.
-func (u *parsedUnit) link() {
-	docs := []string{u.planFile()}
-	u.graph = make([]plan.Task, len(u.tasks))
-	for i := range u.tasks {
-		t := &u.tasks[i]
-		body := Clean(t.Body)
-		u.graph[i] = plan.Task{
-			ID: u.taskID(t.Task), Title: Title(body, strings.TrimSuffix(t.name, ".md")), Body: body,
-			Docs: docs, Checks: []string{strings.TrimSpace(t.Backpressure)}, Group: u.ID, Files: t.Files,
-			Start: plan.Rung{Agent: u.front.Provider, Model: t.Model, Thinking: t.Thinking},
-			File:  t.file, Line: t.dependsLine,
-		}
+// taskNodes gives the tasks as package plan's checks need them. Each Line is that of the task's dependencies, where
+// problems are reported. None is Done, since the checks pass over such tasks.
+func (u *parsedUnit) taskNodes() []plan.Task {
+	nodes := make([]plan.Task, len(u.tasks))
+	for i, t := range u.tasks {
+		nodes[i] = plan.Task{ID: u.taskID(t.Task), File: t.file, Line: t.dependsLine}
 		for _, dep := range t.DependsOn {
-			u.graph[i].DependsOn = append(u.graph[i].DependsOn, u.taskID(dep))
+			nodes[i].DependsOn = append(nodes[i].DependsOn, u.taskID(dep))
 		}
 	}
+	return nodes
 }
 
-// addTo puts the unit in a plan as its tasks and one set. A dependency that is
-// not among present is archived, and so is met.
-func (u *parsedUnit) addTo(p *plan.Plan, present map[string]bool) {
+// planTasks gives the tasks as a plan holds them. A unit that is not among present is archived, so nothing waits for
+// it.
+func (u *parsedUnit) planTasks(present map[string]bool) []plan.Task {
 	var after []plan.SetID
 	for _, dep := range u.front.DependsOn {
 		if present[dep] {
 			after = append(after, plan.SetID(dep))
 		}
 	}
-	set := plan.Set{ID: plan.SetID(u.ID), Tasks: make([]plan.TaskID, len(u.graph))}
-	for i, t := range u.graph {
-		t.After, t.Done, t.Line = slices.Clip(after), u.tasks[i].Status == TaskComplete, u.tasks[i].taskLine
-		p.Tasks, set.Tasks[i] = append(p.Tasks, t), t.ID
-	}
-	p.Sets = append(p.Sets, set)
-}
-
-func (u *parsedUnit) checkTasks() plan.Problems {
-	g := plan.NewGraph(u.graph, nil)
-	return slices.Concat(u.checkSequence(), plan.Dangling(g, u.graph, "task"), plan.Cycles(g, u.graph, nil))
-}
-
-func (u *parsedUnit) checkSequence() plan.Problems {
-	var problems plan.Problems
-	last := &parsedTask{}
-	for i := range u.tasks {
-		t := &u.tasks[i]
-		switch {
-		case t.taskLine == 0:
-		case t.Task == last.Task && last.taskLine > 0:
-			problems = append(problems, plan.Errorf(t.file, t.taskLine, keyTask,
-				"duplicate task number %d, also in %s; number the unit's tasks 1 to %d", t.Task, last.name, len(u.tasks)))
-		case t.Task > last.Task+1:
-			problems = append(problems, plan.Errorf(t.file, t.taskLine, keyTask,
-				"gap in the task numbers: there is no task %d before task %d; number the unit's tasks 1 to %d", last.Task+1, t.Task, len(u.tasks)))
+	docs := []string{u.planFile()}
+	tasks := u.taskNodes()
+	for i, t := range u.tasks {
+		body := planfile.Clean(t.Body)
+		tasks[i] = plan.Task{
+			ID: tasks[i].ID, Title: markdown.Title(body, strings.TrimSuffix(t.name, ".md")), Body: body, Docs: docs,
+			Checks: []string{strings.TrimSpace(t.Backpressure)}, Group: u.ID, Files: t.Files,
+			DependsOn: tasks[i].DependsOn, After: slices.Clip(after),
+			Start: plan.Rung{Agent: u.front.Provider, Model: t.Model, Thinking: t.Thinking},
+			Done:  t.Status == TaskComplete, File: t.file, Line: t.taskLine,
 		}
-		last = t
 	}
-	return problems
+	return tasks
 }
 
-// unitGraph lets the shared checks see each unit as if it were a task.
-func unitGraph(units []*parsedUnit, isArchived func(id string) bool) (*plan.Graph, []plan.Task) {
+// unitNodes lets package plan's checks see each unit as if it were a task. Dependencies on archived units are left out.
+func unitNodes(units []*parsedUnit, archived []string) []plan.Task {
 	present := presentUnits(units)
+	gone := map[string]bool{}
+	for _, id := range archived {
+		gone[id] = !present[id]
+	}
 	nodes := make([]plan.Task, len(units))
 	for i, u := range units {
 		nodes[i] = plan.Task{ID: plan.TaskID(u.ID), File: u.planFile(), Line: u.front.dependsLine}
 		for _, dep := range u.front.DependsOn {
-			if present[dep] || !isArchived(dep) {
+			if !gone[dep] {
 				nodes[i].DependsOn = append(nodes[i].DependsOn, plan.TaskID(dep))
 			}
 		}
 	}
-	return plan.NewGraph(nodes, nil), nodes
+	return nodes
 }
 
 func presentUnits(units []*parsedUnit) map[string]bool {
@@ -143,14 +119,4 @@ func presentUnits(units []*parsedUnit) map[string]bool {
 		present[u.ID] = true
 	}
 	return present
-}
-
-// checkUnits gathers each unit's own problems and adds those between units.
-func checkUnits(units []*parsedUnit, isArchived func(id string) bool) plan.Problems {
-	var problems plan.Problems
-	for _, u := range units {
-		problems = append(problems, u.problems...)
-	}
-	g, nodes := unitGraph(units, isArchived)
-	return slices.Concat(problems, plan.Dangling(g, nodes, "unit"), plan.Cycles(g, nodes, nil))
 }

@@ -1,7 +1,6 @@
 package discovery
 
 import (
-	"slices"
 	"strings"
 
 	"pawl/internal/plan"
@@ -26,6 +25,8 @@ func (e ValidationError) Error() string {
 // ValidationResult is every error found in one pass.
 type ValidationResult struct {
 	Errors []ValidationError
+	// problems holds the same errors, and the warnings, as pawl reports them.
+	problems plan.Problems
 }
 
 // IsValid reports whether there are no errors.
@@ -40,6 +41,7 @@ func (r *ValidationResult) Error() string {
 	return strings.Join(lines, "\n")
 }
 
+// newResult names the unit and task of each error, going by its file.
 func newResult(problems plan.Problems, units ...*parsedUnit) *ValidationResult {
 	owners := map[string]ValidationError{}
 	for _, u := range units {
@@ -48,7 +50,7 @@ func newResult(problems plan.Problems, units ...*parsedUnit) *ValidationResult {
 			owners[t.file] = ValidationError{Unit: u.ID, Task: t.Task}
 		}
 	}
-	result := &ValidationResult{}
+	result := &ValidationResult{problems: problems}
 	for _, p := range problems {
 		if p.Severity == plan.Error {
 			e := owners[p.File]
@@ -59,57 +61,90 @@ func newResult(problems plan.Problems, units ...*parsedUnit) *ValidationResult {
 	return result
 }
 
-// ValidateUnit checks a unit's files, task numbers and task graph. Like every
-// check here, it goes by the Content of the unit and of its tasks.
-func ValidateUnit(unit *Unit) *ValidationResult {
-	u := parseUnit(unit, nil)
-	return newResult(append(u.problems, u.checkTasks()...), u)
+func merge(results ...*ValidationResult) *ValidationResult {
+	all := &ValidationResult{}
+	for _, r := range results {
+		all.Errors = append(all.Errors, r.Errors...)
+		all.problems = append(all.problems, r.problems...)
+	}
+	return all
 }
 
-// ValidateUnits checks each unit and the dependencies between them. Archived
-// names the units that are finished and gone.
+// ValidateUnits checks each unit and the dependencies between them. Archived names the units that are finished and
+// gone. Like every check here, it goes by the Content of the units and of their tasks.
 func ValidateUnits(units []*Unit, archived ...string) *ValidationResult {
-	parsed := parseUnits(units)
-	for _, u := range parsed {
-		u.problems = append(u.problems, u.checkTasks()...)
-	}
-	return newResult(checkUnits(parsed, among(archived)), parsed...)
+	results := inParallel(units, ValidateUnit)
+	// ValidateUnit has already found the cycles among tasks.
+	results = append(results, ValidateUnitDependencies(units, archived...), DetectCycles(withoutTasks(units)))
+	return merge(results...)
+}
+
+// ValidateUnit checks a unit's files, task numbers and task graph.
+func ValidateUnit(unit *Unit) *ValidationResult {
+	u := parseUnit(unit)
+	return merge(
+		newResult(u.problems, u),
+		ValidateTaskSequence(unit),
+		ValidateTaskDependencies(unit),
+		newResult(cycles(u.taskNodes()), u),
+	)
 }
 
 // ValidateTaskSequence checks that a unit's tasks are numbered 1 to n.
 func ValidateTaskSequence(unit *Unit) *ValidationResult {
-	u := parseUnit(unit, nil)
-	return newResult(u.checkSequence(), u)
+	u := parseUnit(unit)
+	var problems plan.Problems
+	var last parsedTask
+	for _, t := range u.tasks {
+		switch {
+		case t.taskLine == 0: // The file has no valid number, which is reported already.
+		case t.Task == last.Task && last.taskLine > 0:
+			problems = append(problems, plan.Errorf(t.file, t.taskLine, keyTask,
+				"duplicate task number %d, also in %s; number the unit's tasks 1 to %d",
+				t.Task, last.name, len(u.tasks)))
+		case t.Task > last.Task+1:
+			problems = append(problems, plan.Errorf(t.file, t.taskLine, keyTask,
+				"gap in the task numbers: there is no task %d before task %d; number the unit's tasks 1 to %d",
+				last.Task+1, t.Task, len(u.tasks)))
+		}
+		last = t
+	}
+	return newResult(problems, u)
 }
 
 // ValidateTaskDependencies checks that a unit's tasks depend on tasks that exist.
 func ValidateTaskDependencies(unit *Unit) *ValidationResult {
-	u := parseUnit(unit, nil)
-	return newResult(plan.Dangling(plan.NewGraph(u.graph, nil), u.graph, "task"), u)
+	u := parseUnit(unit)
+	nodes := u.taskNodes()
+	return newResult(plan.Dangling(plan.NewGraph(nodes, nil), nodes, "task"), u)
 }
 
 // ValidateUnitDependencies checks that units depend on units that exist or are archived.
 func ValidateUnitDependencies(units []*Unit, archived ...string) *ValidationResult {
-	parsed := parseUnits(units)
-	g, nodes := unitGraph(parsed, among(archived))
-	return newResult(plan.Dangling(g, nodes, "unit"), parsed...)
+	parsed := inParallel(withoutTasks(units), parseUnit)
+	nodes := unitNodes(parsed, archived)
+	return newResult(plan.Dangling(plan.NewGraph(nodes, nil), nodes, "unit"), parsed...)
 }
 
 // DetectCycles finds the cycles among units and among each unit's tasks.
 func DetectCycles(units []*Unit) *ValidationResult {
-	parsed := parseUnits(units)
-	g, nodes := unitGraph(parsed, among(nil))
-	problems := plan.Cycles(g, nodes, nil)
+	parsed := inParallel(units, parseUnit)
+	problems := cycles(unitNodes(parsed, nil))
 	for _, u := range parsed {
-		problems = append(problems, plan.Cycles(plan.NewGraph(u.graph, nil), u.graph, nil)...)
+		problems = append(problems, cycles(u.taskNodes())...)
 	}
 	return newResult(problems, parsed...)
 }
 
-func parseUnits(units []*Unit) []*parsedUnit {
-	return inParallel(units, func(u *Unit) *parsedUnit { return parseUnit(u, nil) })
+func cycles(nodes []plan.Task) plan.Problems {
+	return plan.Cycles(plan.NewGraph(nodes, nil), nodes, nil)
 }
 
-func among(ids []string) func(string) bool {
-	return func(id string) bool { return slices.Contains(ids, id) }
+// withoutTasks gives copies of the units for a check that concerns only their plan files.
+func withoutTasks(units []*Unit) []*Unit {
+	copies := make([]*Unit, len(units))
+	for i, u := range units {
+		copies[i] = &Unit{ID: u.ID, Dir: u.Dir, Content: u.Content}
+	}
+	return copies
 }

@@ -80,6 +80,8 @@ type Plan struct {
 	Traits Traits
 	// Path is the plan's file or folder, from the repository's root.
 	Path string
+	// IsFolder is set if Path is a folder.
+	IsFolder bool
 	// Tag selects among the plans in one file (Task Master).
 	Tag string
 	// Tasks are in the plan's own order of preference, which breaks ties.
@@ -91,6 +93,22 @@ type Plan struct {
 	Files []string
 	// Index gives each task's position in Tasks as the plan was loaded.
 	Index map[TaskID]int
+}
+
+// Reindex makes Index agree with Tasks.
+func (p *Plan) Reindex() {
+	p.Index = make(map[TaskID]int, len(p.Tasks))
+	for i := range p.Tasks {
+		p.Index[p.Tasks[i].ID] = i
+	}
+}
+
+// Find gives the task with this id, or nil.
+func (p *Plan) Find(id TaskID) *Task {
+	if i, ok := p.Index[id]; ok {
+		return &p.Tasks[i]
+	}
+	return nil
 }
 
 // Progress is what pawl records in a plan's own files about one task.

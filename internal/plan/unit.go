@@ -17,8 +17,9 @@ func (t *Task) ComesAfter(unit string) bool { return slices.Contains(t.After, Se
 // Narrow leaves only one unit's tasks in the plan, free of the units before it.
 func (p *Plan) Narrow(unit string) {
 	p.Tasks = slices.DeleteFunc(p.Tasks, func(t Task) bool { return t.Group != unit })
-	p.Sets, p.Index = nil, make(map[TaskID]int, len(p.Tasks))
+	p.Sets = nil
 	for i := range p.Tasks {
-		p.Tasks[i].After, p.Index[p.Tasks[i].ID] = nil, i
+		p.Tasks[i].After = nil
 	}
+	p.Reindex()
 }

@@ -3,9 +3,11 @@ package source
 import (
 	"os"
 	"regexp"
+	"slices"
 	"testing"
 
-	"pawl/internal/discovery"
+	"pawl/internal/source/inline"
+	"pawl/internal/source/markdown"
 	"pawl/internal/testkit/must"
 )
 
@@ -14,12 +16,18 @@ func TestManualExamplesAreFoundAndRead(t *testing.T) {
 	must.Equal(t, err, nil)
 	manual, formats := string(content), map[string]bool{}
 	example := regexp.MustCompile("(?s)<!-- file: (\\S+) -->\n(?:````\\w*\n(.*?)````|```\\w*\n(.*?)```)")
-	for h := range discovery.Headings(manual) {
+	sections := slices.DeleteFunc(markdown.Headings(manual), func(h markdown.Heading) bool { return h.Level != 2 })
+	for i, h := range sections {
+		end := len(manual)
+		if i+1 < len(sections) {
+			end = sections[i+1].Start
+		}
 		f := files{}
-		for _, match := range example.FindAllStringSubmatch(sectionOf(manual[h.Start:], ""), -1) {
+		for _, match := range example.FindAllStringSubmatch(manual[h.Start:end], -1) {
 			f[match[1]] = match[2] + match[3]
 		}
-		if delete(f, InlinePath); h.Level != 2 || len(f) == 0 {
+		delete(f, inline.FileName)
+		if len(f) == 0 {
 			continue
 		}
 		found := Find(f.fs())

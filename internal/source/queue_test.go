@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pawl/internal/plan"
+	"pawl/internal/source/planfile"
 	"pawl/internal/testkit/must"
 )
 
@@ -52,7 +53,7 @@ func TestQueueMovesEntries(t *testing.T) {
 }
 `)
 	must.Equal(t, f["docs/r1/fixes/order.json"], `{"todo": [], "done": [{"task": "a.md"}]}`)
-	must.Equal(t, oneLine(f["docs/r1/tasks/session.json"]), `[ `+
+	must.Equal(t, planfile.OneLine(f["docs/r1/tasks/session.json"]), `[ `+
 		`{ "event": "start", "task": "a.md", "time": "2030-01-02T03:01:00.000Z" }, { "event": "retry", "task": "a.md", "time": "2030-01-02T03:02:00.000Z" }, `+
 		`{ "event": "start", "task": "a.md", "time": "2030-01-02T03:02:00.000Z" }, { "event": "done", "task": "a.md", "time": "2030-01-02T03:03:00.000Z" }, `+
 		`{ "event": "start", "task": "b.md", "time": "2030-01-02T03:04:00.000Z" } ]`)

@@ -5,107 +5,64 @@ import (
 	"io/fs"
 	"slices"
 
-	"pawl/internal/discovery"
 	"pawl/internal/plan"
+	"pawl/internal/source/planfile"
 )
 
-// RecordsFailures reports whether a format has a place for a task that failed.
-func RecordsFailures(f plan.Format) bool { return f == Queue }
-
-// Record gives the new content of each file that progress changes, or nil for a
-// file to delete. It starts from the files in fsys, which may hold later marks
-// than p, and progress that they already hold changes nothing.
+// Record gives the new content of each file that progress changes, or nil for a file to delete. It starts from the
+// files in fsys, which may hold later marks than p, and progress that they already hold changes nothing.
 func Record(fsys fs.FS, p *plan.Plan, progress []plan.Progress) (map[string][]byte, error) {
-	var marks []mark
+	var marks []planfile.Mark
 	for _, entry := range progress {
 		task, ok := findTask(p, entry.Task)
 		if !ok {
 			return nil, fmt.Errorf("%s has no task %q to record progress on", p.Path, entry.Task)
 		}
-		if !entry.Failed || RecordsFailures(p.Format) {
-			marks = append(marks, mark{entry, task})
+		if !entry.Failed || p.Traits.RecordsFailures {
+			marks = append(marks, planfile.Mark{Progress: entry, Listed: task})
 		}
 	}
-	c := newChanges(fsys)
-	var err error
-	switch {
-	case len(marks) == 0, p.Format == Inline:
-	case p.Format == Units:
-		err = recordUnits(c, marks)
-	case p.Format == Queue:
-		err = recordQueues(c, marks)
-	default:
-		err = c.edit(p.Path, func(content string) (string, error) { return markFile(p, content, marks) })
+	changes := planfile.NewChanges(fsys)
+	if len(marks) == 0 {
+		return changes.Files, nil
 	}
-	if err != nil {
+	s, ok := sourceOf(p)
+	if !ok {
+		return nil, fmt.Errorf("%s has the unknown format %q", p.Path, p.Format)
+	}
+	if err := s.Mark(changes, p, marks); err != nil {
 		return nil, err
 	}
-	return c.files, nil
+	return changes.Files, nil
 }
 
-// mark is progress along with its task.
-type mark struct {
-	plan.Progress
-	task *plan.Task
-}
-
-// findTask searches only if Tasks were changed after loading.
+// findTask goes by the plan's index, and searches only if Tasks were changed after loading.
 func findTask(p *plan.Plan, id plan.TaskID) (*plan.Task, bool) {
-	i, ok := p.Index[id]
-	if !ok || i >= len(p.Tasks) || p.Tasks[i].ID != id {
-		if i = slices.IndexFunc(p.Tasks, func(t plan.Task) bool { return t.ID == id }); i < 0 {
-			return nil, false
-		}
+	if i, ok := p.Index[id]; ok && i < len(p.Tasks) && p.Tasks[i].ID == id {
+		return &p.Tasks[i], true
+	}
+	i := slices.IndexFunc(p.Tasks, func(t plan.Task) bool { return t.ID == id })
+	if i < 0 {
+		return nil, false
 	}
 	return &p.Tasks[i], true
 }
 
-// changes is a set of new file contents, read through to the files beneath.
-type changes struct {
-	fsys  fs.FS
-	files map[string][]byte
+// fixTaker is a Source whose plans have the trait TakesFixes.
+type fixTaker interface {
+	AddFixes(changes *planfile.Changes, p *plan.Plan, fixes []plan.Task) error
 }
 
-func newChanges(fsys fs.FS) *changes { return &changes{fsys, map[string][]byte{}} }
-
-func (c *changes) exists(file string) bool {
-	if content, changed := c.files[file]; changed {
-		return content != nil
+// AddFixes gives the files that add new tasks to the end of a plan. A fix that is there already is not added again.
+func AddFixes(fsys fs.FS, p *plan.Plan, fixes []plan.Task) (map[string][]byte, error) {
+	s, _ := sourceOf(p)
+	taker, ok := s.(fixTaker)
+	if !ok {
+		return nil, plan.Problems{plan.Errorf(p.Path, 0, "", "a %s plan has no place for fixes", p.Format)}
 	}
-	return exists(c.fsys, file)
-}
-
-func (c *changes) read(file string) (string, error) {
-	if content := c.files[file]; content != nil {
-		return string(content), nil
+	changes := planfile.NewChanges(fsys)
+	if err := taker.AddFixes(changes, p, fixes); err != nil {
+		return nil, err
 	}
-	content, problems := discovery.ReadFile(c.fsys, file)
-	if problems != nil {
-		return "", problems
-	}
-	return content, nil
-}
-
-func (c *changes) edit(file string, change func(content string) (string, error)) error {
-	before, err := c.read(file)
-	if err != nil {
-		return err
-	}
-	after, err := change(before)
-	if err == nil && after != before {
-		c.files[file] = []byte(after)
-	}
-	return err
-}
-
-// editOrCreate takes a file that does not exist for an empty one.
-func (c *changes) editOrCreate(file string, change func(content string) (string, error)) error {
-	if c.exists(file) {
-		return c.edit(file, change)
-	}
-	content, err := change("")
-	if err == nil && content != "" {
-		c.files[file] = []byte(content)
-	}
-	return err
+	return changes.Files, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"pawl/internal/source/queue"
 	"pawl/internal/testkit/must"
 )
 
@@ -44,7 +45,7 @@ func TestRealPlans(t *testing.T) {
 			finished := after.load(t, name)
 			must.Equal(t, []int{len(finished.Tasks), len(finishAll(finished))}, []int{len(p.Tasks), 0})
 			unmarked := func(text string) []string {
-				if p.Format == Queue { // Entries move, so only the set of words stays.
+				if p.Format == queue.Format { // Entries move, so only the set of words stays.
 					return slices.Sorted(strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \n,[]", r) }))
 				}
 				return marks.Split(text, -1)

@@ -10,8 +10,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"pawl/internal/discovery"
 	"pawl/internal/plan"
+	"pawl/internal/source/planfile"
 )
 
 const (
@@ -23,12 +23,13 @@ const (
 version: ` + widenVersion + "\ndepends_on:\n"
 )
 
+// widenPath gives where a plan's pawl-deps.yaml is, or would be.
 func widenPath(p *plan.Plan) string {
-	if p.Format == Units || p.Format == Queue && path.Ext(p.Path) != ".json" {
+	if p.IsFolder {
 		return path.Join(p.Path, widenName)
 	}
 	stem := strings.TrimSuffix(p.Path, path.Ext(p.Path))
-	if p.Tag != "" && p.Tag != defaultTag {
+	if !SameTag(p.Tag, "") {
 		stem += "." + url.PathEscape(p.Tag)
 	}
 	return stem + "." + widenName
@@ -40,7 +41,7 @@ func Widen(p *plan.Plan, deps map[plan.TaskID][]plan.TaskID) (file string, conte
 	slices.SortStableFunc(ids, func(a, b plan.TaskID) int { return p.Index[a] - p.Index[b] })
 	content = []byte(widenHeader)
 	for _, id := range ids {
-		content = append(content, "  "+discovery.Quote(string(id))+": "+yamlList(deps[id])+"\n"...)
+		content = append(content, "  "+planfile.QuoteYAML(string(id))+": "+planfile.YAMLList(deps[id])+"\n"...)
 	}
 	return widenPath(p), content
 }
@@ -51,12 +52,13 @@ type listing struct {
 	line int
 }
 
+// applyWiden replaces the dependencies of the tasks that pawl-deps.yaml lists, if there is such a file.
 func applyWiden(fsys fs.FS, p *plan.Plan) plan.Problems {
 	w := widenReader{p: p, file: widenPath(p), listed: map[plan.Node]listing{}}
-	if !exists(fsys, w.file) {
+	if !planfile.Exists(fsys, w.file) {
 		return nil
 	}
-	content, problems := discovery.ReadFile(fsys, w.file)
+	content, problems := planfile.Read(fsys, w.file)
 	if problems != nil {
 		return problems
 	}
@@ -86,8 +88,9 @@ func (w *widenReader) fail(line int, field, format string, args ...any) {
 }
 
 func (w *widenReader) read(content string) {
-	var nodes []*yaml.Node
-	if nodes, w.problems = discovery.ParseMapping(w.file, content, 1); w.problems != nil {
+	nodes, problems := planfile.ParseYAMLMapping(w.file, content, 1)
+	if problems != nil {
+		w.problems = problems
 		return
 	}
 	version, versionLine := "", 1
@@ -95,8 +98,9 @@ func (w *widenReader) read(content string) {
 		switch key, value := pair[0], pair[1]; {
 		case key.Value == "version":
 			version, versionLine = value.Value, key.Line
-		case discovery.Fold(key.Value) != "dependson":
-			w.fail(key.Line, key.Value, "unknown key; %s", discovery.FixChoice(key.Value, []string{"version", "depends_on"}))
+		case planfile.Fold(key.Value) != "dependson":
+			fix := planfile.FixChoice(key.Value, []string{"version", "depends_on"})
+			w.fail(key.Line, key.Value, "unknown key; %s", fix)
 		case value.Kind == yaml.MappingNode:
 			for pair := range slices.Chunk(value.Content, 2) {
 				w.readTask(pair[0], pair[1])
@@ -108,7 +112,8 @@ func (w *widenReader) read(content string) {
 	if version == "" {
 		w.fail(versionLine, "version", "the version is missing; write `version: %s`, or delete the file", widenVersion)
 	} else if version != widenVersion {
-		w.fail(versionLine, "version", "this pawl reads only `version: %s`; run `pawl plan --widen` again, or upgrade pawl", widenVersion)
+		w.fail(versionLine, "version",
+			"this pawl reads only `version: %s`; run `pawl plan --widen` again, or upgrade pawl", widenVersion)
 	}
 }
 
@@ -117,11 +122,12 @@ func (w *widenReader) readTask(key, value *yaml.Node) {
 	isKnown := func(name plan.TaskID) bool {
 		_, ok := w.p.Index[name]
 		if !ok {
-			w.fail(key.Line, "depends_on", "%s has no task %q; %s", w.p.Path, name, plan.FixUnknown(name, "", w.p.Tasks, len(w.problems)))
+			fix := plan.FixUnknown(name, "", w.p.Tasks, len(w.problems))
+			w.fail(key.Line, "depends_on", "%s has no task %q; %s", w.p.Path, name, fix)
 		}
 		return ok
 	}
-	names, isList := discovery.Scalars(value)
+	names, isList := planfile.YAMLScalars(value)
 	if value.Kind == yaml.ScalarNode && value.Tag != "!!null" {
 		names = []string{value.Value}
 	} else if !isList && value.Kind != yaml.ScalarNode {
@@ -143,26 +149,30 @@ func (w *widenReader) readTask(key, value *yaml.Node) {
 	w.listed[node] = l
 }
 
-// keepOldWaits makes each open task that is not listed wait for all that it
-// used to reach through listed tasks. What lay behind a node becomes one set,
-// which keeps the plan linear in size.
+// keepOldWaits keeps the order of the tasks that are not listed. If C waited for B and B for A, and B is now listed
+// without A, then C must wait for A itself. All that a node used to wait for becomes one set, which keeps the plan
+// linear in size.
 func keepOldWaits(p *plan.Plan, listed map[plan.Node]listing) {
 	g := plan.NewGraph(p.Tasks, p.Sets)
+	// A node is loosened if it may no longer wait for all that it did.
 	loosened := make([]bool, len(g.Deps))
 	for _, n := range g.Order() {
 		_, isListed := listed[n]
-		loosened[n] = isListed && len(g.Deps[n]) > 0 || slices.ContainsFunc(g.Deps[n], func(dep plan.Node) bool { return loosened[dep] })
+		followsLoosened := slices.ContainsFunc(g.Deps[n], func(dep plan.Node) bool { return loosened[dep] })
+		loosened[n] = isListed && len(g.Deps[n]) > 0 || followsLoosened
 	}
 	setOf := func(n plan.Node) plan.SetID { return p.Sets[int(n)-len(p.Tasks)].ID }
 	names := map[plan.Node]plan.SetID{}
 	var needed []plan.Node
-	behindDeps := func(n plan.Node) (sets []plan.SetID) {
+	// setsBehind names a set for what each loosened dependency of n used to wait for.
+	setsBehind := func(n plan.Node) (sets []plan.SetID) {
 		for _, dep := range g.Deps[n] {
 			if !loosened[dep] {
 				continue
 			}
 			if _, named := names[dep]; !named {
-				if needed = append(needed, dep); g.IsTask(dep) {
+				needed = append(needed, dep)
+				if g.IsTask(dep) {
 					names[dep] = plan.SetID("before task " + p.Tasks[dep].ID)
 				} else {
 					names[dep] = "before set " + setOf(dep)
@@ -174,12 +184,12 @@ func keepOldWaits(p *plan.Plan, listed map[plan.Node]listing) {
 	}
 	for i := range p.Tasks {
 		if _, isListed := listed[plan.Node(i)]; !isListed && !p.Tasks[i].Done {
-			p.Tasks[i].After = append(slices.Clip(p.Tasks[i].After), behindDeps(plan.Node(i))...)
+			p.Tasks[i].After = append(slices.Clip(p.Tasks[i].After), setsBehind(plan.Node(i))...)
 		}
 	}
 	for i := 0; i < len(needed); i++ {
 		n := needed[i]
-		set := plan.Set{ID: names[n], After: behindDeps(n)}
+		set := plan.Set{ID: names[n], After: setsBehind(n)}
 		for _, dep := range g.Deps[n] {
 			if g.IsTask(dep) {
 				set.Tasks = append(set.Tasks, p.Tasks[dep].ID)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"pawl/internal/plan"
+	"pawl/internal/source/units"
 	"pawl/internal/testkit/must"
 )
 
@@ -35,9 +36,9 @@ func TestWidenEveryFormat(t *testing.T) {
 
 func TestUnlistedTasksKeepTheirWaits(t *testing.T) {
 	steps := []plan.Task{{ID: "a", Checks: []string{"true"}}, {ID: "b", Checks: []string{"true"}, DependsOn: []plan.TaskID{"a"}}}
-	f := files{}.with(WriteUnit("p", "0", nil, steps))
+	f := files{}.with(units.Write("p", "0", nil, steps))
 	for unit := range 4 {
-		f = f.with(WriteUnit("p", fmt.Sprint(unit+1), []string{fmt.Sprint(unit)}, steps))
+		f = f.with(units.Write("p", fmt.Sprint(unit+1), []string{fmt.Sprint(unit)}, steps))
 	}
 	before, random := f.load(t, "p"), rand.New(rand.NewPCG(5, 6))
 	for range 100 {

@@ -3,11 +3,10 @@ package source
 import (
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 
 	"pawl/internal/plan"
-	"pawl/internal/source/checklist"
+	"pawl/internal/source/taskmaster"
 )
 
 // progressMarks takes out of a task's text what changes as the task is done.
@@ -15,8 +14,8 @@ var progressMarks = strings.NewReplacer(markReplacements()...)
 
 func markReplacements() []string {
 	pairs := []string{"[x]", "[ ]", "[X]", "[ ]", "[~]", "[ ]", "[-]", "[ ]", "[]", "[ ]"}
-	for _, status := range doneStatuses {
-		pairs = append(pairs, leaveIt(status), "")
+	for _, note := range taskmaster.DoneNotes() {
+		pairs = append(pairs, note, "")
 	}
 	return pairs
 }
@@ -25,19 +24,24 @@ func markReplacements() []string {
 func Unmarked(text string) string {
 	var words []string
 	for line := range strings.Lines(progressMarks.Replace(text)) {
-		// A quotation that is wrapped anew has its signs elsewhere.
+		// Wrapping a quotation anew moves its > signs, so they do not count.
 		words = append(words, strings.Fields(strings.TrimLeft(line, " \t>"))...)
 	}
 	return strings.Join(words, " ")
+}
+
+// contextGiver is a Source whose tasks' bodies also hold text from around the task.
+type contextGiver interface {
+	OwnText(t *plan.Task) string
 }
 
 // Wording is a digest of what a task itself says. Progress marks, wrapping, line endings and the text around the task
 // do not change it.
 func Wording(p *plan.Plan, t *plan.Task) string {
 	text := t.Title + "\n" + t.Body
-	if !slices.Contains([]plan.Format{Units, Queue, TaskMaster, Ralph, Inline}, p.Format) {
-		// A checklist item's title is the first line of its text, wherever that line ends.
-		text = checklist.OwnText(t)
+	s, _ := sourceOf(p)
+	if giver, ok := s.(contextGiver); ok {
+		text = giver.OwnText(t)
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(Unmarked(text))))
 }

@@ -9,8 +9,8 @@ func TestUnmarkedKeepsOnlyWhatATaskSays(t *testing.T) {
 	}{
 		{"- [ ] paint it\n  red\n", "- [X] paint\r\n  it red", true},
 		{"> paint it\n> red", "> paint\n> it red", true},
-		{"### 1 Paint", "### 1 Paint" + leaveIt("done"), true},
-		{"### 1 Paint", "### 1 Paint" + leaveIt("cancelled"), false},
+		{"### 1 Paint", "### 1 Paint" + " (done: leave it)", true},
+		{"### 1 Paint", "### 1 Paint" + " (cancelled: leave it)", false},
 		{"keep n > 5", "keep n 5", false},
 		{"paint it red", "paint it Red", false},
 	} {

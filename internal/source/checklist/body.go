@@ -119,12 +119,6 @@ func (c *contexts) body(e *entry) string {
 // contextLead begins the part of a body that is not the task's own.
 const contextLead = "\n\nThe task above is part of "
 
-// OwnText gives a task's body without the text around it.
-func OwnText(t *plan.Task) string {
-	own, _, _ := strings.Cut(t.Body, contextLead)
-	return own
-}
-
 func (c *contexts) cached(from, to int) string {
 	text, ok := c.texts[from]
 	if !ok {

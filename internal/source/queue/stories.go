@@ -1,4 +1,4 @@
-package source
+package queue
 
 import (
 	"io/fs"
@@ -7,8 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"pawl/internal/discovery"
 	"pawl/internal/plan"
+	"pawl/internal/source/markdown"
+	"pawl/internal/source/planfile"
 )
 
 // stories are a release's user stories, each read once.
@@ -47,9 +48,10 @@ func (s *stories) named(text string) []string {
 		word = strings.TrimSuffix(strings.TrimRight(word, "."), ".md")
 		key := word
 		if isNumber(word) {
-			if key = strings.TrimLeft(word, "0"); !afterStory {
+			if !afterStory {
 				continue
 			}
+			key = strings.TrimLeft(word, "0")
 		} else {
 			afterStory = word == "story" || word == "stories" || afterStory && word == "and"
 		}
@@ -61,30 +63,32 @@ func (s *stories) named(text string) []string {
 }
 
 // acceptance gives the stories named under Target, and the post-conditions.
-func (r *queueReader) acceptance(t *plan.Task, file string) string {
+func (r *reader) acceptance(t *plan.Task, file string) string {
 	text, target := "", sectionOf(t.Body, "target")
 	named := r.stories.named(target)
 	for _, story := range named {
 		if _, read := r.stories.texts[story]; !read {
-			content, problems := discovery.ReadFile(r.fsys, story)
-			r.stories.texts[story], r.problems = strings.TrimSpace(discovery.Clean(content)), append(r.problems, problems...)
+			content, problems := planfile.Read(r.fsys, story)
+			r.stories.texts[story] = strings.TrimSpace(planfile.Clean(content))
+			r.Problems = append(r.Problems, problems...)
 		}
-		text += section("User story ("+story+")", r.stories.texts[story])
+		text += planfile.Section("User story ("+story+")", r.stories.texts[story])
 	}
 	if !t.Done && named == nil && strings.Contains(target, ".md") && strings.Contains(strings.ToLower(target), "stor") {
-		r.problems = append(r.problems, plan.Warnf(file, 0, "Target",
-			"the story named here is not in %s, so the reviewer will not get it; correct the name", path.Join(releaseOf(r.file), storiesDir)))
+		r.Problems = append(r.Problems, plan.Warnf(file, 0, "Target",
+			"the story named here is not in %s, so the reviewer will not get it; correct the name",
+			path.Join(releaseOf(r.File), storiesDir)))
 	}
-	return strings.TrimPrefix(text+section("Post-conditions", sectionOf(t.Body, "postconditions")), "\n")
+	return strings.TrimPrefix(text+planfile.Section("Post-conditions", sectionOf(t.Body, "postconditions")), "\n")
 }
 
-// sectionOf gives the text under the first heading that starts with a folded
-// name, along with what follows a colon in the heading itself.
-func sectionOf(markdown, name string) string {
-	var start discovery.Heading
-	stop := len(markdown)
-	for h := range discovery.Headings(markdown) {
-		if start.Level == 0 && strings.HasPrefix(discovery.Fold(h.Text), name) {
+// sectionOf gives the text under the first heading that starts with name, which is
+// folded, along with what follows a colon in the heading itself.
+func sectionOf(text, name string) string {
+	var start markdown.Heading
+	stop := len(text)
+	for _, h := range markdown.Headings(text) {
+		if start.Level == 0 && strings.HasPrefix(planfile.Fold(h.Text), name) {
 			start = h
 		} else if start.Level > 0 && h.Level <= start.Level {
 			stop = h.Start
@@ -94,6 +98,6 @@ func sectionOf(markdown, name string) string {
 	if start.Level == 0 {
 		return ""
 	}
-	_, inline, _ := strings.Cut(start.Text, ":")
-	return strings.TrimSpace(inline + "\n" + markdown[start.End:stop])
+	_, afterColon, _ := strings.Cut(start.Text, ":")
+	return strings.TrimSpace(afterColon + "\n" + text[start.End:stop])
 }

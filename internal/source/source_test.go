@@ -7,8 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"pawl/internal/discovery"
 	"pawl/internal/plan"
+	"pawl/internal/source/inline"
+	"pawl/internal/source/planfile"
+	"pawl/internal/source/queue"
+	"pawl/internal/source/ralph"
+	"pawl/internal/source/taskmaster"
+	"pawl/internal/source/units"
 	"pawl/internal/testkit/must"
 )
 
@@ -34,16 +39,16 @@ func TestLoad(t *testing.T) {
 }
 
 func TestUnitsAtTheRootProtectOnlyThemselves(t *testing.T) {
-	f := files{"main.go": ""}.with(WriteUnit(".", "a", nil, []plan.Task{{Title: "x", Checks: []string{"true"}}}))
+	f := files{"main.go": ""}.with(units.Write(".", "a", nil, []plan.Task{{Title: "x", Checks: []string{"true"}}}))
 	must.Equal(t, f.load(t, ".").Files, []string{"a/", "pawl-deps.yaml"})
 }
 
 func TestInline(t *testing.T) {
 	tasks := []plan.Task{{ID: "a"}, {ID: "b", DependsOn: []plan.TaskID{"a"}}, {ID: "c"}}
-	p, _ := Load(files{}.fs(), InlinePath, Options{Inline: tasks})
+	p, _ := Load(files{}.fs(), inline.FileName, Options{Inline: tasks})
 	must.Equal(t, outline(p), "a b<a c")
 	must.Equal(t, files{}.record(t, p, finishAll(p)...), files{})
-	_, problems := Load(files{}.fs(), InlinePath, Options{Inline: tasks[1:]})
+	_, problems := Load(files{}.fs(), inline.FileName, Options{Inline: tasks[1:]})
 	holds(t, problems.Error(), "does not exist")
 }
 
@@ -129,7 +134,7 @@ func TestRecordChangesOnlyTheMarks(t *testing.T) {
 }
 
 func TestFilesSavedOnWindows(t *testing.T) {
-	save := func(text string) string { return discovery.BOM + strings.ReplaceAll(text, "\n", "\r\n") }
+	save := func(text string) string { return planfile.BOM + strings.ReplaceAll(text, "\n", "\r\n") }
 	saved := files{}
 	for name, content := range everyFormat {
 		saved[name] = save(content)
@@ -169,9 +174,9 @@ func TestFind(t *testing.T) {
 		"openspec/changes/archive/tasks.md": []byte("- [ ] a"), "tasks/prd.json": []byte(`{"userStories": [1]}`),
 	})
 	must.Equal(t, Find(f.fs()), []Found{
-		{"specs/tasks", Units, 2, 2, false}, {"r2", Queue, 2, 3, false}, {"docs/r1", Queue, 3, 3, false},
+		{"specs/tasks", units.Format, 2, 2, false}, {"r2", queue.Format, 2, 3, false}, {"docs/r1", queue.Format, 3, 3, false},
 		{"specs/001-x/tasks.md", f.load(t, "specs/001-x").Format, 2, 3, false},
-		{".taskmaster/tasks/tasks.json", TaskMaster, 2, 3, false}, {"prd.json", Ralph, 2, 3, false}, {"tasks/prd.json", Ralph, 0, 0, true},
+		{".taskmaster/tasks/tasks.json", taskmaster.Format, 2, 3, false}, {"prd.json", ralph.Format, 2, 3, false}, {"tasks/prd.json", ralph.Format, 0, 0, true},
 	})
 }
 
@@ -186,7 +191,7 @@ func FuzzLoadAndRecord(f *testing.F) {
 		if p != nil {
 			after := before.record(t, p, finishAll(p)...).load(t, "q/p.json")
 			must.Equal(t, finishAll(after), nil)
-			if p.Format != TaskMaster { // There, a task that is done can free others.
+			if p.Format != taskmaster.Format { // There, a task that is done can free others.
 				must.Equal(t, len(after.Tasks), len(p.Tasks))
 			}
 		}
@@ -197,12 +202,12 @@ func FuzzWriteUnit(f *testing.F) {
 	f.Add("Support C#", "---\n# Other\n```\n", "! grep -q \"a: b\" x # y\n---\n\tz")
 	f.Add("日本語: <b>", "", "null")
 	f.Fuzz(func(t *testing.T, title, body, check string) {
-		title = oneLine(title)
-		if text := title + " " + body + " " + check; string(asText(text)) != text || title == "" || oneLine(check) == "" {
+		title = planfile.OneLine(title)
+		if text := title + " " + body + " " + check; string(planfile.AsText(text)) != text || title == "" || planfile.OneLine(check) == "" {
 			return
 		}
 		tasks := []plan.Task{{ID: "z", Title: "Last", Checks: []string{"a", "b"}, DependsOn: []plan.TaskID{"T 7"}}, {ID: "T 7", Title: title, Body: body, Checks: []string{check}, Files: []string{check}}}
-		p := files{}.with(WriteUnit("p", "a", nil, tasks[1:])).with(WriteUnit("p", "b", []string{"a"}, tasks)).load(t, "p")
+		p := files{}.with(units.Write("p", "a", nil, tasks[1:])).with(units.Write("p", "b", []string{"a"}, tasks)).load(t, "p")
 		must.Equal(t, outline(p), "a/1 b/1 b/2<b/1")
 		got := p.Tasks[1]
 		must.Equal(t, []string{got.Title, got.Checks[0], got.Files[0], string(got.After[0])}, []string{title, check, check, "a"})
