@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pawl/internal/core/dialog"
 	"pawl/internal/event"
-	"pawl/internal/intake"
 	"pawl/internal/project"
 	"pawl/internal/runner"
 	"pawl/internal/safe"
@@ -64,7 +64,7 @@ func (a *app) plan(ctx context.Context, p *project.Project, request runner.PlanR
 		return err
 	}
 	run := &planning.State.Run
-	if committing, _ := planning.State.Task(planning.State.Intake.ID); !committing.Complete() {
+	if committing, _ := planning.State.Task(planning.State.Planning.ID); !committing.Complete() {
 		shown := a.newDisplay(&displayOptions{plain: true, verbose: opts.verbose})
 		defer shown.Close()
 		summary, landed, err := runner.CommitPlan(ctx, p, run.Run, planning.Flags, shown.Listeners())
@@ -79,7 +79,7 @@ func (a *app) plan(ctx context.Context, p *project.Project, request runner.PlanR
 }
 
 // planThenRun gets a plan for a run that has none, or finishes the run's
-// intake. It reports whether there is something to run now.
+// planning. It reports whether there is something to run now.
 func (a *app) planThenRun(ctx context.Context, p *project.Project, opts *runOptions, unfinished event.RunID) (again bool, _ error) {
 	if opts.display.json {
 		// Standard output is for JSON alone.
@@ -100,7 +100,7 @@ func (a *app) planThenRun(ctx context.Context, p *project.Project, opts *runOpti
 		planning.Flags.Yes = opts.Flags.Yes
 		opts.Flags = planning.Flags
 	}
-	if planning.State.Intake.Stage == intake.Approved {
+	if planning.State.Planning.Stage == dialog.Approved {
 		return err == nil && !planning.Live, err
 	}
 	// The tasks that the run had already do not wait for the new ones.

@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"pawl/internal/core/dialog"
 	"pawl/internal/event"
-	"pawl/internal/intake"
 	"pawl/internal/project"
 	"pawl/internal/runner"
 	"pawl/internal/safe"
@@ -28,7 +28,7 @@ type talk struct {
 	repeated string
 }
 
-// converse takes an intake to its end. Without an error the plan is approved.
+// converse takes a planning to its end. Without an error the plan is approved.
 // The Planning is closed, and nil if none was opened.
 func (a *app) converse(ctx context.Context, p *project.Project, request runner.PlanRequest, opts *displayOptions) (*runner.Planning, error) {
 	listeners := runner.Listeners{Notice: func(text string) { a.printf("%s", plain.Prose(text, "")) }}
@@ -47,7 +47,7 @@ func (a *app) converse(ctx context.Context, p *project.Project, request runner.P
 		return nil, err
 	}
 	t := &talk{app: a, Planning: planning, yes: request.Flags.Yes, thenRun: request.ThenRun}
-	if in := planning.State.Intake; planning.Resumed && in.Open() {
+	if in := planning.State.Planning; planning.Resumed && in.Open() {
 		t.repeated = in.Instruction
 		a.printf("%s", plain.Prose("Going on with: "+in.Instruction, ""))
 	} else if planning.Resumed {
@@ -81,9 +81,9 @@ func (a *app) askSentence(ctx context.Context) string {
 }
 
 func (t *talk) finish(ctx context.Context) error {
-	for t.State.Intake.Open() {
+	for t.State.Planning.Open() {
 		turn := t.hear
-		if t.State.Intake.Stage == intake.Consult {
+		if t.State.Planning.Stage == dialog.AskPlanner {
 			turn = t.Consult
 		}
 		err := turn(ctx)
@@ -94,11 +94,11 @@ func (t *talk) finish(ctx context.Context) error {
 			return err
 		}
 	}
-	if t.State.Intake.Stage == intake.Cancelled {
+	if t.State.Planning.Stage == dialog.Cancelled {
 		t.printf("Cancelled: nothing was committed or built.\n")
 		return exitRefused
 	}
-	if opened := &t.State.Opened; t.Live && !t.State.Intake.Widen && (len(opened.Only) > 0 || opened.ExtrasOnly) {
+	if opened := &t.State.Opened; t.Live && !t.State.Planning.Widen && (len(opened.Only) > 0 || opened.ExtrasOnly) {
 		t.printf("Approved. The live run is limited to other tasks; `%s` builds these afterwards.\n", t.RunCommand())
 	} else if t.Live {
 		t.printf("Approved. The live run has it.\n")
@@ -108,7 +108,7 @@ func (t *talk) finish(ctx context.Context) error {
 
 // tellStalled gives nil if an earlier offer still stands.
 func (t *talk) tellStalled(stalled *runner.StalledError) error {
-	if t.State.Intake.Stage != intake.Consult {
+	if t.State.Planning.Stage != dialog.AskPlanner {
 		t.printf("%s", plain.Prose("No more can be planned: "+stalled.Message, ""))
 		return nil
 	}
@@ -121,7 +121,7 @@ func (t *talk) tellStalled(stalled *runner.StalledError) error {
 
 // hear puts the present stage before the person, and records their decision.
 func (t *talk) hear(ctx context.Context) error {
-	in := t.State.Intake
+	in := t.State.Planning
 	text, prompt, err := t.screen(ctx)
 	if err != nil {
 		return err
@@ -161,17 +161,17 @@ func (t *talk) readLine(ctx context.Context, prompt string) (string, error) {
 
 // screen gives what the person reads at the present stage, and the line that asks them.
 func (t *talk) screen(ctx context.Context) (text, prompt string, err error) {
-	in := t.State.Intake
+	in := t.State.Planning
 	switch in.Stage {
-	case intake.Clarify:
+	case dialog.Clarify:
 		heading := "The planner asks:\n"
 		if later := len(in.Questions) - 1; later > 0 {
 			heading = fmt.Sprintf("The planner asks (%s to follow):\n", view.Count(later, "question"))
 		}
 		return heading + plain.Prose(in.Questions[0], "  "), "Your answer (0 cancels): ", nil
-	case intake.Resolve:
+	case dialog.Resolve:
 		return "The planner found a conflict:\n" + plain.Prose(in.Conflict, "  "), "Which should hold? (0 cancels): ", nil
-	case intake.ChooseDocument:
+	case dialog.ChooseDocument:
 		return plain.Documents(in.Offer.Candidates), "Plan from which? (a number, m for more, 0 cancels): ", nil
 	}
 	offer, err := t.Offer(ctx)

@@ -41,13 +41,13 @@ func (s *State) Apply(e event.Event) {
 	case *event.BranchRebased:
 		s.restart(fact, e.Time)
 	case *event.Decision:
-		if fact.Intake != "" {
-			s.applyIntake(e)
+		if fact.Planning != "" {
+			s.applyPlanning(e)
 		} else {
 			s.obey(fact, e.Time)
 		}
-	case *event.IntakeOpened, *event.PlannerAsked, *event.PlannerAnswered:
-		s.applyIntake(e)
+	case *event.PlanningOpened, *event.PlannerAsked, *event.PlannerAnswered:
+		s.applyPlanning(e)
 	case *event.Pull:
 		s.Pull = *fact
 	case *event.StepStarted:

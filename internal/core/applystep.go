@@ -13,8 +13,7 @@ const usualSpans = 5
 
 func (s *State) start(step *event.Step, now time.Time) {
 	flight := &Flight{Step: *step, Since: now}
-	line := s.trackOf(step)
-	line.Flight, line.unfinished = flight, nil
+	s.trackOf(step).begin(flight)
 	s.flights[step.Key] = flight
 	t, ok := s.byID[step.Task]
 	if !ok {
@@ -72,12 +71,9 @@ func (s *State) finish(done *event.StepFinished, now time.Time) {
 	switch {
 	case flight.Abandoned:
 	case done.Again != nil:
-		again := *step
-		again.Send++
-		line.unfinished, line.Again = &again, *done.Again
+		line.sendAgain(step, *done.Again)
 	default:
-		line.Again = event.Again{}
-		line.turn++
+		line.settle()
 		if t != nil || result.Fault == nil {
 			output.apply(s, stepEnd{step: step, task: t, done: done, now: now})
 		}

@@ -35,10 +35,10 @@ func (s *State) judgeFault(step *event.Step, t *Task, done *event.StepFinished, 
 	case again.Restarts < maxRestarts:
 		again.NotBefore = now.Add(backoff(step, again.Restarts))
 		again.Restarts++
-	case t == nil:
+	case step.Call == nil && t == nil:
 		done.Hold, again.Restarts = fault.Reason(), 0
-	case fault.BeforeWork:
-		// An agent that cannot begin would fail every other task in the same way.
+	case t == nil || fault.BeforeWork:
+		// The planner has no task to fail, and an agent that cannot begin would fail every task in the same way.
 		done.Hold, again.Restarts = fault.Reason(), 0
 		done.Hold.Fix = "run `pawl doctor`, then `pawl resume`"
 	default:

@@ -15,11 +15,11 @@ func (s *State) keyOf(step *event.Step) event.Key {
 	var room [512]byte
 	fields := canonical(room[:0]).text(string(s.Run.Run)).text(string(step.Kind)).text(string(step.At.Tree))
 	if t == nil {
-		fields = fields.number(s.branch.turn)
+		fields = fields.number(s.trackOf(step).turn)
 	} else {
 		fields = fields.number(t.turn).text(string(t.ID)).text(t.Digest)
 	}
-	if call := step.Call; call != nil {
+	if call := step.Call; call != nil && t != nil {
 		// The task's own rung, so that a fallback agent takes over the same key.
 		rung := s.positionOf(t).Rung
 		fields = fields.text(string(call.Action)).text(rung.Model).text(string(rung.Thinking)).number(call.Attempt).number(call.Round)

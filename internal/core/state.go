@@ -17,9 +17,9 @@ import (
 	"slices"
 	"time"
 
+	"pawl/internal/core/dialog"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
-	"pawl/internal/intake"
 	"pawl/internal/plan"
 )
 
@@ -59,12 +59,14 @@ type State struct {
 	cooldowns        map[cooldownKey]event.Cooldown
 	// Pull is the branch's pull request.
 	Pull event.Pull
-	// Intake is the latest making of a plan, if any.
-	Intake *intake.State
+	// Planning is the latest dialog with the planner, if any.
+	Planning *dialog.State
 
-	// intakes counts them, and trails holds how each planned unit came to be.
-	intakes int
-	trails  map[string]*event.Trail
+	// planner is the line of the planner's calls, and plannings counts the dialogs.
+	planner   track
+	plannings int
+	// trails holds how each planned unit came to be.
+	trails map[string]*event.Trail
 
 	byID map[plan.TaskID]*Task
 	// removed are the tasks that the plan once listed, kept so that none of their keys comes round again.
@@ -98,7 +100,7 @@ type Flight struct {
 	first bool
 }
 
-// track is the line of steps of one task, or of the branch.
+// track is the line of steps of one task, of the branch, or of the planner.
 type track struct {
 	// Flight is the step under way, if any.
 	Flight *Flight
@@ -188,6 +190,9 @@ func (s *State) Landing() (event.Step, bool) {
 func (s *State) policy() *event.Policy { return &s.Opened.Policy }
 
 func (s *State) trackOf(step *event.Step) *track {
+	if step.Kind == event.StepPlan {
+		return &s.planner
+	}
 	if t, ok := s.byID[step.Task]; ok {
 		return &t.track
 	}

@@ -20,8 +20,8 @@ const (
 	FromCarried Origin = "carried"
 	// FromProposal is an edit of the spec or the plan that a person may accept.
 	FromProposal Origin = "proposal"
-	// FromIntake commits a plan, or its dependencies, that a person approved.
-	FromIntake Origin = "intake"
+	// FromPlanning commits a plan, or its dependencies, that a person approved.
+	FromPlanning Origin = "intake"
 	// FromRecord only writes progress to the plan's own files.
 	FromRecord Origin = "record"
 )
@@ -79,7 +79,7 @@ var taskKinds = map[Origin]TaskKind{
 		Subject: "docs: {title}",
 		Advice:  "make the edit by hand ({diff} shows it), then {reject}",
 	},
-	FromIntake: {
+	FromPlanning: {
 		EditsPlan: true, Bookkeeping: true, GoesFirst: true,
 		Subject: "chore: {title}",
 		Refuses: []Choice{ChooseAnswer, ChooseRetry, ChooseSkip, ChooseReject, ChooseDone},

@@ -143,9 +143,9 @@ type Decision struct {
 	// Waived are the checks that an approval rules obsolete. The core fills them in.
 	Waived []string `json:"waived,omitempty"`
 
-	// Intake is set for a decision about a plan that is being made, and Tasks for a pick from it.
-	Intake plan.TaskID   `json:"intake,omitempty"`
-	Tasks  []plan.TaskID `json:"tasks,omitempty"`
+	// Planning is set for a decision about a plan that is being made, and Tasks for a pick from it.
+	Planning plan.TaskID   `json:"intake,omitempty"`
+	Tasks    []plan.TaskID `json:"tasks,omitempty"`
 	// Added commits an approved plan, and Trail says how its tasks came to be.
 	Added *TaskAdded `json:"added,omitempty"`
 	Trail *Trail     `json:"trail,omitempty"`

@@ -85,7 +85,7 @@ func findPlan(p *project.Project, fsys fs.FS) (string, error) {
 	} else if len(open) > 1 {
 		return "", &SeveralPlansError{Plans: open, From: p.Repo.Prefix}
 	}
-	// A plan that intake wrote lives only on its run branch.
+	// A plan that planning wrote lives only on its run branch.
 	if run, err := runs.Find(p, ""); err == nil {
 		if _, err := fs.Stat(fsys, run.Started.Plan); err != nil && p.HasBranch(run.Started.Branch) {
 			return run.Started.Plan, nil

@@ -54,7 +54,7 @@ func PreviewRun(ctx context.Context, p *project.Project, request PreviewOptions)
 		return nil, err
 	}
 	view := &Preview{State: state, Plan: found.Plan}
-	planned := slices.DeleteFunc(slices.Clone(state.Tasks), func(t *core.Task) bool { return t.Origin() != event.FromIntake })
+	planned := slices.DeleteFunc(slices.Clone(state.Tasks), func(t *core.Task) bool { return t.Origin() != event.FromPlanning })
 	if _, missing := fs.Stat(p.Checkout(), path); found.Problems.HasErrors() && (missing == nil || len(planned) == 0) {
 		return nil, found.Problems
 	}

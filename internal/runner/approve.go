@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"pawl/internal/core"
+	"pawl/internal/core/dialog"
 	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
-	"pawl/internal/intake"
 	"pawl/internal/loader"
 	"pawl/internal/project"
 	"pawl/internal/source"
@@ -47,11 +47,11 @@ type draft struct {
 	trail *event.Trail
 }
 
-func (pl *Planning) draft(ctx context.Context, in *intake.State) (d draft, err error) {
+func (pl *Planning) draft(ctx context.Context, in *dialog.State) (d draft, err error) {
 	s, folder := pl.session, pl.State.Run.Plan
 	var files map[string][]byte
 	if in.Widen {
-		deps, _ := intake.Dependencies(pl.ground.Plan, in.Offer)
+		deps, _ := dialog.Dependencies(pl.ground.Plan, in.Offer)
 		name, content := source.Widen(pl.ground.Plan, deps)
 		files, d.title = map[string][]byte{name: content}, "Record the true dependencies of "+folder
 	} else {
@@ -68,7 +68,7 @@ func (pl *Planning) draft(ctx context.Context, in *intake.State) (d draft, err e
 
 // Offer describes what an approval would commit.
 func (pl *Planning) Offer(ctx context.Context) (view.Offer, error) {
-	in := pl.State.Intake
+	in := pl.State.Planning
 	offer := view.Offer{Document: in.Document(), Notes: in.Offer.Notes, Proposed: len(in.Offer.Tasks), Cost: view.UsageCost(in.Usage)}
 	if !in.Widen {
 		unit := in.Unit(&pl.ground)
@@ -105,7 +105,7 @@ func (pl *Planning) Decide(ctx context.Context, decision *event.Decision) error 
 }
 
 func (pl *Planning) attachPlan(ctx context.Context, approval *event.Decision) error {
-	s, in := pl.session, pl.State.Intake
+	s, in := pl.session, pl.State.Planning
 	defer s.Repo.HoldOffGC(ctx)()
 	d, err := pl.draft(ctx, in)
 	if err != nil {
@@ -117,7 +117,7 @@ func (pl *Planning) attachPlan(ctx context.Context, approval *event.Decision) er
 	}
 	approval.Trail, approval.Added = d.trail, &event.TaskAdded{
 		Transition: event.Transition{Task: in.ID, To: event.Position{Stage: event.StageGate, Approved: true}},
-		Origin:     event.FromIntake, Title: d.title, Work: event.Change{Base: in.At, Head: head},
+		Origin:     event.FromPlanning, Title: d.title, Work: event.Change{Base: in.At, Head: head},
 	}
 	if branch := pl.State.Run.Branch; !s.HasBranch(branch) {
 		err = s.Repo.SwapRef(ctx, branch.Ref(), "", pl.State.Tip.Commit)
@@ -134,7 +134,7 @@ func CommitPlan(ctx context.Context, p *project.Project, run event.RunID, flags 
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
 	outcome, err := s.Drive(ctx)
-	return view.SummaryOf(s.State, outcome), len(s.State.Arriving(event.FromIntake)) == 0, err
+	return view.SummaryOf(s.State, outcome), len(s.State.Arriving(event.FromPlanning)) == 0, err
 }
 
 // follow obeys an order on the loop. An approved plan joins the one that is running.
@@ -143,7 +143,7 @@ func (s *Session) follow(ctx context.Context, order steer.Command) error {
 		return steer.Record(ctx, s.Project, s.journal, order)
 	}
 	state := s.State
-	arriving := slices.Concat(state.Arriving(event.FromMerge), state.Arriving(event.FromIntake), []*core.Task{{Added: order.Planned.Decided.Added}})
+	arriving := slices.Concat(state.Arriving(event.FromMerge), state.Arriving(event.FromPlanning), []*core.Task{{Added: order.Planned.Decided.Added}})
 	tree, err := s.WithWork(ctx, state.Tip.Tree, arriving)
 	if err != nil {
 		return err

@@ -9,9 +9,9 @@ import (
 
 	"pawl/internal/agent"
 	"pawl/internal/core"
+	"pawl/internal/core/dialog"
 	"pawl/internal/engine"
 	"pawl/internal/event"
-	"pawl/internal/intake"
 	"pawl/internal/plan"
 	"pawl/internal/prompt"
 	"pawl/internal/steer"
@@ -35,7 +35,7 @@ func (e *StalledError) Error() string { return e.Message }
 func (pl *Planning) Consult(ctx context.Context) error {
 	s := pl.session
 	budget, held := pl.State.PlannerBudget()
-	if pl.State.Intake.Flight == nil {
+	if pl.State.PlannerCall() == nil {
 		if held != nil {
 			return &StalledError{*held}
 		}
@@ -46,9 +46,9 @@ func (pl *Planning) Consult(ctx context.Context) error {
 			return err
 		}
 	}
-	in := pl.State.Intake
-	s.notice(fmt.Sprintf("Asking the planner (%s)…", in.Flight.Call.Rung))
-	job := step.Job{Job: core.Job{Step: *in.Flight, Run: pl.State.Run}, Question: pl.question(budget)}
+	call := pl.State.PlannerCall()
+	s.notice(fmt.Sprintf("Asking the planner (%s)…", call.Call.Rung))
+	job := step.Job{Job: core.Job{Step: *call, Run: pl.State.Run}, Question: pl.question(budget)}
 	result, receipt := engine.Perform(ctx, pl.run, s.Performer, job)
 
 	// What was paid for is recorded even after an interrupt.
@@ -74,7 +74,7 @@ func (pl *Planning) Consult(ctx context.Context) error {
 // startCall waits out any pause, and records the intent to call.
 func (pl *Planning) startCall(ctx context.Context) error {
 	s := pl.session
-	next, notBefore := pl.State.PlannerStep(s.Settings.Roles.Planner, time.Now())
+	next, notBefore := pl.State.NextPlannerCall(s.Settings.Roles.Planner, time.Now())
 	// Short naps keep to the clock after the machine has slept.
 	for time.Until(notBefore) > 0 {
 		select {
@@ -83,7 +83,7 @@ func (pl *Planning) startCall(ctx context.Context) error {
 			return ctx.Err()
 		}
 	}
-	if pl.State.Intake.Heard {
+	if pl.State.Planning.Heard {
 		if err := s.Performer.Forget(next.Key); err != nil {
 			return err
 		}
@@ -92,8 +92,8 @@ func (pl *Planning) startCall(ctx context.Context) error {
 }
 
 func (pl *Planning) question(budgetUSD float64) *step.Question {
-	in := pl.State.Intake
-	question := &step.Question{Template: prompt.Plan, Restarts: in.Again.Restarts, BudgetUSD: budgetUSD, Planning: prompt.Planning{
+	in := pl.State.Planning
+	question := &step.Question{Template: prompt.Plan, Restarts: pl.State.PlannerRestarts(), BudgetUSD: budgetUSD, Planning: prompt.Planning{
 		Instruction: in.Instruction, Chosen: in.Chosen, Settled: slices.Concat(in.Clarifications, in.Resolutions),
 		Planned: pl.planned(), DefaultChecks: pl.ground.Checks, Problems: in.Problems, Rejected: in.Rejected,
 	}}
@@ -112,9 +112,9 @@ func (pl *Planning) question(budgetUSD float64) *step.Question {
 
 // examine gives what to offer after a proposal, or else what the planner must mend.
 func (pl *Planning) examine(ctx context.Context, proposal *event.Proposal) (offer *event.Proposal, problems []string, err error) {
-	in := *pl.State.Intake
+	in := *pl.State.Planning
 	if in.Widen {
-		_, problems = intake.Dependencies(pl.ground.Plan, proposal)
+		_, problems = dialog.Dependencies(pl.ground.Plan, proposal)
 		offer = &event.Proposal{Tasks: proposal.Tasks, Notes: proposal.Notes}
 	} else {
 		ground := pl.ground
@@ -128,7 +128,7 @@ func (pl *Planning) examine(ctx context.Context, proposal *event.Proposal) (offe
 	in.Offer, in.Picked = offer, nil
 	_, err = pl.draft(ctx, &in)
 	if unreadable, ok := errors.AsType[plan.Problems](err); ok {
-		return nil, intake.Messages(unreadable), nil
+		return nil, dialog.Messages(unreadable), nil
 	}
 	return offer, nil, err
 }

@@ -141,9 +141,9 @@ func (s *Session) open(ctx context.Context, o *opening) (err error) {
 	return s.begin(ctx, o, journal.State)
 }
 
-// awaitsPerson reports whether the run's intake must be finished before it is opened.
+// awaitsPerson reports whether the run's planning must be finished before it is opened.
 func (s *Session) awaitsPerson(o *opening, state *core.State) bool {
-	if !state.Intake.Open() || o.LeavePlanning {
+	if !state.Planning.Open() || o.LeavePlanning {
 		return false
 	}
 	return state.Draft() || !o.ExtrasOnly && !s.Store.Live(planningLock(o.Branch))

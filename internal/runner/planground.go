@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"pawl/internal/config"
+	"pawl/internal/core/dialog"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
-	"pawl/internal/intake"
 	"pawl/internal/loader"
 	"pawl/internal/plan"
 	"pawl/internal/project"
@@ -33,7 +33,7 @@ func (pl *Planning) snapshot(ctx context.Context) (gitid.Rev, error) {
 			return tip, err
 		}
 	}
-	tree, err := s.WithWork(ctx, tree, pl.State.Arriving(event.FromIntake))
+	tree, err := s.WithWork(ctx, tree, pl.State.Arriving(event.FromPlanning))
 	if err != nil || tree == tip.Tree {
 		return tip, err
 	}
@@ -45,7 +45,7 @@ func (pl *Planning) snapshot(ctx context.Context) (gitid.Rev, error) {
 }
 
 // prepare reads the plan so far, and proves all that can be without a model call.
-func (pl *Planning) prepare(ctx context.Context, o *opening, opened *event.IntakeOpened, thenRun bool) (err error) {
+func (pl *Planning) prepare(ctx context.Context, o *opening, opened *event.PlanningOpened, thenRun bool) (err error) {
 	s := pl.session
 	// The planner talks with a person, on this machine.
 	here := opened.Flags
@@ -66,7 +66,7 @@ func (pl *Planning) prepare(ctx context.Context, o *opening, opened *event.Intak
 	if err := cmp.Or(s.checkCommitted(o, loaded), err); err != nil {
 		return err
 	}
-	pl.ground = intake.Ground{Files: s.Files(fsys), Plan: loaded.Plan, Checks: s.Settings.Checks.Task}
+	pl.ground = dialog.Context{Files: s.Files(fsys), Plan: loaded.Plan, Checks: s.Settings.Checks.Task}
 	if len(pl.ground.Checks) == 0 {
 		pl.ground.Checks = config.DetectChecks(s.Files(fsys))
 	}

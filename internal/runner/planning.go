@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"pawl/internal/core"
+	"pawl/internal/core/dialog"
 	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
-	"pawl/internal/intake"
 	"pawl/internal/ledger"
 	"pawl/internal/loader"
 	"pawl/internal/plan"
@@ -29,14 +29,14 @@ import (
 // PlanRequest says what to plan. Its Request names the run, the flags, and the plan to widen.
 type PlanRequest struct {
 	Request
-	// Instruction is empty to go on with the intake that is open.
+	// Instruction is empty to go on with the planning that is open.
 	Instruction string
 	Widen       bool
 	// ThenRun has the builder and the reviewer proven too, before the planner is paid.
 	ThenRun bool
 }
 
-// ErrNoInstruction is returned when there is neither a sentence nor an intake to go on with.
+// ErrNoInstruction is returned when there is neither a sentence nor a planning to go on with.
 var ErrNoInstruction = errors.New("there is nothing to plan")
 
 // PlanningError is returned for opening a run whose intake waits for a person.
@@ -49,22 +49,22 @@ func (e *PlanningError) Unwrap() error {
 	return project.Refuse("run %s is still being planned; `pawl resume` goes on with that", e.Run)
 }
 
-// Planning is one process's hold on a run's intake. It does not hold the run:
+// Planning is one process's hold on a run's planning. It does not hold the run:
 // each fact goes to it as an order, so the run may start or end meanwhile.
 type Planning struct {
 	// State is the run as of the last fact recorded here.
 	State *core.State
-	// Resumed is set if the intake was there already.
+	// Resumed is set if the planning was there already.
 	Resumed bool
 	// Live is set if a running process took the last fact.
 	Live bool
-	// Flags are those given now, and else those that the intake or its run had. Yes is never kept.
+	// Flags are those given now, and else those that the planning or its run had. Yes is never kept.
 	Flags event.Flags
 
 	session *Session
 	run     ledger.Run
 	policy  event.Policy
-	ground  intake.Ground
+	ground  dialog.Context
 	// merged is the branch's last run, if that was merged and this one is new.
 	merged *core.State
 	// yes is set if --yes was given now, and rehearsed once the rehearsal has passed.
@@ -74,7 +74,7 @@ type Planning struct {
 // planningLock names the right to plan into a branch's run. No branch can have this name.
 func planningLock(branch gitid.Branch) gitid.Branch { return branch + ":planning" }
 
-// Plan takes the intake that the request continues, or opens one: in the run
+// Plan takes the planning that the request continues, or opens one: in the run
 // that is in progress, or in a new one. When it returns, nothing has been spent.
 func Plan(ctx context.Context, p *project.Project, request PlanRequest, listeners Listeners) (*Planning, error) {
 	pl := &Planning{session: &Session{Project: p, listeners: listeners}, yes: request.Flags.Yes}
@@ -84,13 +84,13 @@ func Plan(ctx context.Context, p *project.Project, request PlanRequest, listener
 	return pl, nil
 }
 
-// Close ends the planner's processes, and lets go of the intake.
+// Close ends the planner's processes, and lets go of the planning.
 func (pl *Planning) Close() error { return pl.session.Close() }
 
 func (pl *Planning) open(ctx context.Context, request *PlanRequest) (err error) {
 	s, o := pl.session, &opening{Request: request.Request}
-	if len(request.Instruction) > intake.MaxTextBytes {
-		return project.Refuse("the request is longer than %d KiB; put it in a document, commit that and name it", intake.MaxTextBytes>>10)
+	if len(request.Instruction) > dialog.MaxTextBytes {
+		return project.Refuse("the request is longer than %d KiB; put it in a document, commit that and name it", dialog.MaxTextBytes>>10)
 	}
 	if !o.Resume && !request.Widen {
 		o.aimed = s.aimAtUnits
@@ -103,7 +103,7 @@ func (pl *Planning) open(ctx context.Context, request *PlanRequest) (err error) 
 	}
 	opened := pl.continued(request)
 	if pl.Resumed = opened != nil; !pl.Resumed {
-		if opened, err = pl.newIntake(ctx, o, request); err != nil {
+		if opened, err = pl.newPlanning(ctx, o, request); err != nil {
 			return err
 		}
 	}
@@ -178,15 +178,15 @@ func (pl *Planning) findRun(ctx context.Context, o *opening, request *PlanReques
 	return nil
 }
 
-// continued gives the opening of the intake that the request goes on with, if any.
-func (pl *Planning) continued(request *PlanRequest) *event.IntakeOpened {
-	in := pl.State.Intake
-	if in == nil || in.Stage == intake.Cancelled {
+// continued gives the opening of the planning that the request goes on with, if any.
+func (pl *Planning) continued(request *PlanRequest) *event.PlanningOpened {
+	in := pl.State.Planning
+	if in == nil || in.Stage == dialog.Cancelled {
 		return nil
 	}
 	unnamed := request.Instruction == "" && !request.Widen
 	same := request.Widen && in.Widen || !request.Widen && request.Instruction == in.Instruction
-	if in.Stage == intake.Approved {
+	if in.Stage == dialog.Approved {
 		// The same words are not paid for again, unless part of their plan was left out.
 		committing, _ := pl.State.Task(in.ID)
 		same, unnamed = same && (!committing.Complete() || !in.Widen && len(in.Picked) == 0), unnamed && !committing.Complete()
@@ -194,25 +194,25 @@ func (pl *Planning) continued(request *PlanRequest) *event.IntakeOpened {
 	if !same && !unnamed {
 		return nil
 	}
-	return new(in.IntakeOpened)
+	return new(in.PlanningOpened)
 }
 
-func (pl *Planning) newIntake(ctx context.Context, o *opening, request *PlanRequest) (_ *event.IntakeOpened, err error) {
-	opened := &event.IntakeOpened{ID: pl.State.NextIntake(), Instruction: request.Instruction, Widen: request.Widen}
+func (pl *Planning) newPlanning(ctx context.Context, o *opening, request *PlanRequest) (_ *event.PlanningOpened, err error) {
+	opened := &event.PlanningOpened{ID: pl.State.NextPlanningID(), Instruction: request.Instruction, Widen: request.Widen}
 	if request.Widen {
 		opened.Instruction = "Find the true dependencies of " + o.path
 	} else if request.Instruction == "" {
 		return nil, ErrNoInstruction
 	}
-	if pl.State.Intake.Open() {
-		pl.session.notice(fmt.Sprintf("Giving up the unfinished planning of %q.", pl.State.Intake.Instruction))
+	if pl.State.Planning.Open() {
+		pl.session.notice(fmt.Sprintf("Giving up the unfinished planning of %q.", pl.State.Planning.Instruction))
 	}
 	opened.At, err = pl.snapshot(ctx)
 	return opened, err
 }
 
 // createRun starts the ledger of a run that has no plan yet. A branch is made only on approval.
-func (pl *Planning) createRun(ctx context.Context, o *opening, opened *event.IntakeOpened) (err error) {
+func (pl *Planning) createRun(ctx context.Context, o *opening, opened *event.PlanningOpened) (err error) {
 	s := pl.session
 	lock, err := s.Store.Lock(o.Branch)
 	if err != nil {

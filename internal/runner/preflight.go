@@ -115,7 +115,7 @@ func (s *Session) announceBounds(o *opening, policy *event.Policy, p *plan.Plan)
 
 func (s *Session) openSelected() (n int) {
 	for _, t := range s.State.Tasks {
-		if !t.Over() && s.State.Selected(t) && !t.Kind().Optional && t.Origin() != event.FromIntake {
+		if !t.Over() && s.State.Selected(t) && !t.Kind().Optional && t.Origin() != event.FromPlanning {
 			n++
 		}
 	}

@@ -25,7 +25,7 @@ func (pl *Planning) rehearse(ctx context.Context) error {
 	}
 	rehearsal := core.RehearsalOf(&pl.policy, pl.yes)
 	rehearsal.Required = false
-	_, err = s.Performer.Rehearse(ctx, pl.State.Intake.At, rehearsal)
+	_, err = s.Performer.Rehearse(ctx, pl.State.Planning.At, rehearsal)
 	if fault, ok := errors.AsType[*event.Fault](err); ok {
 		fault.Fix += ", then run `pawl resume`"
 		return &StalledError{*fault.Reason()}

@@ -35,7 +35,7 @@ type Request struct {
 	Run    event.RunID
 	// ExtrasOnly builds none of the plan's own tasks.
 	ExtrasOnly bool
-	// LeavePlanning goes on although the run's intake waits for a person.
+	// LeavePlanning goes on although the run's planning waits for a person.
 	LeavePlanning bool
 	// Fleet is nil in a build that cannot send steps to other machines.
 	Fleet fleetapi.Fleet

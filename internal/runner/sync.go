@@ -33,7 +33,7 @@ func (s *Session) sync(ctx context.Context, o *opening) (u update, err error) {
 	if u, err = s.catchUp(ctx, state, start); err != nil {
 		return u, err
 	}
-	if u.tree, err = s.WithWork(ctx, u.tree, state.Arriving(event.FromIntake)); err != nil {
+	if u.tree, err = s.WithWork(ctx, u.tree, state.Arriving(event.FromPlanning)); err != nil {
 		return u, err
 	}
 	var loadErr error

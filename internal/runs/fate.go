@@ -46,7 +46,7 @@ func FateOf(ctx context.Context, p *project.Project, state *core.State, at proje
 	} else if state.Run.Unit != "" && exists {
 		return Ongoing, nil
 	}
-	planning := state.Intake.Open() || len(state.Arriving(event.FromIntake)) > 0
+	planning := state.Planning.Open() || len(state.Arriving(event.FromPlanning)) > 0
 	if state.Draft() && !planning {
 		return Deleted, nil
 	}

@@ -2,9 +2,9 @@ package steer
 
 import "pawl/internal/event"
 
-// Planned is one fact of an intake, on its way to the run's ledger.
+// Planned is one fact of a planning, on its way to the run's ledger.
 type Planned struct {
-	Opened   *event.IntakeOpened    `json:"opened,omitempty"`
+	Opened   *event.PlanningOpened  `json:"opened,omitempty"`
 	Asked    *event.PlannerAsked    `json:"asked,omitempty"`
 	Answered *event.PlannerAnswered `json:"answered,omitempty"`
 	Decided  *event.Decision        `json:"decided,omitempty"`

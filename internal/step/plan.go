@@ -8,8 +8,8 @@ import (
 
 	"pawl/internal/agent"
 	"pawl/internal/event"
-	"pawl/internal/intake/rank"
 	"pawl/internal/prompt"
+	"pawl/internal/step/rank"
 )
 
 // Question is what a planner's step asks.

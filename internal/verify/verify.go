@@ -81,8 +81,8 @@ func (v *verifier) readLedger(id event.RunID) (err error) {
 				v.checkReceipt(&flight.Step, fact.Receipt)
 			}
 		case *event.PlannerAnswered:
-			if v.state.Intake != nil && v.state.Intake.Flight != nil && fact.Receipt != "" {
-				v.checkReceipt(v.state.Intake.Flight, fact.Receipt)
+			if call := v.state.PlannerCall(); call != nil && fact.Receipt != "" {
+				v.checkReceipt(call, fact.Receipt)
 			}
 		}
 		v.state.Apply(e)

@@ -102,7 +102,7 @@ func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
 		}
 	case *event.TaskAdded:
 		story.added(fact)
-	case *event.IntakeOpened:
+	case *event.PlanningOpened:
 		story.add(LineNote, "", "", "planning: %s", fact.Instruction)
 	case *event.PlannerAnswered:
 		story.planned(fact)

@@ -87,8 +87,8 @@ func Of(s *core.State, live bool, now time.Time) Status {
 		Run: s.Run.Run, Plan: s.Run.Plan, Branch: s.Run.Branch, CostUSD: dollars(s.Usage), Tokens: tokens(s.Usage),
 		Tag: s.Run.Tag, Merged: s.Merged, Held: s.Held(), Pauses: s.Resting(now), PullRequests: pullRequests(s), Tasks: make([]Task, len(s.Tasks)),
 	}
-	if s.Intake.Open() && status.Held == nil && !live {
-		status.Held = &event.Reason{Code: event.CodePlanning, Message: "no plan is approved yet for: " + s.Intake.Instruction}
+	if s.Planning.Open() && status.Held == nil && !live {
+		status.Held = &event.Reason{Code: event.CodePlanning, Message: "no plan is approved yet for: " + s.Planning.Instruction}
 	}
 	blockers := s.Blockers()
 	for i, t := range s.Tasks {
@@ -118,7 +118,7 @@ func stateOf(s *core.State, status *Status, live bool) event.RunState {
 		return event.RunPaused
 	case live:
 		return event.RunRunning
-	case s.Draft() && s.Intake.Open():
+	case s.Draft() && s.Planning.Open():
 		return event.RunWaiting
 	case s.Draft():
 		return event.RunStopped

@@ -1,4 +1,4 @@
-package intake
+package dialog
 
 import (
 	"fmt"
@@ -20,7 +20,7 @@ type Unit struct {
 }
 
 // Unit gives the picked part of the offer.
-func (s *State) Unit(ground *Ground) (unit Unit) {
+func (s *State) Unit(against *Context) (unit Unit) {
 	numbers := map[plan.TaskID]plan.TaskID{}
 	for i, t := range s.Offer.Tasks {
 		numbers[t.ID] = plan.TaskID(strconv.Itoa(i + 1))
@@ -29,7 +29,7 @@ func (s *State) Unit(ground *Ground) (unit Unit) {
 		if len(s.Picked) > 0 && !slices.Contains(s.Picked, proposed.ID) {
 			continue
 		}
-		t := plan.Task{ID: numbers[proposed.ID], Title: safe.Line(proposed.Title), Body: s.withContext(proposed.Body), Checks: ground.Checks}
+		t := plan.Task{ID: numbers[proposed.ID], Title: safe.Line(proposed.Title), Body: s.withContext(proposed.Body), Checks: against.Checks}
 		if check := strings.TrimSpace(proposed.Check); check != "" {
 			t.Checks = []string{check}
 		}
@@ -39,7 +39,7 @@ func (s *State) Unit(ground *Ground) (unit Unit) {
 		for _, dep := range proposed.DependsOn {
 			if number, own := numbers[dep]; own {
 				t.DependsOn = append(t.DependsOn, number)
-			} else if earlier := ground.Plan.Find(dep); earlier != nil && !earlier.Done {
+			} else if earlier := against.Plan.Find(dep); earlier != nil && !earlier.Done {
 				unit.After = append(unit.After, earlier.Group)
 			}
 		}

@@ -11,7 +11,7 @@ import (
 
 func planningState(agents map[plan.AgentName]event.AgentPolicy) *core.State {
 	s := core.New()
-	s.Apply(event.Event{Fact: &event.IntakeOpened{ID: s.NextIntake()}})
+	s.Apply(event.Event{Fact: &event.PlanningOpened{ID: s.NextPlanningID()}})
 	s.Opened.Policy.Agents = agents
 	return s
 }
@@ -30,8 +30,9 @@ func TestAPlannerThatNeverProposesIsGivenUpOn(t *testing.T) {
 	} {
 		s, now, keys, calls := planningState(nil), time.Unix(0, 0), map[event.Key]bool{}, 0
 		for held := false; !held && calls < 1000; calls++ {
-			step, notBefore := s.PlannerStep("planner", now)
-			if keys[step.Key] = true; notBefore.After(now) {
+			step, notBefore := s.NextPlannerCall("planner", now)
+			keys[step.Key] = true
+			if notBefore.After(now) {
 				now = notBefore
 			}
 			s.Apply(event.Event{Time: now, Fact: &event.PlannerAsked{Step: step}})
@@ -47,10 +48,10 @@ func TestAPlannerThatNeverProposesIsGivenUpOn(t *testing.T) {
 
 func TestAFallbackTakesOverThePlannersKey(t *testing.T) {
 	s, now := planningState(map[plan.AgentName]event.AgentPolicy{"planner": {Fallback: "spare"}}), time.Unix(0, 0)
-	first, _ := s.PlannerStep("planner", now)
+	first, _ := s.NextPlannerCall("planner", now)
 	s.Apply(event.Event{Time: now, Fact: &event.PlannerAsked{Step: first}})
 	s.Apply(event.Event{Time: now, Fact: s.JudgePlanner(event.Result{Fault: &event.Fault{Class: event.ProviderFault, ResetAt: now.Add(time.Hour)}}, nil, now)})
-	if next, notBefore := s.PlannerStep("planner", now); next.Key != first.Key || next.Call.Rung.Agent != "spare" || notBefore.After(now) {
+	if next, notBefore := s.NextPlannerCall("planner", now); next.Key != first.Key || next.Call.Rung.Agent != "spare" || notBefore.After(now) {
 		t.Errorf("got %+v at %v", next.Call, notBefore)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"pawl/internal/plan"
 )
 
-// StepPlan is a call of the planner. It is made beside the run's loop, by the
-// process that talks to the person.
+// StepPlan is a call of the planner. The process that talks to the person makes it, while another may drive the run.
+// So its start and its end are facts of their own, which that other process does not take for its own steps.
 const StepPlan StepKind = "plan"
 
 // Codes for planning that stopped.
@@ -25,8 +25,8 @@ const (
 	ChooseCancel   Choice = "cancel"
 )
 
-// IntakeOpened starts the making of a plan, and gives up any that was unfinished.
-type IntakeOpened struct {
+// PlanningOpened starts the making of a plan, and gives up any that was unfinished.
+type PlanningOpened struct {
 	// ID also names the task that will commit the plan.
 	ID          plan.TaskID `json:"id"`
 	Instruction string      `json:"instruction,omitempty"`
@@ -76,7 +76,7 @@ type Trail struct {
 func (k Key) Correlation() string { return "corr-" + string(k[:min(len(k), 16)]) }
 
 // Type names the fact.
-func (*IntakeOpened) Type() Type { return "intake.opened" }
+func (*PlanningOpened) Type() Type { return "intake.opened" }
 
 // Type names the fact.
 func (*PlannerAsked) Type() Type { return "intake.asked" }

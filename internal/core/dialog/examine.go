@@ -1,4 +1,4 @@
-package intake
+package dialog
 
 import (
 	"cmp"
@@ -19,8 +19,8 @@ const (
 	maxCandidates = 9
 )
 
-// Ground is what a proposal is held against.
-type Ground struct {
+// Context is what a proposal is checked against.
+type Context struct {
 	// Files are the repository as the planner saw it.
 	Files fs.FS
 	// Plan is the one that the run has already; it may have no tasks.
@@ -30,7 +30,7 @@ type Ground struct {
 }
 
 // Examine gives what to offer the person after a proposal of tasks, or else its problems.
-func (s *State) Examine(proposal *event.Proposal, ground *Ground) (offer *event.Proposal, problems []string) {
+func (s *State) Examine(proposal *event.Proposal, against *Context) (offer *event.Proposal, problems []string) {
 	if len(proposal.Tasks) > maxTasks {
 		return nil, []string{tooMany(len(proposal.Tasks))}
 	}
@@ -39,17 +39,17 @@ func (s *State) Examine(proposal *event.Proposal, ground *Ground) (offer *event.
 		offer = extended(s.Offer, proposal)
 	}
 	for _, candidate := range slices.SortedStableFunc(slices.Values(proposal.Candidates), byConfidence) {
-		if problem := ground.checkPath(candidate.Path); problem != "" {
+		if problem := against.checkPath(candidate.Path); problem != "" {
 			problems = append(problems, "plan_candidates: "+problem)
 			continue
 		}
 		candidate.Path = path.Clean(candidate.Path)
-		listed := slices.ContainsFunc(offer.Candidates, func(c event.PlanCandidate) bool { return c.Path == candidate.Path })
-		if _, err := fs.Stat(ground.Files, candidate.Path); err == nil && !listed && len(offer.Candidates) < maxCandidates {
+		listed := slices.ContainsFunc(offer.Candidates, func(other event.PlanCandidate) bool { return other.Path == candidate.Path })
+		if _, err := fs.Stat(against.Files, candidate.Path); err == nil && !listed && len(offer.Candidates) < maxCandidates {
 			offer.Candidates = append(offer.Candidates, candidate)
 		}
 	}
-	if problems = append(problems, ground.checkTasks(offer.Tasks)...); len(problems) > 0 {
+	if problems = append(problems, against.checkTasks(offer.Tasks)...); len(problems) > 0 {
 		return nil, problems
 	}
 	return offer, nil
@@ -87,7 +87,7 @@ func extended(offer, more *event.Proposal) *event.Proposal {
 	return all
 }
 
-func (g *Ground) checkTasks(tasks []event.ProposedTask) (problems []string) {
+func (c *Context) checkTasks(tasks []event.ProposedTask) (problems []string) {
 	if len(tasks) == 0 {
 		return []string{"derived_tasks is empty; propose at least one task, or ask a question"}
 	} else if len(tasks) > maxTasks {
@@ -96,46 +96,46 @@ func (g *Ground) checkTasks(tasks []event.ProposedTask) (problems []string) {
 	own, seen := graphOf(tasks), map[plan.TaskID]bool{}
 	for i := range tasks {
 		t := &tasks[i]
-		for _, problem := range g.checkTask(t, seen[t.ID]) {
+		for _, problem := range c.checkTask(t, seen[t.ID]) {
 			problems = append(problems, fmt.Sprintf("task %.60q: %s", t.ID, problem))
 		}
 		seen[t.ID] = true
 	}
 	for i := range own {
-		own[i].DependsOn = slices.DeleteFunc(slices.Clone(own[i].DependsOn), func(id plan.TaskID) bool { return !seen[id] && g.Plan.Find(id) != nil })
+		own[i].DependsOn = slices.DeleteFunc(slices.Clone(own[i].DependsOn), func(id plan.TaskID) bool { return !seen[id] && c.Plan.Find(id) != nil })
 	}
 	graph := plan.NewGraph(own, nil)
 	return append(problems, Messages(slices.Concat(plan.Dangling(graph, own, "task"), plan.Cycles(graph, own, nil)))...)
 }
 
-func (g *Ground) checkTask(t *event.ProposedTask, repeated bool) (problems []string) {
+func (c *Context) checkTask(t *event.ProposedTask, repeated bool) (problems []string) {
 	if t.ID == "" || repeated {
 		problems = append(problems, "give each task an id of its own")
 	}
 	if safe.Line(t.Title) == "" {
 		problems = append(problems, "it has no title")
 	}
-	if strings.TrimSpace(t.Check) == "" && len(g.Checks) == 0 {
+	if strings.TrimSpace(t.Check) == "" && len(c.Checks) == 0 {
 		problems = append(problems, "it has no check, and the project has none to stand in; give it a shell command that fails until it is done")
 	} else if safe.Block(t.Check) != t.Check {
 		problems = append(problems, "its check holds control characters, so it could not be shown as it would run; write it as plain text")
 	}
 	for _, file := range t.Files {
-		if problem := g.checkPath(file); problem != "" {
+		if problem := c.checkPath(file); problem != "" {
 			problems = append(problems, problem)
 		}
 	}
 	return problems
 }
 
-func (g *Ground) checkPath(name string) (problem string) {
+func (c *Context) checkPath(name string) (problem string) {
 	if name == "" || !fs.ValidPath(path.Clean(name)) {
 		return fmt.Sprintf("%.200q is not inside the repository; give a path from its root", name)
 	}
 	var prefix string
 	for part := range strings.SplitSeq(path.Clean(name), "/") {
 		prefix = path.Join(prefix, part)
-		if info, err := fs.Lstat(g.Files, prefix); err != nil {
+		if info, err := fs.Lstat(c.Files, prefix); err != nil {
 			break
 		} else if info.Mode()&fs.ModeSymlink != 0 {
 			return fmt.Sprintf("%.200q leads through the link %q; give a real path inside the repository", name, prefix)

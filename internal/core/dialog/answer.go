@@ -1,4 +1,4 @@
-package intake
+package dialog
 
 import (
 	"errors"
@@ -20,7 +20,7 @@ const (
 
 // Read turns a line that a person typed into their decision. The error says what to type instead.
 func (s *State) Read(line string) (*event.Decision, error) {
-	d := &event.Decision{Intake: s.ID}
+	d := &event.Decision{Planning: s.ID}
 	word := strings.ToLower(line)
 	switch {
 	case line == "":
@@ -40,9 +40,11 @@ func (s *State) Read(line string) (*event.Decision, error) {
 	case s.Widen:
 		return nil, errors.New("type y or n")
 	case word == "m" || word == "more":
-		if d.Choice = event.ChooseMore; s.Turn >= maxTurns {
-			return nil, fmt.Errorf("the planner has answered %d times; go on with what is here, and plan the rest afterwards", s.Turn)
+		if s.Turn >= maxTurns {
+			return nil, fmt.Errorf("the planner has answered %d times; "+
+				"go on with what is here, and plan the rest afterwards", s.Turn)
 		}
+		d.Choice = event.ChooseMore
 	case s.Stage == ChooseDocument:
 		n, err := strconv.Atoi(line)
 		if err != nil || n < 1 || n > len(s.Offer.Candidates) {
@@ -59,9 +61,9 @@ func (s *State) Read(line string) (*event.Decision, error) {
 func (s *State) Unseen() *event.Decision {
 	switch s.Stage {
 	case ChooseDocument:
-		return &event.Decision{Intake: s.ID, Choice: event.ChooseDocument, Text: s.Document()}
+		return &event.Decision{Planning: s.ID, Choice: event.ChooseDocument, Text: s.Document()}
 	case Approve:
-		return &event.Decision{Intake: s.ID, Choice: event.ChooseApprove, Text: "unseen, by --yes"}
+		return &event.Decision{Planning: s.ID, Choice: event.ChooseApprove, Text: "unseen, by --yes"}
 	}
 	return nil
 }
@@ -98,7 +100,8 @@ func (s *State) pick(d *event.Decision, line string) (*event.Decision, error) {
 	})
 	slices.Sort(wanted)
 	d.Choice, d.Text = event.ChoosePick, line
-	if wanted = slices.Compact(wanted); len(wanted) < len(tasks) {
+	wanted = slices.Compact(wanted)
+	if len(wanted) < len(tasks) {
 		for _, n := range wanted {
 			d.Tasks = append(d.Tasks, tasks[n].ID)
 		}

@@ -1,8 +1,11 @@
-// Package intake takes a sentence to an approved plan: a state machine over
-// ledger facts, and the checks on what a planner proposes. It does no I/O.
-package intake
+// Package dialog is the exchange between a person and the planner that takes a request to an approved plan: whose turn
+// it is, what has been said, and the checks on what the planner proposes. Calling the planner is a step like any other,
+// which package core schedules.
+package dialog
 
 import (
+	"cmp"
+
 	"pawl/internal/event"
 	"pawl/internal/plan"
 )
@@ -12,7 +15,7 @@ type Stage int
 
 // The stages. A person has the turn from Clarify to Approve.
 const (
-	Consult Stage = iota
+	AskPlanner Stage = iota
 	Clarify
 	Resolve
 	ChooseDocument
@@ -21,9 +24,9 @@ const (
 	Cancelled
 )
 
-// State is one intake as the ledger describes it.
+// State is one dialog as the ledger describes it.
 type State struct {
-	event.IntakeOpened
+	event.PlanningOpened
 	Stage Stage
 	// Usage is what the planner has cost.
 	Usage event.Usage
@@ -44,56 +47,53 @@ type State struct {
 	Problems []string
 	Rejected *event.Proposal
 
-	// Flight is the call that has no result yet.
-	Flight *event.Step
-	// Turn counts the finished keys, and Send the results of the present one.
-	Turn, Send int
+	// Turn counts the answers that settled a call: proposals, usable or not. A question leaves the call open.
+	Turn int
 	// Misses counts the unusable answers in a row, and Rounds those that asked something.
 	Misses, Rounds int
-	Again          event.Again
-	// Heard is set when the key's stored answer has been acted on, and must not be collected again.
+	// Heard is set when the open call's answer was a question. That stored answer must not be collected again.
 	Heard bool
 
 	correlation string
 }
 
-// Open reports whether there is an intake that is neither approved nor cancelled.
+// Open reports whether there is a dialog that is neither approved nor cancelled.
 func (s *State) Open() bool { return s != nil && s.Stage < Approved }
 
-// Apply takes in one fact of this intake.
+// Apply takes in one fact of this dialog.
 func (s *State) Apply(fact event.Fact) {
 	switch fact := fact.(type) {
 	case *event.PlannerAsked:
-		if s.Flight, s.Heard = &fact.Step, false; s.correlation == "" {
-			s.correlation = fact.Key.Correlation()
-		}
+		s.Heard = false
+		s.correlation = cmp.Or(s.correlation, fact.Key.Correlation())
 	case *event.PlannerAnswered:
-		s.hear(fact)
+		s.applyAnswer(fact)
 	case *event.Decision:
-		s.obey(fact)
+		s.applyCommand(fact)
 	}
 }
 
-func (s *State) hear(answer *event.PlannerAnswered) {
+func (s *State) applyAnswer(answer *event.PlannerAnswered) {
 	reply := &answer.Result.Reply
-	s.Flight, s.Again, s.Usage = nil, event.Again{}, s.Usage.Plus(answer.Result.Usage)
-	s.Send++
+	s.Usage = s.Usage.Plus(answer.Result.Usage)
 	switch {
-	case answer.Again != nil:
-		s.Again = *answer.Again
+	case answer.Again != nil: // there was no answer
 	case len(answer.Problems) > 0:
 		s.Problems, s.Rejected = answer.Problems, reply.Proposal
-		s.Turn, s.Send = s.Turn+1, 0
-		if s.Misses++; answer.Hold != nil {
+		s.Turn++
+		s.Misses++
+		if answer.Hold != nil {
 			s.Misses = 0
 		}
 	case answer.Offer != nil:
 		s.Offer, s.Picked = answer.Offer, nil
 		s.present()
 	case reply.Verdict == event.PlanConflict:
-		s.Stage, s.Conflict, s.Heard, s.Rounds = Resolve, reply.Summary, true, s.Rounds+1
+		s.Conflict = reply.Summary
+		s.ask(Resolve)
 	default:
-		s.Stage, s.Questions, s.Heard, s.Rounds = Clarify, reply.Questions, true, s.Rounds+1
+		s.Questions = reply.Questions
+		s.ask(Clarify)
 	}
 	if answer.Hold != nil && s.More {
 		// What was on offer is still good.
@@ -101,35 +101,45 @@ func (s *State) hear(answer *event.PlannerAnswered) {
 	}
 }
 
+// ask gives the turn to the person, for something that the planner must know.
+func (s *State) ask(stage Stage) {
+	s.Stage, s.Heard = stage, true
+	s.Rounds++
+}
+
 // present puts the offer before the person.
 func (s *State) present() {
-	s.Turn, s.Send, s.Misses, s.Again = s.Turn+1, 0, 0, event.Again{}
+	s.Turn++
+	s.Misses = 0
 	s.More, s.Problems, s.Rejected = false, nil, nil
-	if s.Stage = Approve; s.Chosen == "" && len(s.Offer.Candidates) > 1 {
+	s.Stage = Approve
+	if s.Chosen == "" && len(s.Offer.Candidates) > 1 {
 		s.Stage = ChooseDocument
 	}
 }
 
-func (s *State) obey(d *event.Decision) {
+func (s *State) applyCommand(d *event.Decision) {
 	switch d.Choice {
 	case event.ChooseClarify:
 		s.Clarifications = append(s.Clarifications, event.Exchange{Question: s.Questions[0], Answer: d.Text})
-		if s.Questions = s.Questions[1:]; len(s.Questions) == 0 {
-			s.Stage = Consult
+		s.Questions = s.Questions[1:]
+		if len(s.Questions) == 0 {
+			s.Stage = AskPlanner
 		}
 	case event.ChooseResolve:
 		s.Resolutions = append(s.Resolutions, event.Exchange{Question: s.Conflict, Answer: d.Text})
-		s.Stage, s.Conflict = Consult, ""
+		s.Stage, s.Conflict = AskPlanner, ""
 	case event.ChooseDocument:
-		// The tasks on offer come from the planner's first choice.
-		if s.Stage = Approve; d.Text != s.Document() {
-			s.Stage, s.Offer = Consult, nil
+		s.Stage = Approve
+		if d.Text != s.Document() {
+			// The tasks on offer come from another document, so the planner starts again.
+			s.Stage, s.Offer = AskPlanner, nil
 		}
 		s.Chosen = d.Text
 	case event.ChoosePick:
 		s.Picked = d.Tasks
 	case event.ChooseMore:
-		s.Stage, s.More = Consult, true
+		s.Stage, s.More = AskPlanner, true
 	case event.ChooseApprove:
 		s.Stage = Approved
 	case event.ChooseCancel:
