@@ -7,11 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
-	// It decodes in half the time, which a long ledger notices.
 	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"pawl/internal/event"
 )
@@ -41,8 +40,22 @@ func (m Mark) after(body []byte) Mark {
 	return Mark{Seq: m.Seq + 1, Offset: m.Offset + int64(len(body)+sealLength), Hash: hex.EncodeToString(sum.Sum(nil))}
 }
 
-func (m Mark) opening() []byte {
-	return append(strconv.AppendInt([]byte(`{"seq":`), int64(m.Seq+1), 10), `,"time":"`...)
+// follow gives the mark after a whole line, and whether that line ends with the hash that it should.
+func (m Mark) follow(line []byte) (next Mark, sealed bool) {
+	body := line[:max(0, len(line)-sealLength)]
+	next = m.after(body)
+	return next, string(line[len(body):]) == next.seal()
+}
+
+// seal is how the record before the mark ends.
+func (m Mark) seal() string { return hashKey + m.Hash + recordEnd }
+
+// record is a line without its hash.
+type record struct {
+	Seq  int            `json:"seq"`
+	Time time.Time      `json:"time"`
+	Type event.Type     `json:"type"`
+	Data jsontext.Value `json:"data"`
 }
 
 // encode appends the record that follows m.
@@ -51,41 +64,43 @@ func encode(out []byte, m Mark, e event.Event) ([]byte, Mark, error) {
 	if err != nil {
 		return out, m, err
 	}
-	start := len(out)
-	out = e.Time.UTC().AppendFormat(append(out, m.opening()...), time.RFC3339Nano)
-	out = fmt.Appendf(out, `","type":"%s","data":%s`, e.Fact.Type(), data)
-	m = m.after(out[start:])
-	return append(out, hashKey+m.Hash+recordEnd...), m, nil
+	object, err := json.Marshal(record{Seq: m.Seq + 1, Time: e.Time.UTC(), Type: e.Fact.Type(), Data: data})
+	if err != nil {
+		return out, m, err
+	}
+	body := bytes.TrimSuffix(object, []byte("}"))
+	next := m.after(body)
+	return append(append(out, body...), next.seal()...), next, nil
 }
 
-// unseal checks that a whole line is the record that follows m, and gives it
-// from its time onwards.
-func unseal(line []byte, m Mark) ([]byte, Mark, error) {
-	body := line[:max(0, len(line)-sealLength)]
-	rest, inOrder := bytes.CutPrefix(body, m.opening())
-	if !inOrder {
-		return nil, m, fmt.Errorf("this is not record %d: lines were removed, moved or changed", m.Seq+1)
+// decode reads the whole line that follows m, and gives the mark after it.
+func decode(line []byte, m Mark) (event.Event, Mark, error) {
+	var r record
+	unreadable := jsonv2.Unmarshal(line, &r)
+	next, sealed := m.follow(line)
+	switch {
+	case unreadable == nil && r.Seq != next.Seq:
+		return event.Event{}, m, fmt.Errorf("this is not record %d: lines were removed, moved or changed", next.Seq)
+	case !sealed:
+		return event.Event{}, m, errors.New("the record does not match its hash")
+	case unreadable != nil:
+		return event.Event{}, m, unreadable
 	}
-	m = m.after(body)
-	if string(line[len(body):]) != hashKey+m.Hash+recordEnd {
-		return nil, m, errors.New("the record does not match its hash")
-	}
-	return rest, m, nil
+	fact, err := r.fact()
+	return event.Event{Time: r.Time, Fact: fact}, next, err
 }
 
-func decode(rest []byte) (event.Event, error) {
-	stamp, rest, _ := bytes.Cut(rest, []byte(`","type":"`))
-	name, data, _ := bytes.Cut(rest, []byte(`","data":`))
-	fact, known := event.NewFact(event.Type(name))
+func (r *record) fact() (event.Fact, error) {
+	fact, known := event.NewFact(r.Type)
 	if !known {
-		return event.Event{}, fmt.Errorf("this pawl does not know records of type %q; upgrade it", name)
+		return nil, fmt.Errorf("this pawl does not know records of type %q; upgrade it", r.Type)
 	}
-	e := event.Event{Fact: fact}
-	if err := errors.Join(e.Time.UnmarshalText(stamp), jsonv2.Unmarshal(data, fact)); err != nil {
-		return e, err
+	if err := jsonv2.Unmarshal(r.Data, fact); err != nil {
+		return nil, err
 	}
 	if started, ok := fact.(*event.RunStarted); ok && started.Format > event.FormatVersion {
-		return e, fmt.Errorf("the ledger has format %d and this pawl reads up to %d; upgrade it", started.Format, event.FormatVersion)
+		return nil, fmt.Errorf("the ledger has format %d and this pawl reads up to %d; upgrade it",
+			started.Format, event.FormatVersion)
 	}
-	return e, event.Check(fact)
+	return fact, event.Check(fact)
 }
