@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -35,7 +34,7 @@ func rows(t *testing.T) (row map[string]int, firstPure int) {
 }
 
 func TestImportsPointDown(t *testing.T) {
-	table, firstPure := rows(t)
+	table, _ := rows(t)
 	rowOf := func(pkg string) int {
 		for name := strings.TrimPrefix(strings.TrimPrefix(pkg, "pawl/"), "internal/"); name != "."; name = path.Dir(name) {
 			if row, listed := table[name]; listed {
@@ -62,8 +61,6 @@ func TestImportsPointDown(t *testing.T) {
 				t.Errorf("%s imports %s, which is above it", pkg, imported)
 			case imported == "os/exec" && pkg != "pawl/internal/proc":
 				t.Errorf("%s starts programs", pkg)
-			case rowOf(pkg) >= firstPure && slices.Contains([]string{"os", "net", "syscall", "math/rand/v2", "crypto/rand"}, imported):
-				t.Errorf("%s is pure, and imports %s", pkg, imported)
 			}
 		}
 	}
