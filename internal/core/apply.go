@@ -9,10 +9,11 @@ import (
 	"pawl/internal/plan"
 )
 
-// Apply takes in one fact. It holds no policy: what was decided is in the fact.
+// Apply takes in one stored fact. It holds no policy: what was decided is in the fact.
 // It panics on one that cannot follow from those before, which a replay reports as damage.
 func (s *State) Apply(e event.Event) {
 	s.mustFollow(e.Fact)
+	then, known := s.consequencesIn(e.Fact), len(s.Tasks)
 	s.Updated = e.Time
 	switch fact := e.Fact.(type) {
 	case *event.RunStarted:
@@ -23,7 +24,7 @@ func (s *State) Apply(e event.Event) {
 	case *event.RunClosed:
 		s.Closed, s.Merged = fact.State, fact.Merged
 	case *event.PlanLoaded:
-		s.loadPlan(fact)
+		s.loadPlan(fact, then)
 	case *event.TaskAdded:
 		s.add(fact, e.Time)
 	case *event.WorkSaved:
@@ -35,9 +36,7 @@ func (s *State) Apply(e event.Event) {
 			s.Start = fact.Tip.Commit
 		}
 		s.Tip, s.alike = fact.Tip, nil
-		s.branch.baselineOK, s.branch.landing = false, nil
-		s.offerNewBase()
-		s.dropGate()
+		s.branch.landing = nil
 	case *event.BranchRebased:
 		s.restart(fact, e.Time)
 	case *event.Decision:
@@ -57,7 +56,63 @@ func (s *State) Apply(e event.Event) {
 			flight.Worker = fact.Worker
 		}
 	case *event.StepFinished:
-		s.finish(fact, e.Time)
+		s.finish(fact, then, e.Time)
+	}
+	s.applyConsequences(then, known)
+}
+
+// applyConsequences carries out what was decided with a fact. The run had so many known tasks before that fact.
+func (s *State) applyConsequences(then *event.Consequences, known int) {
+	for _, id := range then.Cancelled {
+		s.byID[id].cancel()
+	}
+	for _, transition := range then.Transitions {
+		t := s.byID[transition.Task]
+		s.transit(t, transition, s.Updated)
+		if t.Complete() {
+			// It is done without its work, so whatever was built on that work is stale.
+			t.revision++
+		}
+	}
+	for _, id := range then.Outdated {
+		s.byID[id].outdated = true
+	}
+	if then.CancelsBranchStep {
+		s.cancelBranchStep()
+	}
+	if then.Builder != "" {
+		for _, t := range s.Tasks[known:] {
+			t.Start.Agent = then.Builder
+		}
+	}
+	s.branch.noteRehearsal(then.Rehearsal)
+	for _, cooldown := range then.Lifted {
+		delete(s.cooldowns, keyOfCooldown(cooldown))
+	}
+	if len(then.Cancelled)+len(then.Transitions)+len(then.Outdated) > 0 || then.CancelsBranchStep {
+		s.reindex()
+	}
+}
+
+// cancelBranchStep discards what the gate had made. A landing that has begun stands: the branch may have moved already.
+func (s *State) cancelBranchStep() {
+	s.branch.suspects = nil
+	if len(s.branch.landing) == 0 {
+		s.branch.cancel()
+		s.branch.passed = nil
+	}
+}
+
+func (b *branchState) noteRehearsal(need event.RehearsalNeed) {
+	switch need {
+	case event.RehearsalDue:
+		b.baselineOK = false
+	case event.RehearsalCovered:
+		b.baselineOK = true
+	case event.ChecksAdded:
+		b.baselineOK, b.newChecks = false, true
+	case event.ChecksProven:
+		b.newChecks = false
 	}
 }
 
@@ -72,31 +127,13 @@ func (s *State) open(opened *event.RunOpened) {
 		}
 	}
 	clear(s.flights)
-	if slices.ContainsFunc(opened.Policy.TaskChecks, func(check string) bool { return !slices.Contains(s.policy().TaskChecks, check) }) {
-		s.branch.baselineOK, s.branch.newChecks = false, true
-	}
 	s.Opened, s.Closed, s.Merged = *opened, "", false
 	s.Paused, s.Stopping, s.Hold, s.Pull.Waits = false, false, nil, nil
-	s.liftCooldowns(opened.Retry)
-	if step := s.branch.unfinished; step != nil && step.Kind != event.StepLand && !s.stillWanted(step) {
-		s.branch.forget()
-	}
-	for _, t := range s.Tasks {
-		// A move costs nothing and is better made afresh; a role may have been turned off.
-		if step := t.unfinished; step != nil && (step.Kind == event.StepRebase || step.Call != nil && s.agentFor(t, step.Call.Role) == "") {
-			t.forget()
-		}
-	}
 	s.reindex()
 }
 
-// stillWanted reports whether new settings leave an unfinished step of the branch standing.
-func (s *State) stillWanted(step *event.Step) bool {
-	return step.Kind != event.StepBaseline || s.baselineStands()
-}
-
-// forget gives up the unfinished step, and disowns the one under way.
-func (line *track) forget() {
+// cancel gives up the unfinished step, and disowns the one under way.
+func (line *track) cancel() {
 	if line.Flight != nil {
 		line.Flight.Abandoned = true
 	}
@@ -104,65 +141,23 @@ func (line *track) forget() {
 	line.turn++
 }
 
-// dropGate discards what the gate had made, since the ground under it has changed.
-// A landing that has begun stands: the branch may have moved already.
-func (s *State) dropGate() {
-	s.reindex()
-	if s.branch.suspects = nil; len(s.branch.landing) == 0 {
-		s.branch.forget()
-		s.branch.passed = nil
-	}
-}
-
 // isLanding reports whether the branch may hold the task's commit already.
 func (s *State) isLanding(t *Task) bool { return slices.Contains(s.branch.landing, t) }
-
-// regraph has all started work moved and checked again, since what lies under
-// it may no longer be what it depends on. That calls no agent.
-func (s *State) regraph() {
-	for _, t := range s.Tasks {
-		if t.Added != nil || t.Complete() || t.Replaying() {
-			continue
-		}
-		if step := t.step(); step != nil && step.Kind == event.StepRebase {
-			t.forget()
-		}
-		t.outdated = !t.Work.IsZero()
-	}
-	s.dropGate()
-}
-
-// offerNewBase lets unproven work see a person's new commits, which may be the
-// very fix that it waits for. A build that has edits to show goes on first.
-func (s *State) offerNewBase() {
-	for _, t := range s.Tasks {
-		if t.Origin() == event.FromMerge || !t.building() && t.Stage != event.StageCheck || t.Work.IsZero() {
-			continue
-		}
-		if t.outdated = true; t.Work.Head == t.Work.Base || t.Stage == event.StageCheck || t.step() != nil && t.step().Kind == event.StepRebase {
-			t.forget()
-		}
-	}
-}
-
-func (t *Task) building() bool { return t.Stage == event.StageBuild || t.Stage == event.StagePending }
 
 // keepEdits takes what a build left that will not finish, unless the task has gone on without it.
 func (t *Task) keepEdits(work event.Change) {
 	if t.building() && !t.Work.IsZero() && !work.IsZero() {
 		t.Work, t.passed = work, nil
+		t.latestAttempt().Work = work
 	}
 }
 
 func (s *State) add(added *event.TaskAdded, now time.Time) {
 	t := &Task{Added: added, Work: added.Work, Conflicts: added.Conflicts}
 	t.ID, t.Title, t.Body, t.Checks = added.Task, added.Title, added.Body, added.Checks
-	t.base, t.firstBase = len(s.Landed), len(s.Landed)
-	if s.Run.Unit != "" && len(s.Tasks) > 0 {
-		// All of a unit's work goes to its provider.
-		t.Start.Agent = s.Tasks[0].Start.Agent
-	}
-	s.move(t, added.Transition, now)
+	t.DependsOn = added.DependsOn
+	t.base, t.firstBase = s.lastLanding, s.lastLanding
+	s.transit(t, added.Transition, now)
 	switch added.Origin {
 	case event.FromRepair:
 		for _, check := range added.Repaired() {
@@ -173,31 +168,20 @@ func (s *State) add(added *event.TaskAdded, now time.Time) {
 		if added.Source == event.SourceStart {
 			s.Start = added.Parent
 		}
-		for _, older := range s.Tasks {
-			if older.Origin() == event.FromMerge && !older.Over() && !s.isLanding(older) {
-				older.forget()
-				older.Stage = event.StageSkipped
-			}
-		}
 	}
 	s.Tasks = append(s.Tasks, t)
 	s.byID[t.ID] = t
-	if added.Origin == event.FromMerge {
-		s.offerNewBase()
-	}
-	if t.goesFirst() {
-		s.dropGate()
-	}
-	s.index.outdated = true
+	s.reindex()
 }
 
-// move puts a task where a decision said.
-func (s *State) move(t *Task, move event.Transition, now time.Time) {
-	if move.Why != nil {
-		t.Why = move.Why
-		t.History = append(t.History, Setback{Time: now, Attempt: t.Attempt, Rung: t.Rung, To: move.To, Why: *move.Why})
+// transit puts a task where a transition says.
+func (s *State) transit(t *Task, transition event.Transition, now time.Time) {
+	if transition.Why != nil {
+		t.Why = transition.Why
+		setback := Setback{Time: now, Attempt: t.Attempt, Rung: t.Rung, To: transition.To, Why: *transition.Why}
+		t.History = append(t.History, setback)
 	}
-	t.Position = move.To
+	t.Position = transition.To
 }
 
 func (s *State) obey(d *event.Decision, now time.Time) {
@@ -206,7 +190,6 @@ func (s *State) obey(d *event.Decision, now time.Time) {
 		s.Paused = true
 	case event.ChooseResume:
 		s.Paused, s.Hold = false, nil
-		s.liftCooldowns(true)
 	case event.ChooseStop:
 		s.Stopping = true
 	}
@@ -214,7 +197,6 @@ func (s *State) obey(d *event.Decision, now time.Time) {
 	if !ok {
 		return
 	}
-	t.forget()
 	s.Waived = appendNew(s.Waived, d.Waived...)
 	if d.Choice == event.ChooseAnswer && t.Why != nil {
 		t.Notes = append(t.Notes, fmt.Sprintf("You asked: %s\nThe answer: %s", t.Why.Message, d.Text))
@@ -228,20 +210,9 @@ func (s *State) obey(d *event.Decision, now time.Time) {
 		t.Built, t.Conflicts = nil, nil
 		t.revision++
 	}
-	wasOver := t.Over()
-	if t.ByHand && !d.To.ByHand {
-		// A builder takes over, and needs its dependencies under it.
-		t.outdated = true
-	}
-	s.move(t, event.Transition{To: *d.To}, now)
-	if t.building() && !t.Work.IsZero() && t.Work.Base != s.Tip && t.Origin() != event.FromMerge {
-		// The branch has gone on while the task stood still.
-		t.outdated = true
-	}
+	s.transit(t, event.Transition{To: *d.To}, now)
 	if t.Over() {
 		t.Finished = now
-	} else if wasOver {
-		s.regraph()
 	}
 	s.branch.suspects = slices.DeleteFunc(s.branch.suspects, func(id plan.TaskID) bool { return id == t.ID })
 	s.reindex()
@@ -250,8 +221,8 @@ func (s *State) obey(d *event.Decision, now time.Time) {
 // rebase notes that the task's work now lies on the tip and the given layers.
 func (s *State) rebase(t *Task, work event.Change, stack []event.Layer) {
 	if t.Work.IsZero() {
-		t.firstBase, t.firstStack = len(s.Landed), stack
+		t.firstBase, t.firstStack = s.lastLanding, stack
 	}
-	t.Work, t.stack, t.base = work, stack, len(s.Landed)
+	t.Work, t.stack, t.base = work, stack, s.lastLanding
 	t.passed, t.outdated = nil, false
 }

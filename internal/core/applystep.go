@@ -8,9 +8,6 @@ import (
 	"pawl/internal/plan"
 )
 
-// usualSpans is room for a task that nothing sets back: move, build, check, review and gate.
-const usualSpans = 5
-
 func (s *State) start(step *event.Step, now time.Time) {
 	flight := &Flight{Step: *step, Since: now}
 	s.trackOf(step).begin(flight)
@@ -22,7 +19,7 @@ func (s *State) start(step *event.Step, now time.Time) {
 	}
 	flight.first = step.Kind == event.StepRebase && t.Work.IsZero()
 	if step.Kind == event.StepRebase && step.Send == 0 {
-		t.movingOnto = len(s.Landed)
+		t.movingOnto = s.lastLanding
 	}
 	if step.Kind == event.StepBuild {
 		if t.Work.IsZero() {
@@ -34,9 +31,7 @@ func (s *State) start(step *event.Step, now time.Time) {
 		if t.Stage == event.StagePending {
 			t.Position = *step.Call.Begins
 		}
-		for len(t.Attempts) < t.Attempt {
-			t.Attempts = append(t.Attempts, now)
-		}
+		t.beginAttempts(now)
 	}
 	s.touch(t)
 }
@@ -54,7 +49,7 @@ func (s *State) startOfBranch(step *event.Step) {
 	}
 }
 
-func (s *State) finish(done *event.StepFinished, now time.Time) {
+func (s *State) finish(done *event.StepFinished, then *event.Consequences, now time.Time) {
 	flight := s.flights[done.Key]
 	step, result := &flight.Step, &done.Result
 	delete(s.flights, done.Key)
@@ -75,16 +70,16 @@ func (s *State) finish(done *event.StepFinished, now time.Time) {
 	default:
 		line.settle()
 		if t != nil || result.Fault == nil {
-			output.apply(s, stepEnd{step: step, task: t, done: done, now: now})
+			output.apply(s, stepEnd{step: step, task: t, done: done, then: then, now: now})
 		}
 	}
 	unfinished := flight.Abandoned || done.Again != nil
 	if built, ok := output.(*BuildOutput); ok && unfinished && t != nil {
 		t.keepEdits(built.Work)
 	}
-	for _, move := range done.Transitions {
-		moved := s.byID[move.Task]
-		s.move(moved, move, now)
+	for _, transition := range done.Transitions {
+		moved := s.byID[transition.Task]
+		s.transit(moved, transition, now)
 		s.touch(moved)
 	}
 	if t != nil {
@@ -119,8 +114,8 @@ func (s *State) account(flight *Flight, done *event.StepFinished, output Output,
 			continue
 		}
 		t.Usage = t.Usage.Plus(result.Usage)
-		if t.Spans == nil {
-			t.Spans = make([]Span, 0, usualSpans)
+		if step.Call != nil {
+			t.charge(step.Call, result.Usage)
 		}
 		t.Spans = append(t.Spans, span)
 		for _, run := range ChecksIn(output) {

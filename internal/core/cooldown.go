@@ -85,7 +85,7 @@ func (s *State) coolDown(step *event.Step, done *event.StepFinished, now time.Ti
 // the quota. A result carries one cool-down: the broadest, and of those the longest.
 func (s *State) judgeQuota(step *event.Step, done *event.StepFinished, now time.Time) {
 	for _, window := range done.Result.Windows {
-		if !s.reachesQuota(window.Used) || !window.ResetAt.After(now) {
+		if !reachesQuota(s.policy(), window.Used) || !window.ResetAt.After(now) {
 			continue
 		}
 		cooldown := s.quotaCooldown(step.Call.Rung.Agent, window)
@@ -96,8 +96,8 @@ func (s *State) judgeQuota(step *event.Step, done *event.StepFinished, now time.
 	}
 }
 
-func (s *State) reachesQuota(used float64) bool {
-	return s.policy().Quota > 0 && used >= s.policy().Quota
+func reachesQuota(policy *event.Policy, used float64) bool {
+	return policy.Quota > 0 && used >= policy.Quota
 }
 
 func (s *State) quotaCooldown(agent plan.AgentName, window event.Window) event.Cooldown {
@@ -134,13 +134,13 @@ func (s *State) noteCooldown(step *event.Step, done *event.StepFinished, now tim
 	})
 }
 
-// liftCooldowns ends the cool-downs for a quota that has since been raised. With retry
-// it also ends the providers' own, since a person may have changed the login.
-func (s *State) liftCooldowns(retry bool) {
-	maps.DeleteFunc(s.cooldowns, func(key cooldownKey, cooldown event.Cooldown) bool {
-		if key.quota {
-			return !s.reachesQuota(cooldown.Used)
+// cooldownsToLift lists the cool-downs for a quota that the policy has raised. With retry it also lists the providers'
+// own, since a person may have changed the login.
+func (s *State) cooldownsToLift(policy *event.Policy, retry bool) []event.Cooldown {
+	return slices.DeleteFunc(s.Resting(time.Time{}), func(cooldown event.Cooldown) bool {
+		if keyOfCooldown(cooldown).quota {
+			return reachesQuota(policy, cooldown.Used)
 		}
-		return retry
+		return !retry
 	})
 }

@@ -105,7 +105,7 @@ func (s *State) Job(step event.Step, texts func(plan.TaskID) *plan.Task, now tim
 
 // Brief describes a task as it stands.
 func (s *State) Brief(t *Task, texts func(plan.TaskID) *plan.Task) *Brief {
-	since := s.Landed[t.firstBase:max(t.base, t.firstBase)]
+	since := s.landedBetween(t.firstBase, t.base)
 	due := s.checksOf(t, since)
 	own := commandsOf(due.Own)
 	brief := &Brief{

@@ -20,15 +20,19 @@ func (s *State) ladderOf(agent plan.AgentName) []plan.Rung {
 	return []plan.Rung{{Agent: agent}}
 }
 
-// agentFor names the agent that fills a role for a task; it is empty if the role is off.
-func (s *State) agentFor(t *Task, role event.Role) plan.AgentName {
+// agentIn names the agent that fills a role for a task; it is empty if the role is off.
+func agentIn(policy *event.Policy, t *Task, role event.Role) plan.AgentName {
 	switch role {
 	case event.Reviewer:
-		return s.policy().Reviewer
+		return policy.Reviewer
 	case event.SpecMaintainer:
-		return s.policy().SpecMaintainer
+		return policy.SpecMaintainer
 	}
-	return cmp.Or(t.Start.Agent, s.policy().Builder)
+	return cmp.Or(t.Start.Agent, policy.Builder)
+}
+
+func (s *State) agentFor(t *Task, role event.Role) plan.AgentName {
+	return agentIn(s.policy(), t, role)
 }
 
 // positionOf is the task's position, or the one that it will start in.

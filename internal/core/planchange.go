@@ -8,14 +8,80 @@ import (
 	"pawl/internal/plan"
 )
 
-// loadPlan replaces the task graph. The ledger outranks the plan's progress
+// ChangePlan is the one way to tell a run what its plan says now. It gives the facts to record: none if the run
+// knows all of that already.
+func (s *State) ChangePlan(loaded *event.PlanLoaded) []event.Fact {
+	if s.Describes(loaded) {
+		return nil
+	}
+	return []event.Fact{loaded}
+}
+
+// planChanged decides what becomes of the tasks that the run knows.
+func (d *decider) planChanged(loaded *event.PlanLoaded) {
+	listed := make(map[plan.TaskID]bool, len(loaded.Tasks))
+	for i := range loaded.Tasks {
+		planned := &loaded.Tasks[i]
+		listed[planned.ID] = true
+		if t, known := d.s.byID[planned.ID]; known {
+			d.taskListed(t, planned)
+		}
+	}
+	relinked := len(d.Replaced) > 0 || d.s.relinks(loaded)
+	for _, t := range d.s.Tasks {
+		if t.Added == nil && !listed[t.ID] {
+			d.draft(t).removed, relinked = true, true
+		}
+	}
+	leftTheGate := func(id plan.TaskID) bool {
+		t := cmp.Or(d.drafts[id], d.s.byID[id])
+		return t == nil || t.Stage != event.StageGate
+	}
+	if relinked {
+		d.graphChanged()
+	} else if slices.ContainsFunc(d.s.atGate(), leftTheGate) {
+		d.CancelsBranchStep = true
+	}
+}
+
+// taskListed decides what a changed plan means for a task whose id it lists. The ledger outranks the plan's progress
 // marks: a task stays finished while it has its id and the text that was built.
-func (s *State) loadPlan(loaded *event.PlanLoaded) {
-	relinked := s.relinks(loaded)
+func (d *decider) taskListed(t *Task, planned *event.PlannedTask) {
+	finished := t.Over() || d.s.isLanding(t)
+	// A mark that a person took back reopens a task that this run never built.
+	reopened := t.Complete() && t.Commit == "" && !planned.Done
+	// A replay goes on to the branch whatever the marks say.
+	replaying := t.Replaying() && t.Stage == event.StageGate && !t.replacedBy(planned)
+	switch {
+	case reopened, finished && t.replacedBy(planned):
+		d.Replaced = append(d.Replaced, t.ID)
+		d.draft(t).removed = true
+	case finished, replaying:
+		if t.Wording != "" && t.Wording != planned.Wording && !t.Work.IsZero() {
+			d.KeepWording = append(d.KeepWording, t.ID)
+		}
+	case planned.Done:
+		d.put(t, to(t.Position, event.StageLanded).To)
+	case t.Stage != event.StagePending && t.editedInto(planned):
+		d.put(t, event.Position{Stage: event.StagePending, Attempt: t.Attempt})
+		d.outdate(t)
+	}
+}
+
+// loadPlan replaces the task graph.
+func (s *State) loadPlan(loaded *event.PlanLoaded, then *event.Consequences) {
+	replaced, keepWording := setOf(then.Replaced), setOf(then.KeepWording)
 	tasks := make([]*Task, 0, len(loaded.Tasks))
 	byID := make(map[plan.TaskID]*Task, len(loaded.Tasks))
-	for i := range loaded.Tasks {
-		t := s.carryOver(&loaded.Tasks[i])
+	for _, planned := range loaded.Tasks {
+		t, known := s.byID[planned.ID]
+		if !known || replaced[planned.ID] {
+			t = successor(cmp.Or(t, s.removed[planned.ID]), planned.Done)
+		}
+		if keepWording[planned.ID] {
+			planned.Wording = t.Wording
+		}
+		t.PlannedTask = planned
 		tasks, byID[t.ID] = append(tasks, t), t
 	}
 	for _, t := range s.Tasks {
@@ -23,17 +89,20 @@ func (s *State) loadPlan(loaded *event.PlanLoaded) {
 		case t.Added != nil:
 			tasks, byID[t.ID] = append(tasks, t), t
 		case byID[t.ID] != t:
-			t.removed, s.removed[t.ID], relinked = true, t, true
-			t.forget()
+			t.removed, s.removed[t.ID] = true, t
+			t.cancel()
 		}
 	}
 	s.Format, s.Tasks, s.byID, s.sets = loaded.Format, tasks, byID, loaded.Sets
-	if relinked {
-		s.regraph()
-	} else if slices.ContainsFunc(s.atGate(), func(id plan.TaskID) bool { return byID[id] == nil || byID[id].Stage != event.StageGate }) {
-		s.dropGate()
-	}
 	s.reindex()
+}
+
+func setOf(ids []plan.TaskID) map[plan.TaskID]bool {
+	set := make(map[plan.TaskID]bool, len(ids))
+	for _, id := range ids {
+		set[id] = true
+	}
+	return set
 }
 
 // relinks reports whether a known task or set now waits for, or is proven by, something else.
@@ -49,7 +118,8 @@ func (s *State) relinks(loaded *event.PlanLoaded) bool {
 	}
 	for i := range loaded.Tasks {
 		p := &loaded.Tasks[i]
-		if t, known := s.byID[p.ID]; known && !t.Complete() && (p.Done || !t.linkedAs(p) || !slices.Equal(t.Checks, p.Checks)) {
+		t, known := s.byID[p.ID]
+		if known && !t.Complete() && (p.Done || !t.linkedAs(p) || !slices.Equal(t.Checks, p.Checks)) {
 			return true
 		}
 	}
@@ -58,36 +128,6 @@ func (s *State) relinks(loaded *event.PlanLoaded) bool {
 
 func (t *Task) linkedAs(p *event.PlannedTask) bool {
 	return slices.Equal(t.DependsOn, p.DependsOn) && slices.Equal(t.After, p.After)
-}
-
-func (s *State) carryOver(planned *event.PlannedTask) *Task {
-	t, known := s.byID[planned.ID]
-	settled := known && (t.Over() || s.isLanding(t))
-	// A mark that a person took back reopens a task that this run never built.
-	reopened := known && t.Complete() && t.Commit == "" && !planned.Done
-	if !known || reopened || settled && t.replacedBy(planned) {
-		t, settled = successor(cmp.Or(t, s.removed[planned.ID])), false
-	}
-	// A replay goes on to the branch whatever the marks say.
-	settled = settled || t.Replaying() && t.Stage == event.StageGate && !t.replacedBy(planned)
-	wording := planned.Wording
-	if settled && t.Wording != "" && !t.Work.IsZero() {
-		wording = t.Wording // that of the text that was built
-	}
-	switch {
-	case settled:
-	case planned.Done:
-		t.forget()
-		t.Stage = event.StageLanded
-		t.revision++
-	case t.Stage != event.StagePending && t.editedInto(planned):
-		t.forget()
-		t.Position = event.Position{Stage: event.StagePending, Attempt: t.Attempt}
-		t.outdated = !t.Work.IsZero()
-	}
-	t.PlannedTask = *planned
-	t.Wording = wording
-	return t
 }
 
 // HasText reports whether the task has this text. Where a ledger holds no wording, the title stands for it.
@@ -104,11 +144,17 @@ func (t *Task) replacedBy(planned *event.PlannedTask) bool {
 	return !t.HasText(planned.Title, planned.Wording) && (!planned.Done || t.Title != planned.Title)
 }
 
-// successor gives a new task for an id, which old held before unless it is nil.
-func successor(old *Task) *Task {
-	t := &Task{}
-	if t.Stage = event.StagePending; old != nil {
+// successor gives a new task for an id, which old held before unless it is nil. It counts on from old, so that none
+// of old's keys comes round again.
+func successor(old *Task, done bool) *Task {
+	t := &Task{Position: event.Position{Stage: event.StagePending}}
+	if old != nil {
 		t.turn, t.revision, t.Flight = old.turn+1, old.revision+1, old.Flight
+	}
+	if done {
+		t.cancel()
+		t.Stage = event.StageLanded
+		t.revision++
 	}
 	return t
 }
@@ -117,7 +163,9 @@ func successor(old *Task) *Task {
 // that pawl itself wrote back into the plan does not.
 func (t *Task) editedInto(planned *event.PlannedTask) bool {
 	wroteBack := planned.Start.Model == t.Rung.Model && planned.Start.Thinking == t.Rung.Thinking
-	gainedDep := slices.ContainsFunc(planned.DependsOn, func(id plan.TaskID) bool { return !slices.Contains(t.DependsOn, id) })
+	gainedDep := slices.ContainsFunc(planned.DependsOn, func(id plan.TaskID) bool {
+		return !slices.Contains(t.DependsOn, id)
+	})
 	return t.Digest != planned.Digest || gainedDep || t.Start != planned.Start && !wroteBack
 }
 

@@ -116,7 +116,7 @@ func (r *trial) record(fact event.Fact) {
 	r.require(len(r.facts) < maxFacts, "the run does not end")
 	r.require(event.Check(fact) == nil, "a replay would refuse it: %v", event.Check(fact))
 	r.beforeFact(fact)
-	r.s.Apply(event.Event{Time: r.now, Fact: fact})
+	r.s.Record(fact, r.now)
 	data, err := json.Marshal(fact)
 	decoded, _ := event.NewFact(fact.Type())
 	r.require(err == nil && json.Unmarshal(data, decoded) == nil, "%s does not survive JSON", data)

@@ -33,21 +33,6 @@ func (s *State) AtRest() bool {
 // Alike lists the tip, and the commits before it whose approval holds for it too.
 func (s *State) Alike() []gitid.Commit { return append(slices.Clip(s.alike), s.Tip.Commit) }
 
-// advance moves the tip to a task's commit. Bookkeeping needs no new audit,
-// and an approval survives whatever adds no unreviewed work.
-func (s *State) advance(t *Task, to gitid.Rev) {
-	if t.Kind().Bookkeeping && s.branch.audited == s.Tip.Commit {
-		s.branch.audited = to.Commit
-	}
-	cleanMerge := t.Origin() == event.FromMerge && t.Added.InBase && t.Approved && t.Built == nil && !t.ByHand
-	if t.Kind().KeepsApproval || cleanMerge || to.Tree == s.Tip.Tree {
-		s.alike = append(s.alike, s.Tip.Commit)
-	} else {
-		s.alike = nil
-	}
-	s.Tip = to
-}
-
 // Feedback is the task that answers what was said of the pull request. It must
 // keep the plan's checks passing. Past the bound on rounds, it waits for a person.
 func (s *State) Feedback(title, body string, answers []string, withinBound bool) *event.TaskAdded {

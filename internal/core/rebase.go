@@ -58,6 +58,36 @@ func (s *State) TakenFromBase() gitid.Commit {
 	return ""
 }
 
+// branchRebased decides what becomes of the work that lies on the old history.
+func (d *decider) branchRebased(fact *event.BranchRebased) {
+	d.Rehearsal = event.RehearsalDue
+	for t := range d.tasks() {
+		if t.replayed {
+			d.draft(t).replayed = false
+		}
+		if t.merging() {
+			d.put(t, to(t.Position, event.StageSkipped).To)
+		}
+	}
+	for _, replay := range fact.Replays {
+		t := &Task{Added: replay.Added}
+		if replay.Added != nil {
+			d.taskAdded(replay.Added)
+		} else {
+			t = d.draft(d.s.byID[replay.Task])
+			t.Position, t.Work, t.replayed = replay.To, replay.Work, true
+		}
+		if replay.To.Stage != event.StageGate {
+			d.Outdated = append(d.Outdated, replay.Task)
+		}
+		if t.writesCode() {
+			d.Rehearsal = event.RehearsalCovered
+		}
+	}
+	d.offerNewBase()
+	d.graphChanged()
+}
+
 // restart applies a rebase.
 func (s *State) restart(fact *event.BranchRebased, now time.Time) {
 	s.Run.Base, s.Run.Plan = fact.Onto, fact.Plan
@@ -65,14 +95,15 @@ func (s *State) restart(fact *event.BranchRebased, now time.Time) {
 	s.Replaced = append(s.Replaced, fact.Replaced...)
 	s.alike = nil
 	s.branch.landing = nil
-	s.branch.baselineOK = false
 	// A task that is not replayed counts as done before the run, until the plan says otherwise.
 	for _, t := range s.Landed {
 		t.Commit, t.Done = "", true
 	}
 	s.Landed, s.replays = nil, nil
 	for _, t := range s.Tasks {
-		t.loseBase()
+		// No base holds any landing of the new history.
+		t.base, t.firstBase, t.firstStack = 0, 0, nil
+		t.replayed = false
 	}
 	for _, replay := range fact.Replays {
 		if replay.Added != nil {
@@ -80,18 +111,7 @@ func (s *State) restart(fact *event.BranchRebased, now time.Time) {
 		}
 		s.replay(s.byID[replay.Task], replay)
 	}
-	s.offerNewBase()
-	s.regraph()
-}
-
-// loseBase forgets where in Landed the task's work began. A merge that has not landed is of the old history.
-func (t *Task) loseBase() {
-	t.base, t.firstBase, t.firstStack = 0, 0, nil
-	t.replayed = false
-	if t.Origin() == event.FromMerge && !t.Over() {
-		t.forget()
-		t.Stage = event.StageSkipped
-	}
+	s.reindex()
 }
 
 func (s *State) replay(t *Task, replay event.Replay) {
@@ -101,11 +121,8 @@ func (s *State) replay(t *Task, replay event.Replay) {
 		t.Done = false
 	}
 	t.Position, t.replayed = replay.To, true
-	t.Work, t.stack, t.passed = replay.Work, nil, nil
-	t.outdated = t.Stage != event.StageGate
+	t.Work, t.stack, t.passed, t.outdated = replay.Work, nil, nil, false
 	s.replays = append(s.replays, t)
-	// As with a merge, the gate runs the checks that a baseline would.
-	s.branch.baselineOK = s.branch.baselineOK || t.writesCode()
 }
 
 // chainReplays has each replay wait for the one before it, and for nothing else. tasks is indexed by node.

@@ -66,7 +66,7 @@ func task(id plan.TaskID, after ...plan.TaskID) plan.Task {
 func (p *script) record(fact event.Fact) {
 	e := event.Event{Time: p.now, Fact: fact}
 	p.lines = append(p.lines, describe(p.s, e))
-	p.s.Apply(e)
+	p.s.Record(fact, p.now)
 }
 
 func (p *script) on(subject string, twists ...twist) { p.twists[subject] = twists }

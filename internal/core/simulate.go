@@ -15,18 +15,12 @@ type World func(*State, event.Step) (event.Result, time.Duration)
 // and gives the time at which that is.
 func (s *State) Simulate(now time.Time, world World) time.Time {
 	var pending arrivals
-	var spare []*arrival
 	for order := 0; ; {
 		for step, ok := s.Next(now); ok; step, ok = s.Next(now) {
-			s.Updated = now
-			s.start(&step, now)
+			s.Record(&event.StepStarted{Step: step}, now)
 			result, takes := world(s, step)
-			if order++; len(spare) == 0 {
-				spare = append(spare, new(arrival))
-			}
-			due := spare[len(spare)-1]
-			*due, spare = arrival{now.Add(takes), order, step.Key, result}, spare[:len(spare)-1]
-			heap.Push(&pending, due)
+			order++
+			heap.Push(&pending, &arrival{now.Add(takes), order, step.Key, result})
 		}
 		wake, sleeping := s.WakeAt(now)
 		switch {
@@ -36,8 +30,8 @@ func (s *State) Simulate(now time.Time, world World) time.Time {
 			return now
 		default:
 			next := heap.Pop(&pending).(*arrival)
-			now, spare = next.at, append(spare, next)
-			s.Apply(event.Event{Time: now, Fact: s.Judge(next.key, next.result, now)})
+			now = next.at
+			s.Record(s.Judge(next.key, next.result, now), now)
 		}
 	}
 }
@@ -59,7 +53,8 @@ func (s *State) Success(step event.Step) event.Result {
 	case event.StepGate:
 		var out GateOutput
 		for _, id := range step.Batch {
-			out.Landings = append(out.Landings, event.Landing{Task: id, Rev: made})
+			own := gitid.Rev{Commit: made.Commit + gitid.Commit(id), Tree: made.Tree}
+			out.Landings = append(out.Landings, event.Landing{Task: id, Rev: own})
 		}
 		result.Output = event.Pack(&out)
 	}

@@ -1,14 +1,3 @@
-// Package core makes every decision of a run: scheduling, the ladder, review
-// rounds, the gate and budgets. It has no I/O, clock, randomness or goroutine.
-//
-// The caller stores, then acts:
-//
-//	step, ok := state.Next(now)             // decide
-//	state.Apply(StepStarted{step})          // append it and sync, then perform it
-//	state.Apply(state.Judge(key, result))   // append the outcome
-//
-// Replaying a ledger through Apply gives the same state again, which is all
-// that resuming is.
 package core
 
 import (
@@ -23,7 +12,8 @@ import (
 	"pawl/internal/plan"
 )
 
-// State is a run as its ledger describes it. Only Apply changes it.
+// State is a run as its ledger describes it. Only Record and Apply change it: other packages read its fields,
+// and those of its tasks, and never write to them.
 type State struct {
 	Run    event.RunStarted
 	Opened event.RunOpened
@@ -36,12 +26,15 @@ type State struct {
 	// Merged is set if that process merged the run.
 	Merged bool
 
-	// Tasks are the plan's tasks and then the added ones.
+	// Tasks are the plan's tasks and then the added ones. No id stands twice.
 	Tasks []*Task
-	// Landed lists the tasks that this run put on the branch, in order.
+	// Landed lists the tasks that this run put on the branch, in the order of their landings. A rebase empties it.
+	// It may hold a task that the plan has since dropped.
 	Landed []*Task
-	Tip    gitid.Rev
-	Usage  event.Usage
+	// Tip is where the branch is, unless a land step is under way.
+	Tip gitid.Rev
+	// Usage is that of every agent call, whatever came of it.
+	Usage event.Usage
 
 	// Waived are the checks that a person has ruled obsolete.
 	Waived []string
@@ -53,7 +46,7 @@ type State struct {
 	// Replaced are the tips from before each rebase.
 	Replaced []gitid.Commit
 
-	// Paused and Stopping are a person's orders; Hold is a problem for one to mend.
+	// Paused and Stopping are a person's commands; Hold is a problem for one to mend. Opening the run clears all three.
 	Paused, Stopping bool
 	Hold             *event.Reason
 	cooldowns        map[cooldownKey]event.Cooldown
@@ -68,10 +61,14 @@ type State struct {
 	// trails holds how each planned unit came to be.
 	trails map[string]*event.Trail
 
+	// lastLanding only ever grows.
+	lastLanding event.LandingID
+	// byID holds exactly the tasks in Tasks.
 	byID map[plan.TaskID]*Task
 	// removed are the tasks that the plan once listed, kept so that none of their keys comes round again.
 	removed map[plan.TaskID]*Task
 	sets    []plan.Set
+	// flights are the steps that have started and have no result. A task, or the branch, has at most one.
 	flights map[event.Key]*Flight
 	// replays are the tasks of the latest rebase, in order.
 	replays []*Task
@@ -94,9 +91,9 @@ type Flight struct {
 	Since time.Time
 	// Worker names the machine that has the step, where that is not this one.
 	Worker string
-	// Abandoned is set when a person's decision overtook the step.
+	// Abandoned is set once the step is cancelled. Its result then counts only for its cost and its edits.
 	Abandoned bool
-	// first is set for a task's first move, which keeps a job for the build after it.
+	// first is set for a task's first rebase, which keeps a job for the build after it.
 	first bool
 }
 

@@ -32,8 +32,8 @@ func TestJobsAreKeptOnlyForAShortCheck(t *testing.T) {
 		}
 		return s.Success(step), 100 * time.Second
 	})
-	if minor, _ := s.Task("minor"); minor.Attempts[0].Sub(epoch) != 110*time.Second {
-		t.Errorf("the waiting task began at %v, want a tenth of a build after that build", minor.Attempts[0].Sub(epoch))
+	if minor, _ := s.Task("minor"); minor.Attempts[0].Started.Sub(epoch) != 110*time.Second {
+		t.Errorf("the waiting task began at %v, want a tenth of a build after that build", minor.Attempts[0].Started.Sub(epoch))
 	}
 }
 

@@ -77,6 +77,7 @@ func (out *BuildOutput) apply(_ *State, end stepEnd) {
 	t := end.task
 	if !out.Work.IsZero() {
 		t.Work, t.Conflicts, t.passed = out.Work, out.Conflicts, nil
+		t.latestAttempt().Work = out.Work
 	}
 	t.Built = out.with(&end.done.Result)
 	t.subject = cmp.Or(t.Built.Reply.Subject, t.subject)

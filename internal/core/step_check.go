@@ -59,6 +59,7 @@ func checkFailure(run event.CheckRun) *event.Reason {
 func (out *CheckOutput) apply(_ *State, end stepEnd) {
 	t := end.task
 	t.Checked, t.passed = *out, nil
+	t.latestAttempt().Checks = out.Checks
 	for _, run := range out.Checks {
 		if !run.Blocks() {
 			t.passed = append(t.passed, run.Command)

@@ -66,7 +66,7 @@ func (s *State) gateInput(step *event.Step, now time.Time) event.Payload {
 	finishing := map[string]int{}
 	for i, id := range batch {
 		t := s.byID[id]
-		due := s.checksOf(t, s.Landed[t.firstBase:], ahead)
+		due := s.checksOf(t, s.landedBetween(t.firstBase, s.lastLanding), ahead)
 		entries[i] = Entry{
 			Checks: due,
 			Task:   id, Title: t.Title, Group: t.Group, Origin: t.Origin(), Subject: t.subject,
@@ -135,6 +135,9 @@ func (out *GateOutput) apply(s *State, end stepEnd) {
 		s.branch.suspects = nil
 		t := s.byID[batch[0]]
 		t.Checked = CheckOutput{CheckRuns: out.CheckRuns}
+		if len(out.Checks) > 0 {
+			t.latestAttempt().Checks = out.Checks
+		}
 		// No builder would take the conflict markers out of a proposal.
 		if t.writesCode() && !out.Work.IsZero() {
 			s.rebase(t, out.Work, nil)

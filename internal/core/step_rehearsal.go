@@ -52,12 +52,12 @@ func (s *State) rehearsalInput(*event.Step, time.Time) event.Payload {
 	return event.Pack(&r)
 }
 
-// rehearses reports whether the run has anything to try before it spends.
-func (s *State) rehearses() bool { return s.policy().Rehearse || len(s.policy().Baseline) > 0 }
+// rehearses reports whether a run has anything to try before it spends.
+func rehearses(policy *event.Policy) bool { return policy.Rehearse || len(policy.Baseline) > 0 }
 
 // needsBaseline reports whether the rehearsal is due. Nothing else starts until it has passed.
 func (s *State) needsBaseline() bool {
-	if s.branch.baselineOK || !s.rehearses() || s.index.open == 0 || s.Opened.ExtrasOnly {
+	if s.branch.baselineOK || !rehearses(s.policy()) || s.index.open == 0 || s.Opened.ExtrasOnly {
 		return false
 	}
 	// A merge goes first: it may bring the mend, and its gate runs the same checks.
@@ -69,9 +69,8 @@ func (s *State) needsBaseline() bool {
 }
 
 // baselineStands reports whether an unfinished rehearsal is to be sent again, which a merge makes out of date.
-func (s *State) baselineStands() bool {
-	merging := func(t *Task) bool { return t.Origin() == event.FromMerge && !t.Over() }
-	return s.rehearses() && !slices.ContainsFunc(s.Tasks, merging)
+func (s *State) baselineStands(policy *event.Policy) bool {
+	return rehearses(policy) && !slices.ContainsFunc(s.Tasks, (*Task).merging)
 }
 
 func (out *RehearsalOutput) judge(_ *State, end stepEnd) {

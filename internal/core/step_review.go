@@ -32,6 +32,7 @@ func (*ReviewOutput) apply(_ *State, end stepEnd) {
 	end.task.hear(event.StepReview, reply)
 	if reply.Verdict != event.NoVerdict {
 		end.task.Reviewed = reply
+		end.task.latestAttempt().Review = reply
 	}
 }
 

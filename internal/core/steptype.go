@@ -50,6 +50,8 @@ type stepEnd struct {
 	// task is nil for a step of the branch.
 	task *Task
 	done *event.StepFinished
+	// then is what was decided with the result. It is nil while the step is being judged.
+	then *event.Consequences
 	now  time.Time
 }
 

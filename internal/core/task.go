@@ -17,49 +17,61 @@ type Task struct {
 	track
 	// Added is set for a task that the plan does not list.
 	Added *event.TaskAdded
-	// Why is the reason for the last move that had one.
+	// Why is the reason for the last transition that had one. It is set whenever the task waits or has failed.
 	Why *event.Reason
 
+	// Work is the task's own change. It is zero until its first step has started.
 	Work event.Change
-	// Commit is what the task landed as.
-	Commit gitid.Commit
-	// Built, Checked and Reviewed are the latest results of those steps.
-	Built     *Build
-	Checked   CheckOutput
-	Reviewed  event.Reply
+	// Conflicts are the paths in Work that hold conflict markers.
 	Conflicts []string
-	SpecEdit  event.SpecEdit
+	// SpecEdit lands together with Work.
+	SpecEdit event.SpecEdit
+	// Built, Checked and Reviewed are the latest of those, from whichever attempt. Built is nil if no builder made Work.
+	Built    *Build
+	Checked  CheckOutput
+	Reviewed event.Reply
 	// Notes are what people have told the builder.
 	Notes []string
+
+	// Attempts has attempt n at index n-1, from the start of its first build.
+	Attempts []Attempt
+	// Landings has more than one entry if a rebase made the task land again.
+	Landings []*Landing
+	// Commit is that of its last landing. It is set exactly while the task is in State.Landed.
+	Commit gitid.Commit
 	// History lists the setbacks so far, and Spans the finished steps.
 	History []Setback
 	Spans   []Span
 	Usage   event.Usage
-	// Attempts holds the start of each attempt.
-	Attempts []time.Time
+	// Finished is when it landed, or a person skipped it.
 	Finished time.Time
-	Flaky    []string
+	// Flaky are the checks that passed only on a second run.
+	Flaky []string
 
-	node     plan.Node
+	// node is the task's place in the graph. It holds only while the index is up to date.
+	node plan.Node
+	// revision grows whenever work that was built on this task's goes stale.
 	revision int
 	// stack is what lies between the branch and Work.Base.
 	stack []event.Layer
-	// firstBase and base count the tasks that had landed when the first base
-	// and the current one were made; firstStack is the rest of the first base.
-	firstBase, base int
+	// base is the last landing that Work.Base holds. firstBase and firstStack say the same of the base that the work
+	// began on: the task has met that code, and any other is a rival.
+	base, firstBase event.LandingID
 	firstStack      []event.Layer
-	// movingOnto is what base becomes when the move under way is done.
-	movingOnto int
-	// outdated is set when the task or the graph was edited after its base was made.
+	// movingOnto is what base becomes when the rebase under way is done.
+	movingOnto event.LandingID
+	// outdated is set when the work must be rebased before it goes on.
 	outdated bool
 	// passed are the checks that Work.Head has passed.
-	passed    []string
+	passed []string
+	// subject is the commit subject that a builder chose.
 	subject   string
 	objection objection
+	// proposals are its edits of the spec, which go before a person once it has landed.
 	proposals []event.Change
-	// replayed is set when the latest rebase sent the task to the gate again.
+	// replayed is set when the latest rebase of the branch sent the task to the gate again.
 	replayed bool
-	// removed is set when the plan no longer lists the task.
+	// removed is set when the plan no longer lists the task. It is then in State.removed, and not in State.Tasks.
 	removed bool
 }
 
@@ -141,7 +153,11 @@ func (t *Task) hadInFirstBase(other *Task) bool {
 func (t *Task) layer() event.Layer { return event.Layer{Task: t.ID, Revision: t.revision} }
 
 func (t *Task) progress() plan.Progress {
-	return plan.Progress{Task: t.ID, Rung: t.Rung, Attempts: t.Attempts, Finished: t.Finished}
+	progress := plan.Progress{Task: t.ID, Rung: t.Rung, Finished: t.Finished}
+	for _, attempt := range t.Attempts {
+		progress.Attempts = append(progress.Attempts, attempt.Started)
+	}
+	return progress
 }
 
 // NewID names the next added task of an origin, passing over skip more.
@@ -165,4 +181,17 @@ func (t *Task) propose(edit event.Change) {
 	if !edit.IsZero() && !slices.Contains(t.proposals, edit) {
 		t.proposals = append(t.proposals, edit)
 	}
+}
+
+func (t *Task) building() bool { return t.Stage == event.StageBuild || t.Stage == event.StagePending }
+
+// rebasing reports whether a rebase of the task is under way, or waits to be sent again.
+func (t *Task) rebasing() bool { return t.step() != nil && t.step().Kind == event.StepRebase }
+
+// merging reports whether the task is a merge that has yet to land.
+func (t *Task) merging() bool { return t.Origin() == event.FromMerge && !t.Over() }
+
+// isCleanMergeOfBase reports whether the task only brings in what a pull request's base has already.
+func (t *Task) isCleanMergeOfBase() bool {
+	return t.Origin() == event.FromMerge && t.Added.InBase && t.Approved && t.Built == nil && !t.ByHand
 }

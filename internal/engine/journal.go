@@ -52,8 +52,7 @@ func OpenJournal(run ledger.Run) (*Journal, error) {
 // Record applies facts. They are not stored, and must not be acted on, until Commit.
 func (j *Journal) Record(facts ...event.Fact) {
 	for _, fact := range facts {
-		e := event.Event{Time: time.Now().Round(0), Fact: fact}
-		j.State.Apply(e)
+		e := j.State.Record(fact, time.Now().Round(0))
 		j.pending = append(j.pending, e)
 		for _, observe := range j.Observers {
 			if announce := observe(j.State, e); announce != nil {

@@ -10,6 +10,13 @@ const maxAttempt = 100_000
 
 // Check reports what makes a fact senseless on its own, whatever came before it.
 func Check(fact Fact) error {
+	if f, ok := fact.(Consequential); ok && f.Consequences() != nil {
+		for _, transition := range f.Consequences().Transitions {
+			if err := transition.check(); err != nil {
+				return err
+			}
+		}
+	}
 	switch f := fact.(type) {
 	case *StepStarted:
 		return f.check()

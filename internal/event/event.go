@@ -83,6 +83,8 @@ type RunOpened struct {
 	ExtrasOnly bool `json:"extras_only,omitempty"`
 	// Retry is set by `pawl resume`, which tries again the agents that their providers made rest.
 	Retry bool `json:"retry,omitempty"`
+
+	Decided
 }
 
 // RunState is how a run stands.
@@ -112,6 +114,8 @@ type PlanLoaded struct {
 	Format plan.Format   `json:"format"`
 	Tasks  []PlannedTask `json:"tasks"`
 	Sets   []plan.Set    `json:"sets,omitempty"`
+
+	Decided
 }
 
 // PlannedTask is a task without its text.
@@ -136,6 +140,8 @@ type BranchMoved struct {
 	Tip gitid.Rev `json:"tip"`
 	// Source is set if it followed another branch.
 	Source Source `json:"source,omitempty"`
+
+	Decided
 }
 
 // Type names the fact.

@@ -25,6 +25,8 @@ type BranchRebased struct {
 	Replaced []gitid.Commit `json:"replaced"`
 	// Replays go through the gate in this order, before all other work.
 	Replays []Replay `json:"replays,omitempty"`
+
+	Decided
 }
 
 // Replay is one commit on its way back to the branch.

@@ -61,7 +61,10 @@ type Layer struct {
 	Revision int         `json:"revision"`
 }
 
-// Landing is a task's commit.
+// LandingID numbers a run's landings from 1. No number is used twice, not even after a rebase.
+type LandingID int
+
+// Landing is a task's commit. Tasks that land in one commit follow each other, with the same Rev.
 type Landing struct {
 	Task plan.TaskID `json:"task"`
 	Rev  gitid.Rev   `json:"rev"`
@@ -84,6 +87,8 @@ type StepFinished struct {
 	Added       []TaskAdded  `json:"added,omitempty"`
 	Cooldown    *Cooldown    `json:"pause,omitempty"`
 	Hold        *Reason      `json:"hold,omitempty"`
+
+	Decided
 }
 
 // Again says when an unfinished key may be sent again.

@@ -83,6 +83,8 @@ type TaskAdded struct {
 	Title  string   `json:"title"`
 	Body   string   `json:"body,omitempty"`
 	Checks []string `json:"checks,omitempty"`
+	// DependsOn names tasks that the run has already, and that this one builds on.
+	DependsOn []plan.TaskID `json:"depends_on,omitempty"`
 	// Broken are those of a repair's Checks that fail. The others only lead up to them.
 	Broken []string `json:"broken,omitempty"`
 	// Work is set when the change exists already, with Conflicts still in it.
@@ -100,8 +102,10 @@ type TaskAdded struct {
 	Answers []string `json:"answers,omitempty"`
 	// Progress is what a record writes.
 	Progress *plan.Progress `json:"progress,omitempty"`
-	// FindingsOf is set for a proposal of fixes: how many of the run's commits it covers the reviews of.
-	FindingsOf int `json:"findings_of,omitempty"`
+	// FindingsOf is set for a proposal of fixes: the last landing whose reviews it covers.
+	FindingsOf LandingID `json:"findings_of,omitempty"`
+
+	Decided
 }
 
 // Repaired gives the checks that a repair is about.
@@ -149,6 +153,8 @@ type Decision struct {
 	// Added commits an approved plan, and Trail says how its tasks came to be.
 	Added *TaskAdded `json:"added,omitempty"`
 	Trail *Trail     `json:"trail,omitempty"`
+
+	Decided
 }
 
 // Type names the fact.

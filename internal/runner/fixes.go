@@ -49,25 +49,24 @@ func (s *Session) offerFixes(ctx context.Context) error {
 		return err
 	}
 	offer := core.Proposal(state.NewID(event.FromProposal, 0), title, event.Change{Base: state.Tip, Head: head})
-	offer.FindingsOf = len(state.Landed)
+	offer.FindingsOf = state.LastLanding()
 	return s.journal.Commit(&offer)
 }
 
 // unofferedFixes gives a task for each finding on an approval since the last
 // offer. It gives none while that one is undecided, as the two would conflict.
 func unofferedFixes(state *core.State) (fixes []plan.Task) {
-	offered := 0
+	var offered event.LandingID
 	for _, t := range state.Tasks {
 		if !offersFixes(t) {
 			continue
 		} else if !t.Over() {
 			return nil
 		}
-		// A rebase leaves fewer commits, if there were merges among them.
-		offered = min(t.Added.FindingsOf, len(state.Landed))
+		offered = t.Added.FindingsOf
 	}
-	for _, t := range state.Landed[offered:] {
-		if t.Reviewed.Verdict != event.Approved {
+	for _, t := range state.Landed {
+		if t.Landings[0].ID <= offered || t.Reviewed.Verdict != event.Approved {
 			continue
 		}
 		for _, finding := range t.Reviewed.Findings {

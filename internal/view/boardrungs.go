@@ -22,44 +22,22 @@ type RungRecord struct {
 	Tokens  int64   `json:"tokens,omitempty"`
 }
 
-// attempt is the calls made for one attempt at a task.
-type attempt struct {
-	number int
-	rung   plan.Rung
-	usage  event.Usage
-}
-
-// attemptsOf gives each attempt to the rung that last built for it, which may be a fallback's.
-func attemptsOf(t *core.Task) (attempts []attempt) {
-	for _, span := range t.Spans {
-		call := span.Call
-		if call == nil {
-			continue
-		}
-		if len(attempts) == 0 || attempts[len(attempts)-1].number != call.Attempt {
-			attempts = append(attempts, attempt{number: call.Attempt, rung: call.Rung})
-		}
-		current := &attempts[len(attempts)-1]
-		if current.usage = current.usage.Plus(span.Usage); call.Role == event.Builder {
-			current.rung = call.Rung
-		}
-	}
-	return attempts
-}
-
 func rungsOf(s *core.State) []RungRecord {
 	records, usages := map[plan.Rung]RungRecord{}, map[plan.Rung]event.Usage{}
 	for _, t := range s.Tasks {
 		standsStill := t.Over() || t.Stage == event.StageFailed || t.Stage == event.StagePending
-		for _, a := range attemptsOf(t) {
-			record := records[a.rung]
-			if a.number < t.Attempt || standsStill {
+		for _, a := range t.Attempts {
+			if a.Rung == (plan.Rung{}) {
+				continue
+			}
+			record := records[a.Rung]
+			if a.Number < t.Attempt || standsStill {
 				record.Attempts++
 			}
-			if a.number == t.Attempt && t.Complete() && !t.ByHand {
+			if a.Number == t.Attempt && t.Complete() && !t.ByHand {
 				record.Landed++
 			}
-			records[a.rung], usages[a.rung] = record, usages[a.rung].Plus(a.usage)
+			records[a.Rung], usages[a.Rung] = record, usages[a.Rung].Plus(a.Usage)
 		}
 	}
 	policy := &s.Opened.Policy

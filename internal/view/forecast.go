@@ -124,9 +124,9 @@ func speedUp(tasks []plan.Task, sets []plan.Set, policy event.Policy) float64 {
 	}
 	policy.Baseline, policy.SpecMaintainer = nil, ""
 	s := core.New()
-	s.Apply(event.Event{Fact: loaded})
-	s.Apply(event.Event{Fact: &event.RunOpened{Policy: policy}})
 	var start time.Time
+	s.Record(loaded, start)
+	s.Record(&event.RunOpened{Policy: policy}, start)
 	var serial time.Duration
 	end := s.Simulate(start, func(s *core.State, step event.Step) (event.Result, time.Duration) {
 		var takes time.Duration

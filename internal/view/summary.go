@@ -37,8 +37,10 @@ type TaskRemark struct {
 
 // SummaryOf sums up a run that no process is driving.
 func SummaryOf(s *core.State, outcome event.RunState) Summary {
-	summary := Summary{Status: Of(s, false, s.Updated), Outcome: outcome, Took: s.Updated.Sub(s.Began), Landed: len(s.Landed)}
-	summary.Remarks = runRemarks(s)
+	summary := Summary{
+		Status: Of(s, false, s.Updated), Outcome: outcome, Took: s.Updated.Sub(s.Began),
+		Landed: len(s.Landings()), Remarks: runRemarks(s),
+	}
 	place := map[string]int{}
 	for _, t := range s.Landed {
 		for _, remark := range Remarks(t) {

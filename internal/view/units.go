@@ -60,7 +60,7 @@ func Took(t *core.Task, now time.Time) time.Duration {
 	if t.Over() && !t.Finished.IsZero() {
 		now = t.Finished
 	}
-	return now.Sub(t.Attempts[0])
+	return now.Sub(t.Attempts[0].Started)
 }
 
 // List joins up to limit items, and counts the rest.
