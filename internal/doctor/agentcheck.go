@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"pawl/internal/agent/conformance"
@@ -63,12 +64,12 @@ func rolesToCheck(cfg *config.Config, name plan.AgentName, asked []event.Role) (
 	return all, nil
 }
 
-func checkAgent(ctx context.Context, performer *step.Performer, name plan.AgentName, roles []event.Role) ([]conformance.Result, error) {
+func checkAgent(ctx context.Context, performer *step.Performer, name plan.AgentName, roles []event.Role) (_ []conformance.Result, err error) {
 	ws, empty, err := emptyWorkspace(ctx, performer)
 	if err != nil {
 		return nil, err
 	}
-	defer ws.Release()
+	defer func() { err = errors.Join(err, ws.Discard()) }()
 	// Every role may write here, so that one that should not is seen to.
 	callee, call, err := performer.Place(name, ws, false)
 	if err != nil {

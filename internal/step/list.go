@@ -81,7 +81,13 @@ func (l listRun) trial() trial {
 
 func (p *Performer) runCommands(ctx context.Context, ws *workspace.Workspace, l listRun) ([]event.CheckRun, error) {
 	var runs []event.CheckRun
-	for _, command := range l.list {
+	for i, command := range l.list {
+		// What a command wrote to the commit's files is undone, or it could mend the very tree under test.
+		if i > 0 {
+			if err := ws.Restore(ctx); err != nil {
+				return nil, err
+			}
+		}
 		run, err := p.runCommand(ctx, ws, l.at, command)
 		if err != nil {
 			return nil, err
@@ -94,12 +100,8 @@ func (p *Performer) runCommands(ctx context.Context, ws *workspace.Workspace, l 
 	return runs, nil
 }
 
-// runCommand runs one check in a workspace that holds at. What an earlier one wrote
-// to the commit's files is undone first, or it could mend the very tree under test.
+// runCommand runs one check in a workspace that holds at.
 func (p *Performer) runCommand(ctx context.Context, ws *workspace.Workspace, at gitid.Rev, command string) (event.CheckRun, error) {
-	if err := ws.Restore(ctx); err != nil {
-		return event.CheckRun{}, err
-	}
 	var tests scrutiny.TestCount
 	lines, tail := proc.NewLines(longestReportLine, tests.Line, nil), proc.NewTail(failedOutputBytes)
 	output := p.Redactor.Writer(io.MultiWriter(tail, lines))

@@ -41,17 +41,16 @@ func (p *Performer) tryFairly(ctx context.Context, t trial) error {
 }
 
 func (p *Performer) tryOnce(ctx context.Context, t trial, with company) (failed *failure, shared bool, err error) {
+	acquire := p.Pool.AcquireForChecks
+	if t.thorough {
+		acquire = p.Pool.AcquireBare
+	}
 	shared, err = p.CheckSlots.run(ctx, with, func() error {
-		ws, err := p.Pool.AcquireForChecks(ctx, t.at)
+		ws, err := acquire(ctx, t.at)
 		if err != nil {
 			return err
 		}
 		defer ws.Release()
-		if t.thorough {
-			if err := ws.Reset(ctx, workspace.KeepNothing); err != nil {
-				return err
-			}
-		}
 		failed, err = t.try(ws)
 		return err
 	})

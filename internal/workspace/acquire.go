@@ -19,21 +19,26 @@ const (
 // Acquire returns a free workspace for an agent. It holds at and is set up, and of its earlier
 // use only tagged caches remain. A failing set-up gives a *SetupError.
 func (p *Pool) Acquire(ctx context.Context, at gitid.Rev) (*Workspace, error) {
-	return p.acquire(ctx, forAgents, "", at)
+	return p.acquire(ctx, forAgents, "", at, KeepCaches)
 }
 
 // AcquireForTask is Acquire for a builder. If the task's last workspace is free and
 // has had no other use since, the builder gets that one, with its ignored files.
 func (p *Pool) AcquireForTask(ctx context.Context, task string, at gitid.Rev) (*Workspace, error) {
-	return p.acquire(ctx, forAgents, task, at)
+	return p.acquire(ctx, forAgents, task, at, KeepCaches)
 }
 
 // AcquireForChecks is Acquire for a workspace that no agent has ever used.
 func (p *Pool) AcquireForChecks(ctx context.Context, at gitid.Rev) (*Workspace, error) {
-	return p.acquire(ctx, forChecks, "", at)
+	return p.acquire(ctx, forChecks, "", at, KeepCaches)
 }
 
-func (p *Pool) acquire(ctx context.Context, k kind, task string, at gitid.Rev) (*Workspace, error) {
+// AcquireBare is AcquireForChecks without the caches of earlier checks.
+func (p *Pool) AcquireBare(ctx context.Context, at gitid.Rev) (*Workspace, error) {
+	return p.acquire(ctx, forChecks, "", at, KeepNothing)
+}
+
+func (p *Pool) acquire(ctx context.Context, k kind, task string, at gitid.Rev, keep Keep) (*Workspace, error) {
 	w, underway, err := p.take(k, task)
 	if err != nil {
 		return nil, err
@@ -48,7 +53,7 @@ func (p *Pool) acquire(ctx context.Context, k kind, task string, at gitid.Rev) (
 		err = errors.Join(emptyFolder(w.Temp), w.Checkout(ctx, at))
 	} else {
 		w.task = ""
-		err = w.resetTo(ctx, at, KeepCaches)
+		err = w.resetTo(ctx, at, keep)
 	}
 	if err != nil {
 		w.Release()
@@ -108,6 +113,12 @@ func (w *Workspace) Release() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, w)
+}
+
+// Discard removes a workspace that holds nobody's work, instead of giving it back.
+func (w *Workspace) Discard() error {
+	defer w.pool.disown(w)
+	return w.remove()
 }
 
 // Shed lets other pools take the workspaces that are idle.
