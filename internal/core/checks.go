@@ -139,7 +139,9 @@ func (s *State) listsOfNode(n plan.Node) []CheckList {
 
 // without gives the commands that are not among others.
 func without(commands, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(commands), func(command string) bool { return slices.Contains(others, command) })
+	return slices.DeleteFunc(slices.Clone(commands), func(command string) bool {
+		return slices.Contains(others, command)
+	})
 }
 
 // quoted names commands in a message.

@@ -22,7 +22,8 @@ func doubtAbout(step *event.Step, build *Build) *event.Reason {
 	case reply.Verdict != event.Built:
 		return &event.Reason{Code: event.CodeNoReply, Message: "the builder ended without saying that it had finished"}
 	case reply.Implied && build.Work.Head.Tree == step.At.Tree:
-		return &event.Reason{Code: event.CodeNoReply, Message: "the builder added nothing to the earlier edits, and said nothing"}
+		message := "the builder added nothing to the earlier edits, and said nothing"
+		return &event.Reason{Code: event.CodeNoReply, Message: message}
 	}
 	return nil
 }
@@ -31,7 +32,8 @@ func doubtAbout(step *event.Step, build *Build) *event.Reason {
 // A merge is work in itself, even if its conflicts were all settled for the branch.
 func changedNothing(t *Task, build *Build) bool {
 	work := build.Work
-	return !work.IsZero() && work.Head.Tree == work.Base.Tree && build.SpecProposal.IsZero() && t.Origin() != event.FromMerge
+	empty := !work.IsZero() && work.Head.Tree == work.Base.Tree
+	return empty && build.SpecProposal.IsZero() && t.Origin() != event.FromMerge
 }
 
 // judgeClaim sends a build that has ended to its check, or ends the attempt if there is nothing to check.
@@ -45,7 +47,8 @@ func (s *State) judgeClaim(t *Task, step *event.Step, build *Build) event.Transi
 	case build.Fault != nil:
 		return s.escalate(t, build.Fault.Reason())
 	}
-	return s.escalate(t, &event.Reason{Code: event.CodeNoChange, Message: "the builder changed nothing, and did not say why no change is needed"})
+	message := "the builder changed nothing, and did not say why no change is needed"
+	return s.escalate(t, &event.Reason{Code: event.CodeNoChange, Message: message})
 }
 
 // judgePassed decides where work goes that has passed its checks.

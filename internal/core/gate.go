@@ -66,12 +66,16 @@ func (s *State) batch() []plan.TaskID {
 			if x.nodes[next].over {
 				continue
 			}
-			if ahead[next]++; ahead[next] != x.nodes[next].notOver {
+			ahead[next]++
+			if ahead[next] != x.nodes[next].notOver {
 				continue
 			}
 			if !x.graph.IsTask(next) {
 				release(next)
-			} else if t := s.Tasks[next]; s.stageOf(t) == event.StageGate && x.nodes[next].selected && t.Flight == nil && !s.stale(t) {
+				continue
+			}
+			t := s.Tasks[next]
+			if s.stageOf(t) == event.StageGate && x.nodes[next].selected && t.Flight == nil && !s.stale(t) {
 				admit(t)
 			}
 		}

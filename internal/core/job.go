@@ -144,7 +144,9 @@ func (s *State) rivals(t *Task, since []*Task, failed []event.CheckRun) []*Task 
 		}
 	}
 	rivals := slices.DeleteFunc(slices.Clone(candidates), func(other *Task) bool {
-		ownsCheck := slices.ContainsFunc(failed, func(run event.CheckRun) bool { return slices.Contains(other.Checks, run.Command) })
+		ownsCheck := slices.ContainsFunc(failed, func(run event.CheckRun) bool {
+			return slices.Contains(other.Checks, run.Command)
+		})
 		return !ownsCheck && (other.Built == nil || !overlap(other.Built.Changed, t.Conflicts))
 	})
 	if len(rivals) == 0 {
@@ -160,7 +162,10 @@ func textOf(t *Task, texts func(plan.TaskID) *plan.Task) Text {
 			source = listed
 		}
 	}
-	return Text{ID: t.ID, Title: t.Title, Body: source.Body, Acceptance: source.Acceptance, Docs: source.Docs, File: source.File}
+	return Text{
+		ID: t.ID, Title: t.Title,
+		Body: source.Body, Acceptance: source.Acceptance, Docs: source.Docs, File: source.File,
+	}
 }
 
 func (s *State) progressOf(t *Task, lastOfGroup bool) plan.Progress {

@@ -36,11 +36,11 @@ func (s *State) Judge(key event.Key, result event.Result, now time.Time) *event.
 	return done
 }
 
-// decide adds a task's move to the outcome, with the record of a failure where the plan keeps one.
-func (s *State) decide(done *event.StepFinished, t *Task, move event.Transition) {
-	move.Task = t.ID
-	done.Transitions = append(done.Transitions, move)
-	if move.To.Stage != event.StageFailed || !s.policy().RecordFailures || t.Added != nil {
+// decide adds a task's transition to the outcome, with the record of a failure where the plan keeps one.
+func (s *State) decide(done *event.StepFinished, t *Task, transition event.Transition) {
+	transition.Task = t.ID
+	done.Transitions = append(done.Transitions, transition)
+	if transition.To.Stage != event.StageFailed || !s.policy().RecordFailures || t.Added != nil {
 		return
 	}
 	progress := t.progress()
@@ -103,7 +103,8 @@ func (s *State) afterCheck(t *Task, position event.Position) event.Stage {
 }
 
 func conflict(with string, paths []string) *event.Reason {
-	return &event.Reason{Code: event.CodeConflict, Message: fmt.Sprintf("conflicts with %s in %s", with, strings.Join(paths, ", "))}
+	message := fmt.Sprintf("conflicts with %s in %s", with, strings.Join(paths, ", "))
+	return &event.Reason{Code: event.CodeConflict, Message: message}
 }
 
 // waitForPerson stops a task until a person has answered for it. It then goes on with a build.

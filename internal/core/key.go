@@ -12,8 +12,7 @@ import (
 // the snapshot and the inputs.
 func (s *State) keyOf(step *event.Step) event.Key {
 	t := s.byID[step.Task]
-	var room [512]byte
-	fields := canonical(room[:0]).text(string(s.Run.Run)).text(string(step.Kind)).text(string(step.At.Tree))
+	fields := canonical(nil).text(string(s.Run.Run)).text(string(step.Kind)).text(string(step.At.Tree))
 	if t == nil {
 		fields = fields.number(s.trackOf(step).turn)
 	} else {
@@ -22,13 +21,14 @@ func (s *State) keyOf(step *event.Step) event.Key {
 	if call := step.Call; call != nil && t != nil {
 		// The task's own rung, so that a fallback agent takes over the same key.
 		rung := s.positionOf(t).Rung
-		fields = fields.text(string(call.Action)).text(rung.Model).text(string(rung.Thinking)).number(call.Attempt).number(call.Round)
+		fields = fields.text(string(call.Action)).text(rung.Model).text(string(rung.Thinking))
+		fields = fields.number(call.Attempt).number(call.Round)
 	}
 	for _, id := range step.Batch {
 		fields = fields.text(string(id))
 	}
 	sum := sha256.Sum256(fields)
-	return event.Key(hex.AppendEncode(room[:0], sum[:]))
+	return event.Key(hex.EncodeToString(sum[:]))
 }
 
 // canonical is a list of fields in which no two lists read the same.

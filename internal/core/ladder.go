@@ -43,11 +43,13 @@ func (s *State) positionOf(t *Task) event.Position {
 	ladder := s.ladderOf(s.agentFor(t, event.Builder))
 	rung := ladder[0]
 	rung.Model, rung.Thinking = cmp.Or(t.Start.Model, rung.Model), cmp.Or(t.Start.Thinking, rung.Thinking)
-	level := 1 + slices.IndexFunc(ladder, func(r plan.Rung) bool { return r.Model == rung.Model && r.Thinking == rung.Thinking })
+	level := 1 + slices.IndexFunc(ladder, func(r plan.Rung) bool {
+		return r.Model == rung.Model && r.Thinking == rung.Thinking
+	})
 	if level > 0 {
 		rung = ladder[level-1]
 	}
-	return event.Position{Stage: event.StageBuild, Rung: rung, Level: level, Attempt: t.Attempt + 1, Round: 1}
+	return newAttempt(t.Attempt+1, rung, level)
 }
 
 // StartingRung is the rung that the task's next build is meant to use.
@@ -64,7 +66,7 @@ func (s *State) nextRung(t *Task) (event.Position, bool) {
 	if next < 0 || next >= len(ladder) {
 		return at, false
 	}
-	return event.Position{Stage: event.StageBuild, Rung: ladder[next], Level: next + 1, Attempt: at.Attempt + 1, Round: 1}, true
+	return newAttempt(at.Attempt+1, ladder[next], next+1), true
 }
 
 func noWeaker(a, b plan.Rung) bool {
@@ -76,8 +78,8 @@ func noWeaker(a, b plan.Rung) bool {
 }
 
 // rungFor gives the rung on which a role works for a task now. Other roles, and
-// the fallback of a paused agent, stand as high on their own ladders as the
-// builder does on its. It reports false if every such agent is paused.
+// the fallback of an agent that is cooling down, stand as high on their own ladders as the
+// builder does on its. It reports false if every such agent is cooling down.
 func (s *State) rungFor(t *Task, role event.Role, now time.Time) (plan.Rung, bool) {
 	position := s.positionOf(t)
 	rung := position.Rung
@@ -87,7 +89,7 @@ func (s *State) rungFor(t *Task, role event.Role, now time.Time) (plan.Rung, boo
 	return s.awakeRung(rung, position.Level, now)
 }
 
-// awakeRung gives the rung, or that of the first fallback which is not paused.
+// awakeRung gives the rung, or that of the first fallback which is not cooling down.
 func (s *State) awakeRung(rung plan.Rung, level int, now time.Time) (plan.Rung, bool) {
 	for range len(s.policy().Agents) + 1 {
 		if !s.restsUntil(rung).After(now) {
@@ -109,9 +111,15 @@ func (s *State) ownRung(agent plan.AgentName, level int) plan.Rung {
 		if rung.Agent != agent {
 			continue
 		}
-		if own, level = rung, level-1; level <= 0 {
+		own, level = rung, level-1
+		if level <= 0 {
 			break
 		}
 	}
 	return own
+}
+
+// newAttempt is the position in which an attempt begins.
+func newAttempt(number int, rung plan.Rung, level int) event.Position {
+	return event.Position{Stage: event.StageBuild, Rung: rung, Level: level, Attempt: number, Round: 1}
 }

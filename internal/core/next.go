@@ -137,16 +137,19 @@ func (s *State) rebaseStep(t *Task) event.Step {
 	return step
 }
 
-func (s *State) callStep(t *Task, kind event.StepKind, role event.Role, action event.Action, now time.Time) (event.Step, bool) {
+func (s *State) callStep(
+	t *Task, kind event.StepKind, role event.Role, action event.Action, now time.Time,
+) (event.Step, bool) {
 	position := s.positionOf(t)
 	call := &event.Call{Role: role, Action: action, Attempt: position.Attempt, Round: position.Round}
 	if t.Stage == event.StagePending {
 		call.Begins = new(position)
 	}
-	var awake bool
-	if call.Rung, awake = s.rungFor(t, role, now); !awake {
+	rung, awake := s.rungFor(t, role, now)
+	if !awake {
 		return event.Step{}, false
 	}
+	call.Rung = rung
 	step := event.Step{Kind: kind, Task: t.ID, At: t.Work.Head, Call: call}
 	if t.Work.IsZero() {
 		step.At = s.Tip
@@ -183,7 +186,8 @@ func (s *State) filesClaimed(t *Task, stack []*Task) bool {
 	for other := range s.index.claims {
 		building := other.Flight != nil && (other.Flight.Step.Kind == event.StepBuild || other.Flight.first)
 		node := &s.index.nodes[other.node]
-		landing := t.Work.IsZero() && node.unusable == 0 && node.selected && !s.OverBudget(other) && !slices.Contains(stack, other)
+		willLand := node.unusable == 0 && node.selected && !s.OverBudget(other)
+		landing := t.Work.IsZero() && willLand && !slices.Contains(stack, other)
 		if other != t && (building || landing) && overlap(t.Files, other.Files) {
 			return true
 		}

@@ -44,21 +44,18 @@ func (q queue) Less(i, j int) bool {
 	return q[i].node < q[j].node
 }
 
-// Push and Pop leave the entries to push and pop, which need not box them.
-func (q *queue) Push(any) {}
+func (q *queue) Push(item any) { *q = append(*q, item.(entry)) }
 func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
 	*q = (*q)[:len(*q)-1]
-	return nil
+	return last
 }
 
 func (q *queue) push(entries ...entry) {
 	for _, e := range entries {
-		*q = append(*q, e)
-		heap.Push(q, nil)
+		heap.Push(q, e)
 	}
 }
-
-func (q *queue) pop() { heap.Pop(q) }
 
 // wants gives the lane that a task belongs in now.
 func (s *State) wants(t *Task) lane {
@@ -117,7 +114,8 @@ func (s *State) enqueue(t *Task) {
 	node, wanted := &x.nodes[t.node], s.wants(t)
 	x.lengths[node.lane]--
 	x.lengths[wanted]++
-	if node.lane = wanted; wanted != laneNone && !node.queued[wanted] {
+	node.lane = wanted
+	if wanted != laneNone && !node.queued[wanted] {
 		node.queued[wanted] = true
 		x.queues[wanted].push(entry{t.node, node.height})
 	}
@@ -127,7 +125,7 @@ func (s *State) enqueue(t *Task) {
 // The lane keeps them all.
 func (s *State) each(l lane, take func(*Task) (enough bool)) {
 	q := &s.index.queues[l]
-	passed := make([]entry, 0, lookAhead)
+	var passed []entry
 	for len(*q) > 0 && len(passed) < lookAhead {
 		top := (*q)[0]
 		switch node := &s.index.nodes[top.node]; {
@@ -139,7 +137,7 @@ func (s *State) each(l lane, take func(*Task) (enough bool)) {
 		default:
 			passed = append(passed, top)
 		}
-		q.pop()
+		heap.Pop(q)
 	}
 	q.push(passed...)
 }

@@ -12,7 +12,7 @@ import (
 	"pawl/internal/suggest"
 )
 
-// Steer checks a person's decision and gives the fact to record.
+// Steer checks a person's command and gives the fact to record.
 func (s *State) Steer(d event.Decision) (*event.Decision, error) {
 	s.indexed()
 	if d.Choice == event.ChoosePause || d.Choice == event.ChooseResume || d.Choice == event.ChooseStop {
@@ -30,7 +30,8 @@ func (s *State) Steer(d event.Decision) (*event.Decision, error) {
 	case !t.Kind().Allows(d.Choice):
 		return nil, errors.New(strings.ReplaceAll(t.Kind().Refusal, "{id}", string(t.ID)))
 	case slices.Contains(s.atGate(), t.ID):
-		return nil, fmt.Errorf("%s is passing the gate; try again when that is done (`pawl resume` if the run has stopped)", t.ID)
+		return nil, fmt.Errorf(
+			"%s is passing the gate; try again when that is done (`pawl resume` if the run has stopped)", t.ID)
 	}
 	d.Waived = nil
 	position, err := s.steered(t, &d)
@@ -86,7 +87,10 @@ func (s *State) steered(t *Task, d *event.Decision) (event.Position, error) {
 		if d.Work.IsZero() || !t.writesCode() {
 			return position, fmt.Errorf("%s has no work to take", t.ID)
 		}
-		position = event.Position{Stage: event.StageCheck, Attempt: t.Attempt, Rung: t.Rung, Level: t.Level, Approved: true, Upkept: true, ByHand: true, Alone: true}
+		position = event.Position{
+			Stage: event.StageCheck, Attempt: t.Attempt, Rung: t.Rung, Level: t.Level,
+			Approved: true, Upkept: true, ByHand: true, Alone: true,
+		}
 	default:
 		return position, fmt.Errorf("%q is not a way to steer a task", d.Choice)
 	}
@@ -112,7 +116,7 @@ func (s *State) retried(t *Task, d *event.Decision) (event.Position, error) {
 		return event.Position{Stage: event.StagePending, Attempt: t.Attempt}, nil
 	}
 	next, _ := s.nextRung(t)
-	return event.Position{Stage: event.StageBuild, Rung: next.Rung, Level: next.Level, Attempt: t.Attempt + 1, Round: 1}, nil
+	return newAttempt(t.Attempt+1, next.Rung, next.Level), nil
 }
 
 // ruledOn settles a proposal, a stop or a check that could not be repaired.
@@ -147,8 +151,11 @@ func Proposal(id plan.TaskID, title string, edit event.Change) event.TaskAdded {
 // Conflicts go to a builder; a clean merge is the person's own and needs no review.
 func (s *State) Merge(parent gitid.Commit, merged event.Change, conflicts []string) *event.TaskAdded {
 	added := &event.TaskAdded{
-		Transition: event.Transition{Task: s.NewID(event.FromMerge, 0), To: event.Position{Stage: event.StageGate, Approved: true}},
-		Origin:     event.FromMerge, Parent: parent, Work: merged, Conflicts: conflicts,
+		Transition: event.Transition{
+			Task: s.NewID(event.FromMerge, 0),
+			To:   event.Position{Stage: event.StageGate, Approved: true},
+		},
+		Origin: event.FromMerge, Parent: parent, Work: merged, Conflicts: conflicts,
 		Title: fmt.Sprintf("Merge %s into %s", s.Run.From, s.Run.Branch),
 		Body: fmt.Sprintf("New commits on %s (up to %s) are being merged into the branch that this plan lands on. "+
 			"Make the two work together, keeping what each side meant. Change nothing else.", s.Run.From, parent.Short()),

@@ -183,14 +183,17 @@ func leadingUpTo(broken []string, checks []AuditCheck) []string {
 func (s *State) repair(id plan.TaskID, runs []event.CheckRun) event.TaskAdded {
 	first := runs[0]
 	added := event.TaskAdded{Origin: event.FromRepair, Title: "Repair a check that fails on the finished branch"}
-	why := &event.Reason{Code: event.CodeRegression, Message: fmt.Sprintf("`%s` fails in a fresh checkout of the branch", first.Command)}
+	why := &event.Reason{
+		Code:    event.CodeRegression,
+		Message: fmt.Sprintf("`%s` fails in a fresh checkout of the branch", first.Command),
+	}
 	if first.Culprit != "" {
 		added.Title = fmt.Sprintf("Repair the check that fails since %s", first.CulpritTask)
 		why.Message += fmt.Sprintf(", since commit %s (%s)", first.Culprit.Short(), first.CulpritTask)
 	}
 	added.Transition = event.Transition{Task: id, To: event.Position{Stage: event.StagePending}, Why: why}
 	var body strings.Builder
-	fmt.Fprintf(&body, "%s. Find the cause and mend it, keeping what the other commits were meant to do.\n", why.Message)
+	body.WriteString(why.Message + ". Find the cause and mend it, keeping what the other commits were meant to do.\n")
 	for _, run := range runs {
 		added.Broken = appendNew(added.Broken, run.Command)
 		fmt.Fprintf(&body, "\n`%s` printed:\n\n%s\n", run.Command, run.Output)

@@ -10,7 +10,9 @@ import (
 
 // A review has the reviewer rule on work that has passed its checks.
 func init() {
-	stepTypes[event.StepReview] = StepType{OfTask: true, Takes: TakesAgent, Remote: true, output: outputAs[ReviewOutput]}
+	stepTypes[event.StepReview] = StepType{
+		OfTask: true, Takes: TakesAgent, Remote: true, output: outputAs[ReviewOutput],
+	}
 }
 
 // ReviewOutput is empty: all that a review finds is in the reviewer's reply.
@@ -36,7 +38,8 @@ func (*ReviewOutput) apply(_ *State, end stepEnd) {
 	}
 }
 
-// unsatisfied decides on a reviewer or a spec maintainer that did not let the work pass. They share one bound on rounds.
+// unsatisfied decides on a reviewer or a spec maintainer that did not let the work pass.
+// They share one bound on rounds.
 func (s *State) unsatisfied(t *Task, result *event.Result, who string, code event.Code) event.Transition {
 	if result.Fault != nil {
 		return missed(t, who, result.Fault.Message)

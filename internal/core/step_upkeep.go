@@ -4,7 +4,9 @@ import "pawl/internal/event"
 
 // An upkeep has the spec maintainer bring the spec in line with approved work.
 func init() {
-	stepTypes[event.StepUpkeep] = StepType{OfTask: true, Takes: TakesAgent, Remote: true, output: outputAs[UpkeepOutput]}
+	stepTypes[event.StepUpkeep] = StepType{
+		OfTask: true, Takes: TakesAgent, Remote: true, output: outputAs[UpkeepOutput],
+	}
 }
 
 // UpkeepOutput is the spec maintainer's edits.

@@ -26,7 +26,8 @@ type Task struct {
 	Conflicts []string
 	// SpecEdit lands together with Work.
 	SpecEdit event.SpecEdit
-	// Built, Checked and Reviewed are the latest of those, from whichever attempt. Built is nil if no builder made Work.
+	// Built, Checked and Reviewed are the latest of those, from whichever attempt.
+	// Built is nil if no builder made Work.
 	Built    *Build
 	Checked  CheckOutput
 	Reviewed event.Reply

@@ -45,7 +45,8 @@ type TaskKind struct {
 	Optional bool
 	// Reviewed is set if the reviewer sees what a builder did for it, and Upkept if the spec maintainer does.
 	Reviewed, Upkept bool
-	// Counted is set if "3 of 5 tasks complete" includes it. Any other task that is not Optional counts until it is over.
+	// Counted is set if "3 of 5 tasks complete" includes it.
+	// Any other task that is not Optional counts until it is over.
 	Counted bool
 
 	// Subject is the template of its commit's subject. If it is empty, the setting commit.subject is.

@@ -36,7 +36,8 @@ type HeldError struct {
 }
 
 func (e *HeldError) Error() string {
-	return fmt.Sprintf("pawl (pid %d) has been running %s since %s; watch it with `pawl status` or end it with `pawl stop`",
+	return fmt.Sprintf(
+		"pawl (pid %d) has been running %s since %s; watch it with `pawl status` or end it with `pawl stop`",
 		e.Holder.PID, e.Branch, e.Holder.Since.Local().Format(time.DateTime))
 }
 
@@ -63,7 +64,8 @@ func (s Store) Lock(branch gitid.Branch) (*Lock, error) {
 	defer cancel()
 	lock := &Lock{file: flock.New(path), holder: Holder{PID: os.Getpid(), Since: time.Now()}}
 	_, err := lock.file.TryLockContext(ctx, 5*time.Millisecond)
-	if lock.Previous = readHolder(path); errors.Is(err, context.DeadlineExceeded) {
+	lock.Previous = readHolder(path)
+	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, &HeldError{Branch: branch, Holder: lock.Previous}
 	} else if err != nil {
 		return nil, err

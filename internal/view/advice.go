@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pawl/internal/core"
@@ -33,9 +34,11 @@ func advise(t *core.Task, why *event.Reason) *event.Reason {
 	case why.Code == event.CodeQuestion:
 		advised.Fix = command("answer", "TEXT")
 	case why.Code == event.CodeFeedbackLimit:
-		advised.Fix = fmt.Sprintf("%s gives it to the builder all the same; %s leaves it to you", command("retry"), command("skip"))
+		advised.Fix = fmt.Sprintf("%s gives it to the builder all the same; %s leaves it to you",
+			command("retry"), command("skip"))
 	case why.Code == event.CodeUnchanged:
-		advised.Fix = fmt.Sprintf("%s agrees and ticks it off; %s sends it back", command("approve"), command("retry", "--note", "TEXT"))
+		advised.Fix = fmt.Sprintf("%s agrees and ticks it off; %s sends it back",
+			command("approve"), command("retry", "--note", "TEXT"))
 	case why.Code == event.CodeStop:
 		advised.Fix = command("approve") + " to go on"
 	case why.Code == event.CodeProposal:
@@ -46,15 +49,18 @@ func advise(t *core.Task, why *event.Reason) *event.Reason {
 			"{retry}", command("retry", "--note", "TEXT"), "{diff}", command("diff"),
 		).Replace(t.Kind().Advice)
 	case why.Code == event.CodeCheckObsolete && t.Stage == event.StageWaiting:
-		advised.Fix = fmt.Sprintf("%s waives the check; %s tries again", command("approve"), command("retry", "--note", "TEXT"))
+		advised.Fix = fmt.Sprintf("%s waives the check; %s tries again",
+			command("approve"), command("retry", "--note", "TEXT"))
 	case t.Stop:
 		advised.Fix = command("skip")
 	case t.ByHand:
-		advised.Fix = fmt.Sprintf("mend it and run %s again, or hand it to a builder with %s", command("done", "--from", "REF"), command("retry"))
+		advised.Fix = fmt.Sprintf("mend it and run %s again, or hand it to a builder with %s",
+			command("done", "--from", "REF"), command("retry"))
 	case t.Resume != event.StageBuild || why.Code != event.CodeConflict && !workFailed(why.Code):
 		advised.Fix = "see `pawl doctor`, then " + command("retry")
 	case timesFailed(t) > 1:
-		advised.Fix = fmt.Sprintf("it has failed %d times, so another try is unlikely to help: edit the task, do it yourself (%s shows how), or %s",
+		advised.Fix = fmt.Sprintf("it has failed %d times, so another try is unlikely to help: "+
+			"edit the task, do it yourself (%s shows how), or %s",
 			timesFailed(t), command("why"), command("skip"))
 	default:
 		advised.Fix = fmt.Sprintf("%s shows the evidence; then %s", command("why"), command("retry", "--note", "TEXT"))
@@ -73,7 +79,8 @@ func namesDenial(message string) bool {
 
 // workFailed is false for the codes of an agent that could not be kept running.
 func workFailed(code event.Code) bool {
-	return code != event.CodeCrashed && code != event.CodeIdle && code != event.CodeProtocol && code != event.CodeInternal
+	agentBroke := []event.Code{event.CodeCrashed, event.CodeIdle, event.CodeProtocol, event.CodeInternal}
+	return !slices.Contains(agentBroke, code)
 }
 
 func timesFailed(t *core.Task) (n int) {
@@ -86,5 +93,9 @@ func timesFailed(t *core.Task) (n int) {
 }
 
 func blockedBy(blocker *core.Task) *event.Reason {
-	return &event.Reason{Code: event.CodeBlocked, Message: "blocked by " + string(blocker.ID), Fix: "`" + Command("why", blocker.ID) + "`"}
+	return &event.Reason{
+		Code:    event.CodeBlocked,
+		Message: "blocked by " + string(blocker.ID),
+		Fix:     "`" + Command("why", blocker.ID) + "`",
+	}
 }

@@ -83,7 +83,10 @@ func (t *Task) NeedsPerson() bool { return t.State == Waiting || t.State == Fail
 
 // Choices lists the ways in which the task can be steered now.
 func Choices(s *core.State, t *core.Task) (choices []event.Choice) {
-	for _, choice := range []event.Choice{event.ChooseAnswer, event.ChooseApprove, event.ChooseReject, event.ChooseRetry, event.ChooseSkip} {
+	all := []event.Choice{
+		event.ChooseAnswer, event.ChooseApprove, event.ChooseReject, event.ChooseRetry, event.ChooseSkip,
+	}
+	for _, choice := range all {
 		// An answer needs text, and so does a retry of a task that is on its way.
 		if _, err := s.Steer(event.Decision{Choice: choice, Task: t.ID, Text: "text"}); err == nil {
 			choices = append(choices, choice)

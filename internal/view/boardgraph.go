@@ -59,7 +59,8 @@ func weightsOf(s *core.State) []time.Duration {
 	}
 	weights := make([]time.Duration, len(s.Tasks))
 	for i, t := range s.Tasks {
-		if weights[i] = timeInSteps(s, t); !t.Over() {
+		weights[i] = timeInSteps(s, t)
+		if !t.Over() {
 			weights[i] = max(weights[i], usual)
 		}
 	}

@@ -45,16 +45,21 @@ func lanesOf(s *core.State, live bool, now time.Time) []Lane {
 				continue
 			}
 			bar := barOf(s, plan.Node(i), span.Kind, span.Start, span.End)
-			bar.Setback = span.Fault != nil || slices.ContainsFunc(t.History, func(setback core.Setback) bool { return setback.Time.Equal(span.End) })
+			bar.Setback = span.Fault != nil || slices.ContainsFunc(t.History, func(setback core.Setback) bool {
+				return setback.Time.Equal(span.End)
+			})
 			at := place{span.Worker, span.Slot}
 			bars[at] = append(bars[at], bar)
 		}
 	}
 	lanes := []Lane{}
-	for _, at := range slices.SortedFunc(maps.Keys(bars), func(a, b place) int { return cmp.Or(cmp.Compare(a.worker, b.worker), a.slot-b.slot) }) {
+	byWorker := func(a, b place) int { return cmp.Or(cmp.Compare(a.worker, b.worker), a.slot-b.slot) }
+	for _, at := range slices.SortedFunc(maps.Keys(bars), byWorker) {
 		slices.SortStableFunc(bars[at], func(a, b Bar) int { return cmp.Compare(a.Start, b.Start) })
 		// The tasks of a batch share one step at the gate.
-		once := slices.CompactFunc(bars[at], func(a, b Bar) bool { return a.Kind == event.StepGate && a.Kind == b.Kind && a.Start == b.Start })
+		once := slices.CompactFunc(bars[at], func(a, b Bar) bool {
+			return a.Kind == event.StepGate && a.Kind == b.Kind && a.Start == b.Start
+		})
 		lanes = append(lanes, Lane{Worker: at.worker, Slot: at.slot, Bars: once})
 	}
 	if live {

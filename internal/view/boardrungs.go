@@ -56,7 +56,11 @@ func rungsOf(s *core.State) []RungRecord {
 // inLadderOrder sorts rungs; those off the ladder come first.
 func inLadderOrder(rungs, ladder []plan.Rung) []plan.Rung {
 	slices.SortFunc(rungs, func(a, b plan.Rung) int {
-		return cmp.Or(slices.Index(ladder, a)-slices.Index(ladder, b), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.String(), b.String()))
+		return cmp.Or(
+			slices.Index(ladder, a)-slices.Index(ladder, b),
+			cmp.Compare(a.Agent, b.Agent),
+			cmp.Compare(a.String(), b.String()),
+		)
 	})
 	return rungs
 }

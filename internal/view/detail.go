@@ -55,12 +55,17 @@ func detailOf(s *core.State, t, blocker *core.Task, live bool, now time.Time) De
 	if !live {
 		now = s.Updated
 	}
-	detail := Detail{Task: taskOf(s, t, blocker, live), Took: Took(t, now), Remarks: Remarks(t), PullRequest: pullRequestOf(s, t)}
+	detail := Detail{
+		Task: taskOf(s, t, blocker, live), Took: Took(t, now), Remarks: Remarks(t), PullRequest: pullRequestOf(s, t),
+	}
 	if !t.Over() && detail.Why == nil {
 		detail.Holding = holding(s, t, live, now)
 	}
 	for _, setback := range t.History {
-		detail.Setbacks = append(detail.Setbacks, Setback{setback.Time, setback.Attempt, setback.Rung, setback.Why.Code, setback.Why.Message})
+		detail.Setbacks = append(detail.Setbacks, Setback{
+			Time: setback.Time, Attempt: setback.Attempt, Rung: setback.Rung,
+			Code: setback.Why.Code, Message: setback.Why.Message,
+		})
 	}
 	detail.Checks, detail.Findings = t.Checked.Checks, t.Reviewed.Findings
 	return detail
@@ -115,7 +120,8 @@ func holding(s *core.State, t *core.Task, live bool, now time.Time) string {
 	if live && t.Flight != nil {
 		return "its " + string(t.Flight.Step.Kind) + " has been running for " + Duration(now.Sub(t.Flight.Since))
 	}
-	if open := OpenDeps(s, t); len(open) > 0 && (t.Stage == event.StageGate || t.Stage == event.StagePending && !s.Ready(t)) {
+	needsDeps := t.Stage == event.StageGate || t.Stage == event.StagePending && !s.Ready(t)
+	if open := OpenDeps(s, t); len(open) > 0 && needsDeps {
 		return "it waits for " + List(open, 5)
 	}
 	switch resting := s.Resting(now); {
@@ -126,7 +132,7 @@ func holding(s *core.State, t *core.Task, live bool, now time.Time) string {
 	case s.Paused:
 		return "the run is paused; `pawl resume` goes on"
 	case len(resting) > 0:
-		return resting[0].Who() + " rests until " + resting[0].Until.Local().Format(time.DateTime) + ": " + resting[0].Why.Message
+		return restsUntil(&resting[0])
 	}
 	return "it waits for its turn"
 }
@@ -141,4 +147,9 @@ func OpenDeps(s *core.State, t *core.Task) []plan.TaskID {
 		}
 	}
 	return open
+}
+
+// restsUntil says which agent is cooling down, until when, and why.
+func restsUntil(cooldown *event.Cooldown) string {
+	return cooldown.Who() + " rests until " + cooldown.Until.Local().Format(time.DateTime) + ": " + cooldown.Why.Message
 }

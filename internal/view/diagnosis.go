@@ -28,7 +28,8 @@ type Diagnosis struct {
 
 // DiagnosisOf sums findings up.
 func DiagnosisOf(findings ...Finding) Diagnosis {
-	return Diagnosis{OK: !slices.ContainsFunc(findings, func(f Finding) bool { return f.Health == Problem }), Findings: findings}
+	isProblem := func(f Finding) bool { return f.Health == Problem }
+	return Diagnosis{OK: !slices.ContainsFunc(findings, isProblem), Findings: findings}
 }
 
 // Good is a finding that needs nothing done.

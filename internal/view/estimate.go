@@ -41,13 +41,15 @@ func TimeLeft(s *core.State, now time.Time) (time.Duration, bool) {
 		started := false
 		if graph.IsTask(n) {
 			t := s.Tasks[n]
-			if t.Over() || t.Stop || !s.Selected(t) || blocked[t] != nil || t.Stage == event.StageFailed || s.Waits(t) != nil {
+			needsPerson := t.Stop || blocked[t] != nil || t.Stage == event.StageFailed || s.Waits(t) != nil
+			if t.Over() || !s.Selected(t) || needsPerson {
 				continue
 			}
 			left, started = effortLeft(t, usual, now), t.Stage != event.StagePending
 		}
 		for _, dep := range graph.Deps[n] {
-			if landed[n] = max(landed[n], landed[dep]); !started {
+			landed[n] = max(landed[n], landed[dep])
+			if !started {
 				usable[n] = max(usable[n], usable[dep])
 			}
 		}
@@ -77,7 +79,8 @@ func usualEffort(s *core.State) (usual effort, measured bool) {
 			if !ok {
 				continue
 			}
-			if usual[leg] += span.End.Sub(span.Start); !seen[leg] {
+			usual[leg] += span.End.Sub(span.Start)
+			if !seen[leg] {
 				seen[leg] = true
 				tasks[leg]++
 			}

@@ -51,7 +51,8 @@ func ForecastOf(tasks []plan.Task, sets []plan.Set, policy event.Policy) Forecas
 	depth, via := make([]int, len(graph.Deps)), make([]plan.Node, len(graph.Deps))
 	deepest := plan.Node(-1)
 	for _, n := range graph.Order() {
-		if via[n] = -1; graph.IsTask(n) && tasks[n].Done {
+		via[n] = -1
+		if graph.IsTask(n) && tasks[n].Done {
 			continue
 		}
 		for _, dep := range graph.Deps[n] {
@@ -60,14 +61,16 @@ func ForecastOf(tasks []plan.Task, sets []plan.Set, policy event.Policy) Forecas
 			}
 		}
 		if graph.IsTask(n) {
-			if depth[n]++; deepest < 0 || depth[n] > depth[deepest] {
+			depth[n]++
+			if deepest < 0 || depth[n] > depth[deepest] {
 				deepest = n
 			}
 		}
 	}
 	critical := map[plan.Node]bool{}
 	for n := deepest; n >= 0; n = via[n] {
-		if critical[n] = true; graph.IsTask(n) {
+		critical[n] = true
+		if graph.IsTask(n) {
 			forecast.Critical = append(forecast.Critical, tasks[n].ID)
 		}
 	}
@@ -108,7 +111,8 @@ const buildTime, reviewTime = 2 * time.Minute, time.Minute
 func (f *Forecast) bestSpeedUp(policy event.Policy) float64 {
 	each, onPath := buildTime, buildTime
 	if policy.Reviewer != "" {
-		if each += reviewTime; !policy.Pipeline {
+		each += reviewTime
+		if !policy.Pipeline {
 			onPath = each
 		}
 	}

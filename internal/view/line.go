@@ -120,7 +120,7 @@ func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
 		story.add(LineNote, "", "", "%s starts again from %s, since that history was rewritten: %s to replay",
 			s.Run.Branch, fact.Onto.Commit.Short(), Count(len(fact.Replays), "commit"))
 	case *event.Decision:
-		story.add(LineNote, fact.Task, "", "%s", strings.TrimSuffix(fmt.Sprintf("you chose to %s: %s", fact.Choice, fact.Text), ": "))
+		story.commanded(fact)
 	}
 	return story.lines
 }
@@ -132,7 +132,16 @@ type story struct {
 }
 
 func (st *story) add(kind LineKind, task plan.TaskID, code event.Code, format string, args ...any) {
-	st.lines = append(st.lines, Line{Time: st.at, Kind: kind, Task: task, Code: code, Text: fmt.Sprintf(format, args...)})
+	line := Line{Time: st.at, Kind: kind, Task: task, Code: code, Text: fmt.Sprintf(format, args...)}
+	st.lines = append(st.lines, line)
+}
+
+func (st *story) commanded(command *event.Decision) {
+	text := "you chose to " + string(command.Choice)
+	if command.Choice == event.ChooseDone {
+		text = "you did it by hand"
+	}
+	st.add(LineNote, command.Task, "", "%s", strings.TrimSuffix(text+": "+command.Text, ": "))
 }
 
 func (st *story) started(step *event.Step) {
@@ -141,7 +150,8 @@ func (st *story) started(step *event.Step) {
 	case step.Call != nil && step.Call.Begins != nil && step.Send == 0:
 		st.add(LineStarted, t.ID, "", "%s (%s)", t.Title, step.Call.Rung)
 	case step.Call != nil:
-		st.add(LineStep, t.ID, "", "%s, attempt %d, round %d (%s)", step.Kind, step.Call.Attempt, step.Call.Round, step.Call.Rung)
+		st.add(LineStep, t.ID, "", "%s, attempt %d, round %d (%s)",
+			step.Kind, step.Call.Attempt, step.Call.Round, step.Call.Rung)
 	case step.Kind == event.StepCheck:
 		st.add(LineStep, t.ID, "", "check")
 	case step.Kind == event.StepGate:
@@ -184,7 +194,8 @@ func (st *story) finished(step *event.Step, done *event.StepFinished, output cor
 			st.add(LineNote, "", "", "%s", failedAtStart(run.Command))
 		}
 	}
-	if step.Kind == event.StepBuild && done.Again == nil && result.Fault != nil && result.Fault.Code == event.CodeTimeout {
+	timedOut := result.Fault != nil && result.Fault.Code == event.CodeTimeout
+	if step.Kind == event.StepBuild && done.Again == nil && timedOut {
 		st.add(LineNote, step.Task, event.CodeTimeout, "%s", result.Fault.Message)
 	}
 	if built, ok := output.(*core.BuildOutput); ok && len(built.Dropped) > 0 {
@@ -197,7 +208,7 @@ func (st *story) finished(step *event.Step, done *event.StepFinished, output cor
 			st.add(LineWaiting, "", done.Hold.Code, "%s", done.Hold.Message)
 		}
 	case done.Cooldown != nil:
-		st.add(LineNote, step.Task, done.Cooldown.Why.Code, "%s rests until %s: %s", done.Cooldown.Who(), done.Cooldown.Until.Local().Format(time.DateTime), done.Cooldown.Why.Message)
+		st.add(LineNote, step.Task, done.Cooldown.Why.Code, "%s", restsUntil(done.Cooldown))
 	case done.Again != nil && result.Fault != nil:
 		st.add(LineNote, step.Task, result.Fault.Code, "%s will be restarted: %s", step.Kind, result.Fault.Message)
 	case done.Again == nil && step.Kind == event.StepLand:
@@ -205,8 +216,8 @@ func (st *story) finished(step *event.Step, done *event.StepFinished, output cor
 	case done.Again == nil && step.Kind == event.StepReview && result.Reply.Verdict == event.Approved:
 		st.add(LineStep, step.Task, "", "%s", strings.TrimSuffix("approved: "+result.Reply.Summary, ": "))
 	}
-	for _, move := range done.Transitions {
-		st.moved(move)
+	for _, transition := range done.Transitions {
+		st.moved(transition)
 	}
 	for i := range done.Added {
 		st.added(&done.Added[i])
@@ -221,19 +232,19 @@ func (st *story) landed(landings []event.Landing) {
 	}
 }
 
-func (st *story) moved(move event.Transition) {
-	if move.Why == nil {
+func (st *story) moved(transition event.Transition) {
+	if transition.Why == nil {
 		return
 	}
-	t, _ := st.s.Task(move.Task)
-	code, message := move.Why.Code, move.Why.Message
+	t, _ := st.s.Task(transition.Task)
+	code, message := transition.Why.Code, transition.Why.Message
 	switch {
-	case move.To.Stage == event.StageFailed:
+	case transition.To.Stage == event.StageFailed:
 		st.add(LineFailed, t.ID, code, "failed: %s", message)
-	case move.To.Stage == event.StageWaiting:
+	case transition.To.Stage == event.StageWaiting:
 		st.add(LineWaiting, t.ID, code, "needs you: %s", message)
-	case move.To.Stage == event.StageBuild && !move.To.Rework:
-		st.add(LineEscalated, t.ID, code, "%s; escalating to %s", message, move.To.Rung)
+	case transition.To.Stage == event.StageBuild && !transition.To.Rework:
+		st.add(LineEscalated, t.ID, code, "%s; escalating to %s", message, transition.To.Rung)
 	default:
 		st.add(LineSentBack, t.ID, code, "%s", message)
 	}

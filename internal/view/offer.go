@@ -1,9 +1,7 @@
 package view
 
 import (
-	"fmt"
 	"strings"
-	"time"
 
 	"pawl/internal/event"
 )
@@ -32,7 +30,7 @@ func PlannerSetback(answer *event.PlannerAnswered) string {
 	case answer.Hold != nil:
 		return answer.Hold.Message
 	case answer.Cooldown != nil:
-		return fmt.Sprintf("%s rests until %s: %s", answer.Cooldown.Who(), answer.Cooldown.Until.Local().Format(time.DateTime), answer.Cooldown.Why.Message)
+		return restsUntil(answer.Cooldown)
 	case len(answer.Problems) > 0:
 		return "The answer goes back to the planner:\n- " + strings.Join(answer.Problems, "\n- ")
 	case answer.Result.Fault != nil:

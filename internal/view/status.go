@@ -85,7 +85,8 @@ func Of(s *core.State, live bool, now time.Time) Status {
 	live = live && s.Closed == ""
 	status := Status{
 		Run: s.Run.Run, Plan: s.Run.Plan, Branch: s.Run.Branch, CostUSD: dollars(s.Usage), Tokens: tokens(s.Usage),
-		Tag: s.Run.Tag, Merged: s.Merged, Held: s.Held(), Pauses: s.Resting(now), PullRequests: pullRequests(s), Tasks: make([]Task, len(s.Tasks)),
+		Tag: s.Run.Tag, Merged: s.Merged, Held: s.Held(), Pauses: s.Resting(now),
+		PullRequests: pullRequests(s), Tasks: make([]Task, len(s.Tasks)),
 	}
 	if s.Planning.Open() && status.Held == nil && !live {
 		status.Held = &event.Reason{Code: event.CodePlanning, Message: "no plan is approved yet for: " + s.Planning.Instruction}
@@ -159,7 +160,8 @@ func taskOf(s *core.State, t, blocker *core.Task, live bool) Task {
 	case blocker != nil && t.Flight == nil:
 		row.State, row.Why = Blocked, blockedBy(blocker)
 	case t.Stage != event.StagePending:
-		if row.Stage = t.Stage; live {
+		row.Stage = t.Stage
+		if live {
 			row.State = Running
 		}
 	}

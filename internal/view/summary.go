@@ -103,7 +103,8 @@ func (s *Status) Next() string {
 		if s.Run == "" {
 			return ""
 		}
-		return fmt.Sprintf("`git log %s` shows the work, and `pawl merge` brings it into your branch.", safe.Word(s.Branch))
+		return fmt.Sprintf("`git log %s` shows the work, and `pawl merge` brings it into your branch.",
+			safe.Word(s.Branch))
 	case event.RunStopped:
 		return s.runCommand() + " goes on with the rest."
 	case event.RunWaiting, event.RunFailed:

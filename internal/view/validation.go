@@ -37,7 +37,9 @@ func ValidationOf(p *plan.Plan, problems plan.Problems) Validation {
 		if t.Stop {
 			continue
 		}
-		listed := ListedTask{ID: t.ID, Title: t.Title, Done: t.Done, DependsOn: []plan.TaskID{}, Check: strings.Join(t.Checks, " && ")}
+		listed := ListedTask{
+			ID: t.ID, Title: t.Title, Done: t.Done, DependsOn: []plan.TaskID{}, Check: strings.Join(t.Checks, " && "),
+		}
 		graph.Walk([]plan.Node{plan.Node(i)}, func(dep plan.Node) bool {
 			through := !graph.IsTask(dep) || p.Tasks[dep].Stop
 			if !through {

@@ -48,7 +48,8 @@ type Verification struct {
 
 // Verdict sums the verification up.
 func (v *Verification) Verdict() string {
-	looked := fmt.Sprintf("%s, %s and %s", Count(v.Records, "record"), Count(v.Receipts, "receipt"), Count(v.Commits, "commit"))
+	looked := fmt.Sprintf("%s, %s and %s",
+		Count(v.Records, "record"), Count(v.Receipts, "receipt"), Count(v.Commits, "commit"))
 	if len(v.Findings) > 0 {
 		return fmt.Sprintf("Not verified: %s in %s.", Count(len(v.Findings), "finding"), looked)
 	}
