@@ -142,7 +142,7 @@ func (d *decider) commandGiven(command *event.Decision) {
 		d.Lifted = d.s.cooldownsToLift(d.s.policy(), true)
 	}
 	before, ok := d.s.byID[command.Task]
-	if !ok || command.Intake != "" {
+	if !ok || command.Planning != "" {
 		return
 	}
 	d.cancel(before)
