@@ -32,8 +32,8 @@ func predefinedKinds() map[plan.AgentName]Agent {
 	return agents
 }
 
-// completeCommand gives an agent's command. One that only moves a predefined
-// program keeps the arguments that make it speak its protocol.
+// completeCommand gives an agent's command. If the file gives only another path for a predefined
+// program, the arguments that make it speak its protocol are added.
 func completeCommand(name plan.AgentName, a Agent) []string {
 	usual := predefined()[name]
 	if usual.Kind != a.Kind {
@@ -140,8 +140,10 @@ func (c *Config) learnOwnModels(root string) {
 // from root and its environment expanded.
 func (c *Config) AgentSpec(name plan.AgentName, root string) agent.Spec {
 	a := c.Agents[name]
-	spec := agent.Spec{Name: name, Kind: a.Kind, Command: slices.Clone(a.Command), Args: slices.Clone(a.Args), Heartbeat: c.Timeouts.Heartbeat}
-	spec.Checkout, spec.Folder = root, c.Folder
+	spec := agent.Spec{
+		Name: name, Kind: a.Kind, Command: slices.Clone(a.Command), Args: slices.Clone(a.Args),
+		Heartbeat: c.Timeouts.Heartbeat, Checkout: root, Folder: c.Folder,
+	}
 	for i, word := range spec.Command {
 		isPath, resolved := strings.Contains(word, "/"), Resolve(c.SettingsDir(root), word)
 		// A later word is resolved when it is a script, as in [node, ./agent.js].

@@ -10,9 +10,9 @@ import (
 	"pawl/internal/plan"
 )
 
-// settleAgents fills in what agents and roles leave out, and checks the names
+// completeAgents fills in what agents and roles leave out, and checks the names
 // by which they refer to each other.
-func (r *reader) settleAgents(c *Config) {
+func (r *reader) completeAgents(c *Config) {
 	names := c.AgentNames()
 	exists := func(field string, name plan.AgentName) {
 		if _, ok := c.Agents[name]; !ok && name != "" {
@@ -29,7 +29,7 @@ func (r *reader) settleAgents(c *Config) {
 	}
 	for _, name := range names {
 		field := "agents." + string(name)
-		a := r.settleAgent(field, name, c.Agents[name])
+		a := r.completeAgent(field, name, c.Agents[name])
 		c.Agents[name] = a
 		exists(field+".fallback", a.Fallback)
 		checkLadder(field+".ladder", a.Ladder)
@@ -51,13 +51,16 @@ func (r *reader) settleAgents(c *Config) {
 	}
 }
 
-func (r *reader) settleAgent(field string, name plan.AgentName, a Agent) Agent {
-	if a.Kind == "" && len(a.Command) > 0 && !r.failed[field+".kind"] && !strings.Contains(strings.Join(a.Command, " "), "claude") {
+func (r *reader) completeAgent(field string, name plan.AgentName, a Agent) Agent {
+	isOtherProgram := len(a.Command) > 0 && !strings.Contains(strings.Join(a.Command, " "), "claude")
+	if a.Kind == "" && isOtherProgram && !r.failed[field+".kind"] {
 		r.warn(field+".kind", "is not set, so the program is run as Claude Code; set it, as in kind: command")
 	}
 	a.Kind = cmp.Or(a.Kind, agent.Claude)
 	if len(a.Command) == 1 && strings.Contains(a.Command[0], " ") && !strings.HasPrefix(a.Command[0], "/") {
-		r.warn(field+".command", "%.60q is read as the name of one program; to give arguments, write a list like [program, --flag]", a.Command[0])
+		r.warn(field+".command",
+			"%.60q is read as the name of one program; to give arguments, write a list like [program, --flag]",
+			a.Command[0])
 	}
 	a.Command = completeCommand(name, a)
 	if (len(a.Command) == 0 || a.Command[0] == "") && !r.failed[field+".command.0"] {

@@ -62,7 +62,7 @@ type Checks struct {
 	ByCores bool `json:"by_cores,omitempty"`
 }
 
-// CheckWorkspaces is over how many workspaces one step spreads its checks. Each has to
+// CheckWorkspaces is the number of workspaces that one step may use for its checks. Each has to
 // be set up, so a machine with many cores gets more than jobs only if checks.jobs asks for them.
 func (c *Config) CheckWorkspaces() int {
 	if c.Checks.ByCores {

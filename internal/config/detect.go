@@ -44,9 +44,7 @@ func DetectChecks(fsys fs.FS) []string {
 	if usesPytest(fsys) {
 		checks = append(checks, PythonTest(fsys))
 	}
-	if checks == nil && slices.ContainsFunc([]string{"GNUmakefile", "makefile", "Makefile"}, func(name string) bool {
-		return makeTestPattern().Match(contents(fsys, name))
-	}) {
+	if checks == nil && hasMakeTest(fsys) {
 		checks = append(checks, "make test")
 	}
 	return checks
@@ -83,11 +81,19 @@ func hasTestScript(fsys fs.FS) bool {
 	return strings.TrimSpace(script) != "" && !strings.Contains(script, "no test specified")
 }
 
+func hasMakeTest(fsys fs.FS) bool {
+	return slices.ContainsFunc([]string{"GNUmakefile", "makefile", "Makefile"}, func(name string) bool {
+		return makeTestPattern().Match(contents(fsys, name))
+	})
+}
+
 func usesPytest(fsys fs.FS) bool {
-	return hasAny(fsys, "pytest.ini", "conftest.py", "test_*.py", "tests/conftest.py", "tests/test_*.py", "test/test_*.py") ||
-		slices.ContainsFunc([]string{"pyproject.toml", "setup.cfg", "tox.ini"}, func(name string) bool {
-			return bytes.Contains(contents(fsys, name), []byte("pytest"))
-		})
+	files := []string{
+		"pytest.ini", "conftest.py", "test_*.py", "tests/conftest.py", "tests/test_*.py", "test/test_*.py",
+	}
+	namesPytest := func(name string) bool { return bytes.Contains(contents(fsys, name), []byte("pytest")) }
+	return hasAny(fsys, files...) ||
+		slices.ContainsFunc([]string{"pyproject.toml", "setup.cfg", "tox.ini"}, namesPytest)
 }
 
 func hasAny(fsys fs.FS, patterns ...string) bool {

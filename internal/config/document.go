@@ -94,7 +94,8 @@ func (c *Config) resolve(key string) ([]part, error) {
 		if err != nil {
 			return nil, keyProblem(field, err)
 		}
-		parts, at = append(parts, p), p.value
+		parts = append(parts, p)
+		at = p.value
 	}
 	return parts, nil
 }

@@ -41,12 +41,13 @@ func (p Place) Folders() []string {
 	return folders
 }
 
-// projectKeys describe one project, and so are not lent to those below it.
+// projectKeys describe one project, so a project in a sub-folder does not inherit them.
 var projectKeys = []string{"plan", "tasks", "spec", "setup", "checks.task", "checks.final", "checks.suite"}
 
 // Withholds reports whether the pawl.yaml in force has no say in a dotted key, because it is another project's.
 func (p Place) Withholds(key string) bool {
-	return p.Borrows() && slices.ContainsFunc(projectKeys, func(own string) bool { return strings.HasPrefix(key+".", own+".") })
+	covers := func(own string) bool { return strings.HasPrefix(key+".", own+".") }
+	return p.Borrows() && slices.ContainsFunc(projectKeys, covers)
 }
 
 // At gives the settings for the project at a place. The paths that name

@@ -5,7 +5,7 @@ import (
 	"pawl/internal/plan"
 )
 
-// mostJobs is far beyond any machine or fleet, and catches a slip of the hand.
+// mostJobs is far beyond any machine or fleet, so a larger number is a typing mistake.
 const mostJobs = 10_000
 
 // keys is the one description of pawl.yaml, bound to the fields of c.
@@ -15,21 +15,27 @@ func (c *Config) keys() section {
 		{"plan", text(&c.Plan, optional(localPath)), "The plan's file or folder. When empty, pawl looks for one."},
 		{"jobs", count(&c.Jobs, mostJobs), "How many agents run at once."},
 		{"pipeline", flag(&c.Pipeline), "Start a task while its dependencies are still in review."},
-		{"setup", text(&c.Setup, optional(shellCommand)), `Prepares a workspace: a command, auto to go by the lock files, or "" for nothing.`},
-		{"copy", texts(&c.Copy, c.inRepository, c.glob), "Ignored files or globs to copy into each workspace, such as .env."},
+		{"setup", text(&c.Setup, optional(shellCommand)),
+			`Prepares a workspace: a command, auto to go by the lock files, or "" for nothing.`},
+		{"copy", texts(&c.Copy, c.inRepository, c.glob),
+			"Ignored files or globs to copy into each workspace, such as .env."},
 		{"checks", section{
 			{"task", words(&c.Checks.Task, shellCommand), "Commands that every task must pass."},
 			{"final", words(&c.Checks.Final, shellCommand), "Commands that must pass once everything has landed."},
-			{"suite", text(&c.Checks.Suite, optional(shellCommand)), `The test command that must still pass at the end: a command, auto to detect it, or "" for none.`},
-			{"jobs", count(&c.Checks.Jobs, mostJobs), "How many checks run at once. The default is the number of cores."},
+			{"suite", text(&c.Checks.Suite, optional(shellCommand)),
+				`The test command that must still pass at the end: a command, auto to detect it, or "" for none.`},
+			{"jobs", count(&c.Checks.Jobs, mostJobs),
+				"How many checks run at once. The default is the number of cores."},
 		}, "The project's own checks. Each must exit 0."},
 		{"commit", section{
-			{"subject", text(&c.Commit.Subject, filled, subject), "The subject when the builder gives none. It may hold {group}, {title} and {id}."},
+			{"subject", text(&c.Commit.Subject, filled, subject),
+				"The subject when the builder gives none. It may hold {group}, {title} and {id}."},
 		}, "The commit that each task lands as."},
 		{"protect", texts(&c.Protect, c.glob), "Globs of the files that builders cannot change."},
 		{"spec", text(&c.Spec, optional(localPath)), "The document that the spec maintainer keeps up to date."},
 		{"workspaces", text(&c.Workspaces), "Where workspaces are kept, outside the repository."},
-		{"agents", table[plan.AgentName, Agent]{&c.Agents, agentName, (*Agent).keys}, "Agents by name. claude, codex, gemini and opencode are predefined."},
+		{"agents", table[plan.AgentName, Agent]{&c.Agents, agentName, (*Agent).keys},
+			"Agents by name. claude, codex, gemini and opencode are predefined."},
 		{"roles", c.Roles.keys(), "The agent of each role."},
 		{"ladder", listOf(&c.Ladder, rungKeys), "The builder's attempts at a task, in order."},
 		{"review", section{
@@ -39,16 +45,20 @@ func (c *Config) keys() section {
 		{"budget", section{
 			{"run_usd", dollars(&c.Budget.RunUSD), "Dollars that a run may spend, or 0 for no cap."},
 			{"task_usd", dollars(&c.Budget.TaskUSD), "Dollars that one task may spend, or 0 for no cap."},
-			{"quota", share(&c.Budget.Quota), "The share of a subscription's window, such as 0.8, at which its agent rests until the window resets; or 0 for no cap."},
+			{"quota", share(&c.Budget.Quota),
+				"The share of a subscription's window, such as 0.8, at which its agent " +
+					"rests until the window resets; or 0 for no cap."},
 		}, "Caps on spending. At a cap, the run waits."},
 		{"sandbox", section{
 			{"enabled", flag(&c.Sandbox.Enabled), "Confine what agents, checks, hooks and setup can write."},
-			{"writable", texts(&c.Sandbox.Writable, filled), "More paths that they may write to, such as a tool's cache."},
+			{"writable", texts(&c.Sandbox.Writable, filled),
+				"More paths that they may write to, such as a tool's cache."},
 		}, "Confinement of writes."},
 		{"env", section{
 			{"pass", texts(&c.Env.Pass, variableName), "Names of secret variables that agents and checks may see."},
 		}, "What is let through from pawl's environment."},
-		{"prompts", text(&c.Prompts, localPath), "The folder of templates that replace pawl's own: build.md, review.md, upkeep.md, plan.md."},
+		{"prompts", text(&c.Prompts, localPath),
+			"The folder of templates that replace pawl's own: build.md, review.md, upkeep.md, plan.md."},
 		{"notify", listOf(&c.Notify, (*Notify).keys), "Webhooks and commands that hear about a run."},
 		{"pull_requests", c.PullRequests.keys(), "What --pr does on GitHub."},
 		{"fleet", c.Fleet.keys(), "Running steps on other machines, through Temporal."},
@@ -62,7 +72,8 @@ func (a *Agent) keys() value {
 		{"kind", kinds, "How pawl talks to the agent. The default is claude."},
 		{"command", words(&a.Command), "The program and its leading arguments, or a scripted agent's fixture."},
 		{"args", words(&a.Args), "Arguments that follow pawl's own."},
-		{"env", table[string, string]{&a.Env, variableName, func(v *string) value { return word(v) }}, "Variables for this agent. ${NAME} is taken from pawl's environment."},
+		{"env", table[string, string]{&a.Env, variableName, func(v *string) value { return word(v) }},
+			"Variables for this agent. ${NAME} is taken from pawl's environment."},
 		{"fallback", text(&a.Fallback), "The agent that takes over while this one's provider is unavailable."},
 		{"ladder", listOf(&a.Ladder, rungKeys), "This agent's attempts at a task, in order."},
 	}
@@ -80,8 +91,10 @@ func (r *Roles) keys() section {
 	return section{
 		{"builder", text(&r.Builder, filled), "Writes the code."},
 		{"reviewer", text(&r.Reviewer, filled), "Reviews each task, or none. The default is the builder's agent."},
-		{"spec_maintainer", text(&r.SpecMaintainer, filled), "Keeps the spec up to date, or none. The default is the builder's agent."},
-		{"planner", text(&r.Planner, filled), "Turns a sentence into a plan, or none. The default is the builder's agent."},
+		{"spec_maintainer", text(&r.SpecMaintainer, filled),
+			"Keeps the spec up to date, or none. The default is the builder's agent."},
+		{"planner", text(&r.Planner, filled),
+			"Turns a sentence into a plan, or none. The default is the builder's agent."},
 	}
 }
 
@@ -111,7 +124,8 @@ func occasions() []Occasion { return []Occasion{OnComplete, OnFailed, OnWaiting}
 
 func (f *Fleet) keys() section {
 	return section{
-		{"address", text(&f.Address, optional(hostPort)), "The Temporal server, as host:port. When empty, steps run here."},
+		{"address", text(&f.Address, optional(hostPort)),
+			"The Temporal server, as host:port. When empty, steps run here."},
 		{"namespace", text(&f.Namespace, filled), "The Temporal namespace."},
 		{"task_queue", text(&f.TaskQueue, filled), "The queue that the workers serve."},
 		{"remote", text(&f.Remote, filled), "The git remote that this machine and the workers all reach."},

@@ -81,18 +81,19 @@ func decode(root string, data []byte) (*Config, plan.Problems) {
 	if problems == nil {
 		problems = newerVersion(top)
 	}
-	if r.problems = problems; problems == nil {
+	r.problems = problems
+	if problems == nil {
 		r.read(c.keys(), "", top.Line, top)
 	}
 	c.Place = Place{} // until At, paths start at the file's own folder
 	c.Checks.ByCores = c.Checks.Jobs == 0
 	c.Checks.Jobs = cmp.Or(c.Checks.Jobs, runtime.NumCPU())
 	c.PullRequests.fillIn()
-	r.settleWorkspaces(c, root)
-	r.settleAgents(c)
-	r.settleNotify(c.Notify)
-	r.settleFleet(c.Fleet)
-	r.settleTasks(c.Tasks)
+	r.completeWorkspaces(c, root)
+	r.completeAgents(c)
+	r.completeNotify(c.Notify)
+	r.completeFleet(c.Fleet)
+	r.completeTasks(c.Tasks)
 	slices.SortStableFunc(r.problems, func(a, b plan.Problem) int { return cmp.Compare(a.Line, b.Line) })
 	return c, r.problems
 }
@@ -105,7 +106,8 @@ func newerVersion(top *yaml.Node) plan.Problems {
 		}
 		if version, _ := strconv.ParseFloat(entry.Value.Value, 64); version > Version {
 			problems := fileProblem(entry.Key.Line, fmt.Sprintf(
-				"this file is version %v, newer than the version %d that this pawl reads; upgrade pawl", version, Version))
+				"this file is version %v, newer than the version %d that this pawl reads; upgrade pawl",
+				version, Version))
 			problems[0].Field = "version"
 			return problems
 		}
@@ -113,7 +115,7 @@ func newerVersion(top *yaml.Node) plan.Problems {
 	return nil
 }
 
-func (r *reader) settleWorkspaces(c *Config, root string) {
+func (r *reader) completeWorkspaces(c *Config, root string) {
 	root, err := filepath.Abs(root)
 	if err != nil {
 		r.fail("workspaces", "%v", err)
@@ -126,7 +128,7 @@ func (r *reader) settleWorkspaces(c *Config, root string) {
 	}
 }
 
-func (r *reader) settleNotify(targets []Notify) {
+func (r *reader) completeNotify(targets []Notify) {
 	for i := range targets {
 		n, field := &targets[i], index("notify", i)
 		switch {
@@ -147,19 +149,20 @@ func (r *reader) settleNotify(targets []Notify) {
 	}
 }
 
-func (r *reader) settleFleet(f Fleet) {
+func (r *reader) completeFleet(f Fleet) {
 	if (f.CertFile == "") != (f.KeyFile == "") {
 		r.fail("fleet", "cert_file and key_file go together; set both")
 	}
 	if f.APIKeyEnv != "" && !IsLiteralSecret(f.APIKeyEnv, "the key's value") {
-		r.fail("fleet.api_key_env", "would reach agents and checks; use a name that ends in _KEY or _TOKEN, like TEMPORAL_API_KEY")
+		r.fail("fleet.api_key_env",
+			"would reach agents and checks; use a name that ends in _KEY or _TOKEN, like TEMPORAL_API_KEY")
 	}
 	if !f.TLS && f.CAFile+f.CertFile != "" {
 		r.fail("fleet.tls", "is off, so the certificates would not be used; set it to true")
 	}
 }
 
-func (r *reader) settleTasks(tasks []plan.Task) {
+func (r *reader) completeTasks(tasks []plan.Task) {
 	for i := range tasks {
 		task, field := &tasks[i], index("tasks", i)
 		task.File, task.Line = FileName, r.lines[field]

@@ -32,7 +32,10 @@ type PullRequests struct {
 }
 
 func defaultPullRequests() PullRequests {
-	return PullRequests{Remote: "origin", Method: MergeAuto, Rounds: 3, Poll: 30 * time.Second, CIWait: time.Hour, ReviewWait: 24 * time.Hour}
+	return PullRequests{
+		Remote: "origin", Method: MergeAuto, Rounds: 3,
+		Poll: 30 * time.Second, CIWait: time.Hour, ReviewWait: 24 * time.Hour,
+	}
 }
 
 // fillIn supplies the default that depends on another setting.
@@ -44,8 +47,10 @@ func (p *PullRequests) keys() section {
 	return section{
 		{"remote", text(&p.Remote, filled), "The git remote that is on GitHub."},
 		{"base", text(&p.Base), "The branch that pull requests go into. When empty, the one that you are on."},
-		{"method", choice(&p.Method, MergeAuto, MergeCommit, MergeSquash, MergeRebase), "How --merge merges. auto is the first that the repository allows."},
-		{"rounds", count(&p.Rounds, 100), "How often failed CI and comments go back to the builder before a person is asked."},
+		{"method", choice(&p.Method, MergeAuto, MergeCommit, MergeSquash, MergeRebase),
+			"How --merge merges. auto is the first that the repository allows."},
+		{"rounds", count(&p.Rounds, 100),
+			"How often failed CI and comments go back to the builder before a person is asked."},
 		{"poll", duration(&p.Poll), "The time between two requests about a pull request that waits."},
 		{"ci_settle", duration(&p.CISettle),
 			"How long the checks must stand still before no more are expected. " +

@@ -45,7 +45,8 @@ type reader struct {
 
 func (r *reader) read(v value, field string, line int, n *yaml.Node) {
 	r.lines[field] = line
-	if n = yamledit.Target(n); !yamledit.IsNull(n) {
+	n = yamledit.Target(n)
+	if !yamledit.IsNull(n) {
 		v.read(r, field, n)
 	}
 }

@@ -46,7 +46,8 @@ func filled(text string) (string, error) {
 
 func shellCommand(text string) (string, error) {
 	if strings.HasPrefix(text, "-") {
-		return "", fmt.Errorf("%.60q is not a command; put quotes around a test like \"[ -f x ]\", which YAML reads as a list", text)
+		return "", fmt.Errorf(
+			"%.60q is not a command; put quotes around a test like \"[ -f x ]\", which YAML reads as a list", text)
 	}
 	return filled(text)
 }
@@ -75,7 +76,8 @@ func subject(text string) (string, error) {
 			return "", fmt.Errorf("%.60q is not a placeholder; %s", placeholder, Hint(placeholder, known))
 		}
 	}
-	if text = strings.TrimSpace(text); strings.ContainsAny(text, "\r\n") {
+	text = strings.TrimSpace(text)
+	if strings.ContainsAny(text, "\r\n") {
 		return "", errors.New("has several lines; keep it to one")
 	}
 	return text, nil

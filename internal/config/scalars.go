@@ -51,7 +51,8 @@ func text[S ~string](into *S, rules ...rule) scalar {
 				return errors.New("holds a NUL character; remove it")
 			}
 			for _, check := range rules {
-				if text, err = check(text); err != nil {
+				text, err = check(text)
+				if err != nil {
 					return err
 				}
 			}
@@ -148,7 +149,8 @@ func duration(into *time.Duration) scalar {
 		set: func(text string) error {
 			d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
 			if err != nil || d <= 0 {
-				return fmt.Errorf("%.60q is not a duration above zero; write it with a unit, like 90s, 15m or 1h30m", text)
+				return fmt.Errorf(
+					"%.60q is not a duration above zero; write it with a unit, like 90s, 15m or 1h30m", text)
 			}
 			*into = d
 			return nil

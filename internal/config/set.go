@@ -108,7 +108,8 @@ func pathOf(parts []part) (field string, path []yamledit.Step) {
 		} else {
 			step.Matches = func(written string) bool { return written == p.name || p.loose && sameKey(written, p.name) }
 		}
-		field, path = join(field, p.name), append(path, step)
+		field = join(field, p.name)
+		path = append(path, step)
 	}
 	return field, path
 }

@@ -32,7 +32,8 @@ func CheckCount(path string, tasks int) Problems {
 	if tasks <= MaxTasks {
 		return nil
 	}
-	return Problems{Errorf(path, 0, "", "the plan has more than %d tasks, which is the limit; split it into smaller plans", MaxTasks)}
+	return Problems{Errorf(path, 0, "",
+		"the plan has more than %d tasks, which is the limit; split it into smaller plans", MaxTasks)}
 }
 
 func duplicates(g *Graph, tasks []Task) Problems {
@@ -64,7 +65,8 @@ func Dangling(g *Graph, tasks []Task, noun string) Problems {
 				continue
 			}
 			problems.Addf(Error, t.File, t.Line, "depends_on",
-				"%s %q depends on %s %q, which does not exist; %s", noun, t.ID, noun, dep, FixUnknown(dep, t.ID, tasks, len(problems)))
+				"%s %q depends on %s %q, which does not exist; %s",
+				noun, t.ID, noun, dep, FixUnknown(dep, t.ID, tasks, len(problems)))
 		}
 	}
 	return problems
@@ -127,11 +129,13 @@ func (g *Graph) cycles() [][]Node {
 		if depth[root] != unseen {
 			continue
 		}
-		stack, depth[root] = append(stack, Node(root)), 1
+		stack = append(stack, Node(root))
+		depth[root] = 1
 		for len(stack) > 0 {
 			n := stack[len(stack)-1]
 			if nextDep[n] == len(g.Deps[n]) {
-				stack, depth[n] = stack[:len(stack)-1], finished
+				stack = stack[:len(stack)-1]
+				depth[n] = finished
 				continue
 			}
 			dep := g.Deps[n][nextDep[n]]

@@ -63,13 +63,15 @@ func (g *Graph) Order() []Node {
 	unmet := make([]int, len(g.Deps))
 	order := make([]Node, 0, len(g.Deps))
 	for n, deps := range g.Deps {
-		if unmet[n] = len(deps); unmet[n] == 0 {
+		unmet[n] = len(deps)
+		if unmet[n] == 0 {
 			order = append(order, Node(n))
 		}
 	}
 	for i := 0; i < len(order); i++ {
 		for _, next := range g.Dependents[order[i]] {
-			if unmet[next]--; unmet[next] == 0 {
+			unmet[next]--
+			if unmet[next] == 0 {
 				order = append(order, next)
 			}
 		}

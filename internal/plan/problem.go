@@ -31,7 +31,7 @@ type Problem struct {
 	Line     int      `json:"line"`
 	Field    string   `json:"field"`
 	Message  string   `json:"message"`
-	// Omitted is set on a problem that only stands for so many others.
+	// Omitted is set on a line such as "and 12 more", to the number of problems that it stands for.
 	Omitted int `json:"-"`
 }
 
@@ -75,23 +75,23 @@ func abridge(text string, limit int) string {
 
 // Addf adds a problem. Once the list ends in many of the same file and severity, it only counts further ones.
 func (ps *Problems) Addf(severity Severity, file string, line int, field, format string, args ...any) {
-	if !ps.count(Problem{Severity: severity, File: file, Line: line}) {
+	if !ps.countIfFull(Problem{Severity: severity, File: file, Line: line}) {
 		*ps = append(*ps, newProblem(severity, file, line, field, format, args...))
 	}
 }
 
-// Shortened gives the list as Addf would have made it.
+// Shortened replaces each file's problems past the first maxListed with a count of them, as Addf does.
 func (ps Problems) Shortened() (short Problems) {
 	for _, p := range ps {
-		if !short.count(p) {
+		if !short.countIfFull(p) {
 			short = append(short, p)
 		}
 	}
 	return short
 }
 
-// count adds p to the count of omitted problems, or reports false if there is still room for it.
-func (ps *Problems) count(p Problem) bool {
+// countIfFull adds p to the count of omitted problems, or reports false if there is still room for it.
+func (ps *Problems) countIfFull(p Problem) bool {
 	listed := 0
 	for i := len(*ps) - 1; i >= 0 && (*ps)[i].File == p.File; i-- {
 		switch other := &(*ps)[i]; {

@@ -9,13 +9,14 @@ import (
 	"pawl/internal/source/markdown"
 )
 
-// reachesOut matches what acts beyond its own section: a link definition, and
+// affectsOtherSections matches text that changes how other sections read: a link definition, and
 // HTML that is a heading or swallows what follows.
-var reachesOut = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[\s>*+-]*(\[[^\]]+\]:\s*\S*(\s+["'(].*)?$|<[?!]|</?[a-z][a-z0-9]*(\s|/?>|$))|<(h[1-6]|script|style|textarea|details)\b`)
+var affectsOtherSections = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^[\s>*+-]*(\[[^\]]+\]:\s*\S*(\s+["'(].*)?$|<[?!]|</?[a-z][a-z0-9]*(\s|/?>|$))` +
+		`|<(h[1-6]|script|style|textarea|details)\b`)
 })
 
-// body is the section less the blank lines and the rule that close it.
+// body is the section without the blank lines and the rule that close it.
 func body(doc *markdown.Document, name sectionName) section {
 	s := findSection(doc, name)
 	for s.end > s.start && (doc.Lines[s.end-1].Blank() || doc.Lines[s.end-1].Rule() && doc.Lines[s.end-2].Level == 0) {
@@ -24,6 +25,8 @@ func body(doc *markdown.Document, name sectionName) section {
 	return s
 }
 
+// takeAppended gives the text that was added to the end of a section, and removes it from edited. Text that could
+// change how the rest of the spec reads is left there.
 func takeAppended(old, edited *markdown.Document, name sectionName) string {
 	if !comparableSections(old, edited, name) {
 		return ""
@@ -71,7 +74,7 @@ func appendedFrom(old []string, lines []markdown.Line) int {
 
 func plainText(lines []markdown.Line) bool {
 	return !slices.ContainsFunc(lines, func(line markdown.Line) bool {
-		return line.Rule() || !line.Literal && reachesOut().MatchString(line.Text)
+		return line.Rule() || !line.Literal && affectsOtherSections().MatchString(line.Text)
 	})
 }
 
@@ -88,8 +91,7 @@ func applyAppended(content []byte, name sectionName, text string) []byte {
 	if result, ok := appendText(content, name, text); ok {
 		return result
 	}
-	// What was harmless where it was written reads differently after another
-	// task's text. Quoted and indented as code, it can affect nothing.
+	// After another task's addition, this text would change the spec's structure. As quoted code it cannot.
 	const inert = "\n>     "
 	if result, ok := appendText(content, name, inert+strings.ReplaceAll(strings.Trim(text, "\n"), "\n", inert)); ok {
 		return result
@@ -119,7 +121,8 @@ func keepsStructure(old, grown *markdown.Document, s section, added int) bool {
 		return false
 	}
 	// Entries may have subheadings where earlier entries do.
-	subheadings := slices.ContainsFunc(old.Lines[s.start:s.end], func(line markdown.Line) bool { return line.Level > 2 })
+	isSubheading := func(line markdown.Line) bool { return line.Level > 2 }
+	subheadings := slices.ContainsFunc(old.Lines[s.start:s.end], isSubheading)
 	for _, line := range grown.Lines[s.end : s.end+added] {
 		if line.Level > 0 && (line.Level <= 2 || !subheadings) {
 			return false

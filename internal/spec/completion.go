@@ -23,20 +23,22 @@ func completionItems(doc *markdown.Document) (ordered []item, byKey map[event.Sp
 			continue
 		}
 		end := i + 1
-		for end < section.end && wraps(doc.Lines[end]) {
+		for end < section.end && continuesItem(doc.Lines[end]) {
 			end++
 		}
 		found := item{keys.next(box.Text + markdown.Join(doc.Lines[i+1:end])), box.Mark, line}
-		ordered, byKey[found.key] = append(ordered, found), found
+		ordered = append(ordered, found)
+		byKey[found.key] = found
 	}
 	return ordered, byKey
 }
 
-func wraps(line markdown.Line) bool {
+func continuesItem(line markdown.Line) bool {
 	_, isItem := line.Item()
 	return !isItem && line.Indent() > 0
 }
 
+// takeMarks gives the checkboxes that changed, and puts their old marks back in edited.
 func takeMarks(old, edited *markdown.Document) (marks []event.CompletionMark) {
 	if !comparableSections(old, edited, completion) {
 		return nil

@@ -23,13 +23,14 @@ const (
 // may change.
 func HasUpkeepSections(content []byte) bool {
 	doc := markdown.Parse(content)
-	return slices.ContainsFunc([]sectionName{status, completion, changelog, openQuestions}, func(name sectionName) bool {
+	names := []sectionName{status, completion, changelog, openQuestions}
+	return slices.ContainsFunc(names, func(name sectionName) bool {
 		return findSection(doc, name).count > 0
 	})
 }
 
-// Split parts a maintainer's change into what it is allowed and the rest, which
-// is before with only the other edits made, or nil if there are none. Changes
+// Split divides a maintainer's change into the edits that it may make and the rest.
+// The rest is the old spec with only the other edits made, or nil if there are none. Changes
 // to nothing but line ends, blank lines or the status table's layout are dropped.
 func Split(before, after []byte) (allowed event.SpecEdit, rest []byte) {
 	old, edited := markdown.Parse(before), markdown.Parse(after)
@@ -40,7 +41,7 @@ func Split(before, after []byte) (allowed event.SpecEdit, rest []byte) {
 		Changelog:     takeAppended(old, edited, changelog),
 		OpenQuestions: takeAppended(old, edited, openQuestions),
 	}
-	saveLike(old, edited)
+	keepLineEnds(old, edited)
 	rest = edited.Bytes()
 	if slices.Equal(visible(old.Lines), visible(markdown.Parse(rest).Lines)) {
 		return allowed, nil
@@ -54,7 +55,8 @@ func Apply(current []byte, edit event.SpecEdit) []byte {
 	doc := markdown.Parse(current)
 	applyMarks(doc, edit.Completion)
 	applyRows(doc, edit.Status)
-	return applyAppended(applyAppended(doc.Bytes(), changelog, edit.Changelog), openQuestions, edit.OpenQuestions)
+	content := applyAppended(doc.Bytes(), changelog, edit.Changelog)
+	return applyAppended(content, openQuestions, edit.OpenQuestions)
 }
 
 // section is the lines [start, end) below the first of count headings with one
@@ -73,7 +75,8 @@ func findSection(doc *markdown.Document, name sectionName) section {
 		if line.Level != 2 || !strings.EqualFold(line.Title, string(name)) {
 			continue
 		}
-		if found.count++; found.count == 1 {
+		found.count++
+		if found.count == 1 {
 			found.start, found.end = i+1, len(doc.Lines)
 			if !strings.Contains(line.Text, "#") {
 				found.start++ // the underline
@@ -90,6 +93,7 @@ func comparableSections(old, edited *markdown.Document, name sectionName) bool {
 	return count > 0 && count == findSection(edited, name).count
 }
 
+// visible gives the text of the lines that are not blank.
 func visible(lines []markdown.Line) []string {
 	var texts []string
 	for _, line := range lines {
@@ -100,8 +104,8 @@ func visible(lines []markdown.Line) []string {
 	return texts
 }
 
-// saveLike keeps an editor's change of line ends out of a proposal.
-func saveLike(old, edited *markdown.Document) {
+// keepLineEnds gives edited the old line ends and byte-order mark, so that they are no part of a spec proposal.
+func keepLineEnds(old, edited *markdown.Document) {
 	edited.BOM = old.BOM
 	if old.EOL == edited.EOL {
 		return

@@ -34,8 +34,7 @@ func (r row) cell(column int) string {
 func statusTable(doc *markdown.Document) (table, bool) {
 	section := findSection(doc, status)
 	for i := section.start; i+1 < section.end && doc.Lines[i].Level == 0; i++ {
-		delimiter := doc.Lines[i+1]
-		if isRow(doc.Lines[i]) && isRow(delimiter) && strings.Trim(delimiter.Text, "|: \t-") == "" && strings.Contains(delimiter.Text, "-") {
+		if isRow(doc.Lines[i]) && isDelimiter(doc.Lines[i+1]) {
 			return readTable(doc, i, section.end), true
 		}
 	}
@@ -47,6 +46,11 @@ func isRow(line markdown.Line) bool {
 	return !isItem && !line.Literal && line.Level == 0 && strings.Contains(line.Text, "|")
 }
 
+// isDelimiter reports whether a line is the row of dashes below a table's header.
+func isDelimiter(line markdown.Line) bool {
+	return isRow(line) && strings.Trim(line.Text, "|: \t-") == "" && strings.Contains(line.Text, "-")
+}
+
 func readTable(doc *markdown.Document, start, limit int) table {
 	t := table{start: start, end: start + 2, byKey: map[event.SpecKey]row{}}
 	columns, keys := keyCounter{}, keyCounter{}
@@ -56,7 +60,8 @@ func readTable(doc *markdown.Document, start, limit int) table {
 	for ; t.end < limit && isRow(doc.Lines[t.end]); t.end++ {
 		cells := cellTexts(doc.Lines[t.end].Text)
 		r := row{keys.next(cells[0]), cells, t.end}
-		t.rows, t.byKey[r.key] = append(t.rows, r), r
+		t.rows = append(t.rows, r)
+		t.byKey[r.key] = r
 	}
 	return t
 }
@@ -69,7 +74,8 @@ func splitRow(text string) (left string, cells []string, right string) {
 		case '\\':
 			i++
 		case '|':
-			cells, from = append(cells, text[from:i]), i+1
+			cells = append(cells, text[from:i])
+			from = i + 1
 		}
 	}
 	cells = append(cells, text[from:])
@@ -90,6 +96,7 @@ func cellTexts(text string) []string {
 	return cells
 }
 
+// takeRows gives the changes to the status table, and puts the old table back in edited.
 func takeRows(old, edited *markdown.Document) []event.StatusRow {
 	was, hadTable := statusTable(old)
 	now, hasTable := statusTable(edited)

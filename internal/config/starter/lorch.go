@@ -100,7 +100,8 @@ func (im *importer) lorchEnv(path string) map[string]string {
 	env := map[string]string{}
 	for name, value := range im.take(path).ForEach {
 		variable := name.String()
-		if env[variable] = value.String(); config.IsLiteralSecret(variable, value.String()) {
+		env[variable] = value.String()
+		if config.IsLiteralSecret(variable, value.String()) {
 			env[variable] = "${" + variable + "}"
 			im.note(path+"."+variable, "the secret is not copied; export it before running pawl")
 		}

@@ -26,7 +26,8 @@ func Put(text string, path []Step, value *yaml.Node) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if edited = strings.TrimSuffix(edited, added); hasMark {
+	edited = strings.TrimSuffix(edited, added)
+	if hasMark {
 		edited = "\uFEFF" + edited
 	}
 	return edited, nil
@@ -132,7 +133,8 @@ func (s source) replace(at place, old, want *yaml.Node) string {
 	if at.key != nil && !at.inBrackets && (isBlock(old) || from == to) {
 		// What follows the key's colon is rewritten, on as many lines as it needs.
 		from, text = s.spell(s.end(at.key), ":"), " "+text
-		if to = max(from, to); want.Kind == yaml.MappingNode && len(want.Content) > 0 || len(text) > shortLine && len(want.Content) > 0 {
+		to = max(from, to)
+		if want.Kind == yaml.MappingNode && len(want.Content) > 0 || len(text) > shortLine && len(want.Content) > 0 {
 			text = "\n" + strings.TrimSuffix(lines(want, at.key.Column+1), "\n")
 			if !isBlock(old) {
 				from = len(strings.TrimRight(s.text[:s.lineEnd(from)], "\r\n"))

@@ -17,7 +17,8 @@ func Inline(n *yaml.Node) string {
 
 // oneLine writes n on one line outside brackets, where text needs fewer quotes.
 func oneLine(n *yaml.Node) string {
-	if n = bare(n); n.Kind != yaml.ScalarNode {
+	n = bare(n)
+	if n.Kind != yaml.ScalarNode {
 		return Inline(n)
 	}
 	return strings.TrimSuffix(encode(n), "\n")

@@ -88,7 +88,8 @@ func with(n *yaml.Node, path []Step, value *yaml.Node) (*yaml.Node, error) {
 	if len(path) == 0 {
 		return value, nil
 	}
-	if n = Target(n); IsNull(n) {
+	n = Target(n)
+	if IsNull(n) {
 		n = &yaml.Node{Kind: yaml.SequenceNode}
 	}
 	if path[0].Matches == nil {
@@ -137,7 +138,8 @@ func LookUp(n *yaml.Node, path []Step) *yaml.Node {
 	if len(path) == 0 {
 		return n
 	}
-	if n = Target(n); IsNull(n) {
+	n = Target(n)
+	if IsNull(n) {
 		return nil
 	}
 	if step := path[0]; step.Matches == nil {

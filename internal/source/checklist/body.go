@@ -10,7 +10,7 @@ import (
 	"pawl/internal/source/markdown"
 )
 
-// Context is repeated in every task, so it is bounded for one and for all.
+// The text around a task is repeated in each body, so it has a limit for one task and another for the whole plan.
 const (
 	maxContextBytes    = 12 << 10
 	maxAllContextBytes = 16 << 20
@@ -31,8 +31,8 @@ func (o *outline) tasks(entries []*entry, checks []string) []plan.Task {
 	tasks := make([]plan.Task, len(entries))
 	for i, e := range entries {
 		tasks[i] = plan.Task{
-			ID: e.id, Title: cmp.Or(e.title, string(e.id)), Body: c.body(e), Checks: slices.Clip(checks), Group: group(e, shared),
-			Done: e.done, File: o.path, Line: e.line + 1,
+			ID: e.id, Title: cmp.Or(e.title, string(e.id)), Body: c.body(e), Checks: slices.Clip(checks),
+			Group: group(e, shared), Done: e.done, File: o.path, Line: e.line + 1,
 		}
 		if e.parallel {
 			tasks[i].Files = namedFiles(e.title)
@@ -94,7 +94,8 @@ func (c *contexts) body(e *entry) string {
 	left := c.limit
 	add := func(text string) {
 		if text != "" && left > 0 {
-			around, left = append(around, clip(text, left)), left-len(text)
+			around = append(around, clip(text, left))
+			left -= len(text)
 		}
 	}
 	for parent := e.parent; parent != nil && left > 0; parent = parent.parent {
@@ -128,8 +129,9 @@ func (c *contexts) cached(from, to int) string {
 	return text
 }
 
-// Without a folder, only these tell a file name from code such as ctx.err.
-const fileExtensions = " .c .cpp .cs .css .go .h .html .java .js .json .jsx .kt .md .mod .php .py .rb .rs .sh .sql .swift .toml .ts .tsx .txt .vue .xml .yaml .yml "
+// Where no folder is named, only these tell a file name from code such as ctx.err.
+var fileExtensions = strings.Fields(`.c .cpp .cs .css .go .h .html .java .js .json .jsx .kt .md .mod .php .py .rb .rs
+	.sh .sql .swift .toml .ts .tsx .txt .vue .xml .yaml .yml`)
 
 // namedFiles picks the repository paths out of a task's title.
 func namedFiles(title string) (files []string) {
@@ -143,9 +145,10 @@ func namedFiles(title string) (files []string) {
 		}
 		word = path.Clean(word)
 		inside := word[0] != '/' && word[0] != '~' && !strings.HasPrefix(word, "../")
-		known := strings.Contains(word, "/") || word != extension && strings.Contains(fileExtensions, " "+extension+" ")
+		known := strings.Contains(word, "/") || word != extension && slices.Contains(fileExtensions, extension)
 		if inside && known && !seen[word] {
-			files, seen[word] = append(files, word), true
+			files = append(files, word)
+			seen[word] = true
 		}
 	}
 	return files

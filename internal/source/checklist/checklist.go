@@ -1,5 +1,5 @@
 // Package checklist reads markdown plans (Spec Kit, Kiro, OpenSpec, ralphex and
-// plain checklists) and ticks their tasks. It does no I/O.
+// plain checklists) and ticks their tasks.
 package checklist
 
 import (
@@ -59,7 +59,8 @@ func Mark(path string, content []byte, done []plan.TaskID) ([]byte, error) {
 		}
 		for ; e != nil && !e.done && e.openChildren == 0; e = e.parent {
 			o.tick(e, mark)
-			if e.done = true; e.parent != nil {
+			e.done = true
+			if e.parent != nil {
 				e.parent.openChildren--
 			}
 		}

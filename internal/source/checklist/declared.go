@@ -18,12 +18,14 @@ var idRange = sync.OnceValue(func() *regexp.Regexp {
 // a range or prose, waits for everything above it.
 func linkDeclared(p *plan.Plan, entries []*entry) {
 	var sinceBarrier []plan.TaskID
-	above := met{open: map[plan.TaskID]bool{}, done: map[plan.TaskID]plan.SetID{}}
+	above := earlierTasks{open: map[plan.TaskID]bool{}, done: map[plan.TaskID]plan.SetID{}}
 	for i, e := range entries {
 		needs := above.needs(e)
 		if e.done {
-			if above.done[e.id] = ""; len(needs.Tasks)+len(needs.After) > 0 {
-				p.Sets, above.done[e.id] = append(p.Sets, needs), needs.ID
+			above.done[e.id] = ""
+			if len(needs.Tasks)+len(needs.After) > 0 {
+				p.Sets = append(p.Sets, needs)
+				above.done[e.id] = needs.ID
 			}
 			continue
 		}
@@ -33,35 +35,38 @@ func linkDeclared(p *plan.Plan, entries []*entry) {
 			needs.Tasks = slices.DeleteFunc(needs.Tasks, func(id plan.TaskID) bool { return above.open[id] })
 		}
 		task := &p.Tasks[i]
-		task.DependsOn, task.After = append(task.DependsOn, needs.Tasks...), append(task.After, needs.After...)
-		sinceBarrier, above.open[e.id] = append(sinceBarrier, e.id), true
+		task.DependsOn = append(task.DependsOn, needs.Tasks...)
+		task.After = append(task.After, needs.After...)
+		sinceBarrier = append(sinceBarrier, e.id)
+		above.open[e.id] = true
 	}
 }
 
 // isProse reports whether dependencies, such as "Phase 1", name no task and yet do not say that there are none.
 func isProse(dependencies string) bool {
-	words := strings.FieldsFunc(strings.ToLower(dependencies), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) && r != '/' })
+	isSeparator := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) && r != '/' }
+	words := strings.FieldsFunc(strings.ToLower(dependencies), isSeparator)
 	if len(words) == 0 || slices.Contains([]string{"none", "no", "nothing", "n/a", "无", "無", "なし"}, words[0]) {
 		return false
 	}
 	return !slices.ContainsFunc(mentions(dependencies), func(id plan.TaskID) bool {
-		label, _ := cutT(string(id))
+		label, _ := cutSpecKitID(string(id))
 		return label != ""
 	})
 }
 
-// met is the tasks read so far. A done task maps to the set of open work that it
+// earlierTasks are those read so far. A done task maps to the set of open work that it
 // depends on, if there is any, so that order holds through it.
-type met struct {
+type earlierTasks struct {
 	open map[plan.TaskID]bool
 	done map[plan.TaskID]plan.SetID
 }
 
-// needs keeps an open task's unknown ids, which the caller reports.
-func (m met) needs(e *entry) plan.Set {
+// needs gives what a task waits for. An open task keeps its unknown ids, so that plan.Check reports them.
+func (m earlierTasks) needs(e *entry) plan.Set {
 	needs := plan.Set{ID: plan.SetID("behind-" + e.id)}
 	for _, id := range mentions(e.dependencies) {
-		if label, _ := cutT(string(id)); label == "" || strings.Contains(label, "-T") {
+		if label, _ := cutSpecKitID(string(id)); label == "" || strings.Contains(label, "-T") {
 			continue
 		}
 		if behind, done := m.done[id]; behind != "" {

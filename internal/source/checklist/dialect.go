@@ -10,14 +10,17 @@ import (
 
 // recognise picks the dialect and gives its tasks in file order.
 func (o *outline) recognise() (plan.Format, []*entry) {
-	withT, numbered := o.labelledBoxes(cutT), o.labelledBoxes(cutNumber)
-	if len(withT) >= len(numbered) && o.prevail(withT) {
-		return specKit, withT
+	withIDs, numbered := o.labelledBoxes(cutSpecKitID), o.labelledBoxes(cutNumber)
+	if len(withIDs) >= len(numbered) && o.isListWithIDs(withIDs) {
+		return specKit, withIDs
 	}
-	isNumbered := o.prevail(numbered)
-	// "### Task 1:" above numbered boxes is the tie that the folder breaks.
-	if sections := o.taskSections(); len(sections) > 0 && (!isNumbered || o.Lines[sections[0].line].Level == 3 && o.folderHint() == "") {
-		return ralphex, sections
+	isNumbered := o.isListWithIDs(numbered)
+	if sections := o.taskSections(); len(sections) > 0 {
+		// "### Task 1:" above numbered boxes could be either dialect. It is ralphex unless the folder names another.
+		likeRalphex := o.Lines[sections[0].line].Level == 3 && o.folderHint() == ""
+		if !isNumbered || likeRalphex {
+			return ralphex, sections
+		}
 	}
 	if isNumbered {
 		return o.numberedFormat(numbered), leaves(numbered)
@@ -45,16 +48,17 @@ func (o *outline) labelledBoxes(cut labeller) []*entry {
 		if id, rest := cut(b.Text); id != "" {
 			e := o.boxEntry(b, limit)
 			e.label(id, rest)
-			entries, limit = append(entries, e), b.line
+			entries = append(entries, e)
+			limit = b.line
 		}
 	}
 	slices.Reverse(entries)
 	return entries
 }
 
-// prevail tells a list with ids from a plain one in which a line happens to
+// isListWithIDs tells a list with ids from a plain one in which a line happens to
 // start like an id. Checklists under other headings count only against a lone id.
-func (o *outline) prevail(entries []*entry) bool {
+func (o *outline) isListWithIDs(entries []*entry) bool {
 	others, headings := len(o.boxes), map[*heading]bool{}
 	for _, e := range entries {
 		headings[e.under] = true
@@ -70,7 +74,9 @@ func (o *outline) prevail(entries []*entry) bool {
 
 func (o *outline) numberedFormat(entries []*entry) plan.Format {
 	for _, e := range entries {
-		if e.parallel || !strings.Contains(string(e.id), ".") || strings.HasPrefix(e.boxes[0].Text, "*") && !strings.HasPrefix(e.boxes[0].Text, "**") {
+		text := e.boxes[0].Text
+		optional := strings.HasPrefix(text, "*") && !strings.HasPrefix(text, "**")
+		if e.parallel || optional || !strings.Contains(string(e.id), ".") {
 			return kiro
 		}
 	}
@@ -94,7 +100,8 @@ func leaves(entries []*entry) []*entry {
 	}
 	for _, e := range entries {
 		latest[string(e.id)] = e
-		if e.parent = parentOf(e, latest); e.parent != nil {
+		e.parent = parentOf(e, latest)
+		if e.parent != nil {
 			e.parent.children++
 		}
 	}
@@ -120,7 +127,9 @@ func parentOf(e *entry, byID map[string]*entry) *entry {
 	id := string(e.id)
 	for at := strings.LastIndexByte(id, '.'); at > 0; at = strings.LastIndexByte(id, '.') {
 		id = id[:at]
-		if zero := byID[id+".0"]; zero != nil && zero.line < e.line && zero.boxes[0].indent < e.boxes[0].indent && zero.id != e.id {
+		// Some lists number a parent 2.0, and indent 2.1 below it.
+		zero := byID[id+".0"]
+		if zero != nil && zero.line < e.line && zero.boxes[0].indent < e.boxes[0].indent && zero.id != e.id {
 			return zero
 		}
 		if parent := byID[id]; parent != nil {
@@ -141,14 +150,16 @@ func (o *outline) labelledSections(cut labeller) []*entry {
 		}
 		end := h.end
 		for _, next := range o.headings[i+1:] {
-			if nextID, _, _ := cutMarked(cut, next.title); nextID != "" || next.level < h.level || next.level == h.level && h.level != 3 {
+			nextID, _, _ := cutMarked(cut, next.title)
+			if nextID != "" || next.level < h.level || next.level == h.level && h.level != 3 {
 				break
 			}
 			end = next.end
 		}
 		e := o.sectionEntry(h, end)
 		e.label(id, rest)
-		if e.headingMark = mark; len(e.boxes) == 0 {
+		e.headingMark = mark
+		if len(e.boxes) == 0 {
 			e.done = mark != "" && mark != openMark
 		}
 		entries = append(entries, e)
@@ -160,13 +171,15 @@ func (o *outline) labelledSections(cut labeller) []*entry {
 // prose, or "# Task 7:" as the title of a whole file.
 func (o *outline) taskSections() []*entry {
 	entries := slices.DeleteFunc(o.labelledSections(cutTaskHeading), func(e *entry) bool {
-		if e.parallel = false; len(e.boxes) == 0 {
+		e.parallel = false
+		if len(e.boxes) == 0 {
 			o.readFields(e)
 			e.ownsDependencies = false
 		}
 		return len(e.boxes) == 0 && len(e.id) > 1 && !strings.ContainsAny(string(e.id), digits)
 	})
-	if len(entries) > 0 && o.Lines[entries[0].line].Level == 1 && (len(entries) == 1 || o.Lines[entries[1].line].Level > 1) {
+	isTopLevel := func(i int) bool { return i < len(entries) && o.Lines[entries[i].line].Level == 1 }
+	if isTopLevel(0) && !isTopLevel(1) {
 		return entries[1:]
 	}
 	return entries
@@ -174,13 +187,14 @@ func (o *outline) taskSections() []*entry {
 
 // specKitSections reads "## T001" headings, with "Depends on:" and "Status:" fields.
 func (o *outline) specKitSections() []*entry {
-	entries := o.labelledSections(cutT)
+	entries := o.labelledSections(cutSpecKitID)
 	covered, hasFields := 0, false
 	for _, e := range entries {
 		o.readFields(e)
-		covered, hasFields = covered+len(e.boxes), hasFields || e.status > 0 || e.ownsDependencies
+		covered += len(e.boxes)
+		hasFields = hasFields || e.status > 0 || e.ownsDependencies
 	}
-	// A report may have such headings too, but not this name.
+	// A report may have such headings too, but it is not named tasks.md.
 	named := len(entries) > 1 && strings.EqualFold(path.Base(o.path), "tasks.md")
 	if !hasFields && !named && 2*covered <= len(o.boxes) {
 		return nil
@@ -194,13 +208,17 @@ func (o *outline) readFields(e *entry) {
 		if !ok || o.Lines[i].Literal {
 			continue
 		}
-		switch name, value = strings.ToLower(strings.Trim(name, decoration+"-")), strings.Trim(value, decoration); {
+		name = strings.ToLower(strings.Trim(name, decoration+"-"))
+		value = strings.Trim(value, decoration)
+		switch {
 		case value == "":
 		case name == "depends on", name == "dependencies", name == "depends":
-			e.ownsDependencies, e.dependencies = true, e.dependencies+" "+value
+			e.ownsDependencies = true
+			e.dependencies += " " + value
 		case name == "status" && e.status == 0:
 			state := strings.ToLower(strings.TrimLeft(value, "✅✓✔\ufe0f "))
-			e.status, e.done = i, state == "" || strings.HasPrefix(state, "done") || strings.HasPrefix(state, "complete")
+			e.status = i
+			e.done = state == "" || strings.HasPrefix(state, "done") || strings.HasPrefix(state, "complete")
 		}
 	}
 }
@@ -218,7 +236,8 @@ func (o *outline) plainEntries() []*entry {
 		} else {
 			e = o.boxEntry(b, len(o.Lines))
 		}
-		if i += len(e.boxes); e.title == "" && len(e.boxes) == 1 {
+		i += len(e.boxes)
+		if e.title == "" && len(e.boxes) == 1 {
 			continue
 		}
 		if number, rest := cutNumber(e.title); number != "" && isTask[b.under] {
@@ -233,12 +252,14 @@ func (o *outline) plainEntries() []*entry {
 
 func (o *outline) taskHeadings() map[*heading]bool {
 	headings := map[*heading]bool{}
-	titled := len(o.headings) > 0 && o.headings[0].level == 1 && !slices.ContainsFunc(o.headings[1:], func(h *heading) bool { return h.level == 1 })
+	isTopLevel := func(h *heading) bool { return h.level == 1 }
+	titled := len(o.headings) > 0 && isTopLevel(o.headings[0]) && !slices.ContainsFunc(o.headings[1:], isTopLevel)
 	anyNumbered := false
 	for _, b := range o.boxes {
 		if h := b.under; h != nil && !headings[h] && (!titled || h != o.headings[0]) {
 			number, _ := cutNumber(h.title)
-			headings[h], anyNumbered = true, anyNumbered || number != ""
+			headings[h] = true
+			anyNumbered = anyNumbered || number != ""
 		}
 	}
 	if len(headings) < 2 && !anyNumbered {

@@ -20,16 +20,17 @@ const (
 	separators = ":：.)-–— \t"
 )
 
-// labeller parts the id that a text starts with from the rest; id is empty if
+// labeller splits the id that a text starts with from the rest; id is empty if
 // there is none.
 type labeller func(text string) (id, rest string)
 
-// cutT reads Spec Kit's T001, T006a or T-12.
-func cutT(text string) (id, rest string) {
+// cutSpecKitID reads Spec Kit's T001, T006a or T-12.
+func cutSpecKitID(text string) (id, rest string) {
 	text = strings.TrimLeft(text, decoration+"[")
 	number, ok := strings.CutPrefix(text, "T")
 	number = strings.TrimPrefix(number, "-")
-	if id, rest = cutDotted(number); !ok || id == "" {
+	id, rest = cutDotted(number)
+	if !ok || id == "" {
 		return "", ""
 	}
 	// A suffix may be longer here: T010b2, T010-fix.
@@ -60,7 +61,8 @@ func cutDotted(text string) (id, rest string) {
 			rest = rest[1:]
 		}
 		var dotted bool
-		if next, dotted = strings.CutPrefix(rest, "."); !dotted {
+		next, dotted = strings.CutPrefix(rest, ".")
+		if !dotted {
 			break
 		}
 	}
@@ -77,7 +79,8 @@ func cutTaskHeading(text string) (id, rest string) {
 	}
 	text = strings.TrimSpace(text)
 	id, rest, colon := strings.Cut(text, ":")
-	if id = strings.Trim(id, decoration); !colon || strings.Contains(id, " ") {
+	id = strings.Trim(id, decoration)
+	if !colon || strings.Contains(id, " ") {
 		id, rest = cutDotted(text)
 	}
 	if iteration && id != "" {
@@ -101,13 +104,18 @@ func cutMarked(cut labeller, text string) (id, rest, mark string) {
 		}
 		return text
 	}
-	if id, rest = cut(cutMark(text)); id == "" {
+	id, rest = cut(cutMark(text))
+	if id == "" {
 		return "", "", ""
 	}
 	rest = cutMark(rest)
 	for _, m := range marks {
 		at := strings.LastIndex(rest, m)
-		if at >= 0 && slices.Contains([]string{"", "done", "complete", "completed"}, strings.ToLower(strings.Trim(rest[at+len(m):], decoration+"()[]"))) {
+		if at < 0 {
+			continue
+		}
+		after := strings.ToLower(strings.Trim(rest[at+len(m):], decoration+"()[]"))
+		if slices.Contains([]string{"", "done", "complete", "completed"}, after) {
 			return id, rest[:at], m
 		}
 	}
@@ -124,13 +132,15 @@ func (e *entry) label(id, rest string) {
 	rest = strings.TrimLeft(strings.TrimLeft(rest, "*_`\\"), "*、"+separators)
 	for _, mark := range []string{"[P]", "(P)"} {
 		if before, after, ok := strings.Cut(rest, mark); ok && (onlyTags(before) || onlyTags(after)) {
-			e.parallel, rest = true, strings.TrimSpace(before)+" "+strings.TrimSpace(after)
+			e.parallel = true
+			rest = strings.TrimSpace(before) + " " + strings.TrimSpace(after)
 		}
 	}
 	if strings.Count(rest, "**")%2 == 1 {
 		rest = strings.Replace(rest, "**", "", 1)
 	}
-	if e.title = strings.TrimSpace(rest); e.title == "" {
+	e.title = strings.TrimSpace(rest)
+	if e.title == "" {
 		e.title = id
 	}
 }
@@ -146,7 +156,8 @@ type namer map[string]int
 
 func (n namer) name(title string) plan.TaskID {
 	const maxRunes = 40
-	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
+	isSeparator := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }
+	words := strings.FieldsFunc(strings.ToLower(title), isSeparator)
 	runes := []rune(strings.Join(words, "-"))
 	if len(runes) == 0 {
 		return n.unique("task")

@@ -26,7 +26,8 @@ func (o *outline) order(p *plan.Plan, entries []*entry) plan.Problems {
 	}
 	var previous []plan.TaskID
 	for _, s := range stages {
-		if s = slices.DeleteFunc(s, func(i int) bool { return entries[i].done }); len(s) == 0 {
+		s = slices.DeleteFunc(s, func(i int) bool { return entries[i].done })
+		if len(s) == 0 {
 			continue
 		}
 		waitFor(p, s, previous)
@@ -44,7 +45,7 @@ func (o *outline) order(p *plan.Plan, entries []*entry) plan.Problems {
 // parallelRuns joins neighbours that are marked parallel under one heading and parent.
 func parallelRuns(entries []*entry) (stages []stage) {
 	for i, e := range entries {
-		if i > 0 && e.parallel && entries[i-1].parallel && e.under == entries[i-1].under && e.parent == entries[i-1].parent {
+		if i > 0 && runsBeside(entries[i-1], e) {
 			stages[len(stages)-1] = append(stages[len(stages)-1], i)
 		} else {
 			stages = append(stages, stage{i})
@@ -53,6 +54,11 @@ func parallelRuns(entries []*entry) (stages []stage) {
 	return stages
 }
 
+func runsBeside(a, b *entry) bool {
+	return a.parallel && b.parallel && a.under == b.under && a.parent == b.parent
+}
+
+// waitFor makes a stage wait for the previous tasks: directly for one, and through a set for several.
 func waitFor(p *plan.Plan, waiting stage, previous []plan.TaskID) {
 	if len(previous) < 2 {
 		for _, i := range waiting {
@@ -79,20 +85,23 @@ func (o *outline) linkWithin(p *plan.Plan, entries []*entry, s stage) {
 		task := &p.Tasks[i]
 		var named []plan.TaskID
 		for _, file := range task.Files {
-			named, lastToName[file] = append(named, lastToName[file]), task.ID
+			named = append(named, lastToName[file])
+			lastToName[file] = task.ID
 		}
 		if text := markdown.Join(o.Lines[entries[i].line:entries[i].end]); strings.Contains(text, "epend") {
 			named = append(named, mentions(strings.Join(dependencyNote().FindAllString(text, -1), " "))...)
 		}
 		slices.Sort(named)
-		task.DependsOn = append(task.DependsOn, slices.DeleteFunc(slices.Compact(named), func(id plan.TaskID) bool { return !earlier[id] })...)
+		named = slices.DeleteFunc(slices.Compact(named), func(id plan.TaskID) bool { return !earlier[id] })
+		task.DependsOn = append(task.DependsOn, named...)
 		earlier[task.ID] = true
 	}
 }
 
 // mentions gives the words of text that could be ids.
 func mentions(text string) (ids []plan.TaskID) {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > 'z' || r != '.' && r != '-' && !isWordByte(byte(r)) }) {
+	isSeparator := func(r rune) bool { return r > 'z' || r != '.' && r != '-' && !isWordByte(byte(r)) }
+	for word := range strings.FieldsFuncSeq(text, isSeparator) {
 		ids = append(ids, plan.TaskID(strings.Trim(word, ".-")))
 	}
 	return ids

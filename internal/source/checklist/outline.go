@@ -72,7 +72,9 @@ func isBox(line markdown.Line) bool {
 }
 
 func (o *outline) addHeading(previous *heading, line int) *heading {
-	h := &heading{title: o.Lines[line].Title, level: o.Lines[line].Level, line: line, end: len(o.Lines), parent: previous}
+	h := &heading{
+		title: o.Lines[line].Title, level: o.Lines[line].Level, line: line, end: len(o.Lines), parent: previous,
+	}
 	if previous != nil {
 		previous.end = line
 	}
@@ -105,7 +107,8 @@ func (o *outline) boxEntry(b box, limit int) *entry {
 	return &entry{title: b.Text, line: b.line, end: end, under: b.under, boxes: o.boxesIn(b.line, end), done: b.Done()}
 }
 
-// continues also takes bullets, code and wrapped text that are not indented.
+// continues reports whether a line belongs to the checkbox above it. Bullets, code and wrapped text do so even if they
+// are not indented.
 func (o *outline) continues(b box, at int) bool {
 	line := o.Lines[at]
 	if line.Blank() || line.Literal || line.Indent() > b.indent {

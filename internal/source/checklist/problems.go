@@ -32,7 +32,8 @@ func (o *outline) unclosedBlocks() (problems plan.Problems) {
 			kind, closer = "comment", "-->"
 		}
 		return plan.Problems{o.problem(plan.Error, block.First, fmt.Sprintf(
-			"this %s is not closed, which hides the task on line %d; end it with a line of %s", kind, block.First+hidden+2, closer))}
+			"this %s is not closed, which hides the task on line %d; end it with a line of %s",
+			kind, block.First+hidden+2, closer))}
 	}
 	return nil
 }
@@ -44,7 +45,7 @@ func looksLikeTask(line markdown.Line) bool {
 func looksLikeTaskHeading(line markdown.Line) bool {
 	title := strings.TrimLeft(line.Text, "#")
 	taskID, _ := cutTaskHeading(title)
-	specKitID, _ := cutT(title)
+	specKitID, _ := cutSpecKitID(title)
 	return strings.HasPrefix(line.Text, "##") && taskID+specKitID != ""
 }
 
@@ -55,7 +56,8 @@ func (o *outline) unreadBoxes(format plan.Format, entries []*entry) (problems pl
 	count, first := 0, 0
 	flush := func() {
 		if count > 0 {
-			problems = append(problems, o.problem(plan.Warning, first, unreadMessage(format, count, o.Lines[first].Literal)))
+			message := unreadMessage(format, count, o.Lines[first].Literal)
+			problems = append(problems, o.problem(plan.Warning, first, message))
 		}
 		count = 0
 	}
@@ -64,7 +66,8 @@ func (o *outline) unreadBoxes(format plan.Format, entries []*entry) (problems pl
 			flush()
 		}
 		if !covered[i] && looksOpen(line) {
-			if count++; count == 1 {
+			count++
+			if count == 1 {
 				first = i
 			}
 		}
@@ -105,7 +108,7 @@ func looksOpen(line markdown.Line) bool {
 	if !bracketed || line.Literal || strings.EqualFold(mark, "x") {
 		return false
 	}
-	specKitID, _ := cutT(rest)
+	specKitID, _ := cutSpecKitID(rest)
 	number, _ := cutNumber(rest)
 	return mark == " " || specKitID+number != ""
 }

@@ -23,7 +23,8 @@ func (o *outline) validationCommands() (checks []string, problems plan.Problems)
 	}
 	from, to := o.headings[at].line, o.headings[at].end
 	for _, h := range o.headings[at+1:] {
-		if id, _ := cutTaskHeading(h.title); id != "" || h.level <= o.headings[at].level || len(o.boxesIn(h.line, h.end)) > 0 {
+		id, _ := cutTaskHeading(h.title)
+		if id != "" || h.level <= o.headings[at].level || len(o.boxesIn(h.line, h.end)) > 0 {
 			break
 		}
 		to = h.end
@@ -38,7 +39,8 @@ func (o *outline) validationCommands() (checks []string, problems plan.Problems)
 		} else if command := itemCommand(item, o.Lines[i].Text); command != "" {
 			checks = append(checks, command)
 		} else if isItem && !strings.HasSuffix(item, ":") && !o.Lines[i].Rule() {
-			problems = append(problems, o.problem(plan.Warning, i, "this line is not run as a check; put its command in backticks"))
+			problems = append(problems, o.problem(plan.Warning, i,
+				"this line is not run as a check; put its command in backticks"))
 		}
 	}
 	return checks, problems
@@ -57,7 +59,8 @@ func (o *outline) shellFences() map[int]markdown.Block {
 // itemCommand takes the code that a list item starts with, or that follows its
 // label, or that is a whole line.
 func itemCommand(item, line string) string {
-	if line = strings.TrimSpace(line); item == "" && strings.Count(line, "`") == 2 && line[0] == '`' && line[len(line)-1] == '`' {
+	line = strings.TrimSpace(line)
+	if item == "" && strings.Count(line, "`") == 2 && line[0] == '`' && line[len(line)-1] == '`' {
 		item = line
 	}
 	if at := strings.Index(item, ": `"); at > 0 && strings.Count(item[:at], "`")%2 == 0 && item[0] != '`' {
@@ -80,8 +83,9 @@ type shellPatterns struct{ compound, stateful, linked *regexp.Regexp }
 var shell = sync.OnceValue(func() shellPatterns {
 	return shellPatterns{
 		compound: regexp.MustCompile(`(?m)^\s*(if|for|while|until|case|function)\s|<<|[{(]$`),
-		stateful: regexp.MustCompile(`(?m)^\s*(cd|pushd) [^&;\n]*$|\bcd (\.\.|-)|^\s*(export|source|set|unset|\.) |^\s*\w+=("[^"]*"|\$\(.*\)|\S*)$`),
-		linked:   regexp.MustCompile(`^[^;]*\$[?!]|&$|^trap `),
+		stateful: regexp.MustCompile(`(?m)^\s*(cd|pushd) [^&;\n]*$|\bcd (\.\.|-)` +
+			`|^\s*(export|source|set|unset|\.) |^\s*\w+=("[^"]*"|\$\(.*\)|\S*)$`),
+		linked: regexp.MustCompile(`^[^;]*\$[?!]|&$|^trap `),
 	}
 })
 
@@ -135,7 +139,8 @@ func commandLines(lines []markdown.Line) (commands []string) {
 		}
 		parts = append(parts, strings.TrimSpace(strings.TrimSuffix(text, `\`)))
 		if !strings.HasSuffix(text, `\`) && !strings.HasSuffix(text, "&&") && !strings.HasSuffix(text, "|") {
-			commands, parts = append(commands, strings.Join(parts, " ")), nil
+			commands = append(commands, strings.Join(parts, " "))
+			parts = nil
 		}
 	}
 	if len(parts) > 0 {

@@ -45,9 +45,11 @@ func (o *outline) waveStages(entries []*entry) ([]stage, plan.Problems) {
 		var graph struct{ Waves []wave }
 		if err := json.Unmarshal([]byte(text), &graph); err != nil {
 			return nil, plan.Problems{o.problem(plan.Warning, block.First, fmt.Sprintf(
-				`the waves cannot be read (%v), so tasks run in file order; write {"waves": [{"id": 0, "tasks": ["1.1"]}]}`, err))}
+				`the waves cannot be read (%v), so tasks run in file order; write {"waves": [{"id": 0, "tasks": ["1.1"]}]}`,
+				err))}
 		}
-		if !slices.ContainsFunc(graph.Waves, func(w wave) bool { return w.number() == 0 && cmp.Or(w.ID, w.Wave) != "0" }) {
+		isNamed := func(w wave) bool { return w.number() == 0 && cmp.Or(w.ID, w.Wave) != "0" }
+		if !slices.ContainsFunc(graph.Waves, isNamed) {
 			slices.SortStableFunc(graph.Waves, func(a, b wave) int { return cmp.Compare(a.number(), b.number()) })
 		}
 		stages, unknown := placeInWaves(entries, graph.Waves)
@@ -75,9 +77,11 @@ func placeInWaves(entries []*entry, waves []wave) (stages []stage, unknown []str
 	for i, e := range entries {
 		n := 0
 		for owner := e; owner != nil; owner = owner.parent {
-			n, known[owner.id] = cmp.Or(n, waveOf[owner.id]), true
+			n = cmp.Or(n, waveOf[owner.id])
+			known[owner.id] = true
 		}
-		if n = cmp.Or(n, latest); waveOf[e.id] > 0 {
+		n = cmp.Or(n, latest)
+		if waveOf[e.id] > 0 {
 			together[n] = append(together[n], i)
 		} else {
 			following[n] = append(following[n], stage{i})

@@ -25,7 +25,7 @@ func (d *Document) markBlocks() {
 	for i := range d.Lines {
 		starts[i] = len(source)
 		if line := &d.Lines[i]; !line.Literal {
-			source = append(source, shallow(line.Text)...)
+			source = append(source, limitNesting(line.Text)...)
 		}
 		source = append(source, '\n')
 	}
@@ -50,8 +50,10 @@ func (d *Document) markBlocks() {
 	}
 }
 
-func shallow(line string) string {
-	if len(line) > maxPrefix && strings.Trim(line[:maxPrefix], " \t>-*+.)0123456789") == "" && strings.Trim(line, "-") != "" {
+// limitNesting cuts off a line that starts with more than maxPrefix bytes of list and quotation markers.
+func limitNesting(line string) string {
+	const markers = " \t>-*+.)0123456789"
+	if len(line) > maxPrefix && strings.Trim(line[:maxPrefix], markers) == "" && strings.Trim(line, "-") != "" {
 		return line[:maxPrefix] + "…"
 	}
 	return line

@@ -55,7 +55,9 @@ func (l Line) Checkbox() (Checkbox, bool) {
 func (l *Line) SetMark(mark string) {
 	masked := l.Raw
 	if strings.Contains(masked, escape) {
-		masked = colourCode().ReplaceAllStringFunc(masked, func(code string) string { return strings.Repeat(" ", len(code)) })
+		// A colour code holds a bracket of its own.
+		blank := func(code string) string { return strings.Repeat(" ", len(code)) }
+		masked = colourCode().ReplaceAllStringFunc(masked, blank)
 	}
 	l.Raw = l.Raw[:strings.IndexByte(masked, '[')+1] + mark + l.Raw[strings.IndexByte(masked, ']'):]
 }

@@ -82,7 +82,8 @@ func (r *reader) add(value gjson.Result) {
 		planfile.Section("Test strategy", jsonplan.Prose(fields.Exact("testStrategy"))) +
 		r.OtherFields(value)
 	if first, twice := r.position[id]; twice && (held != "" || r.held[first] != "") {
-		r.Fail(value, "id", "duplicate id %q, first used on line %d; give each task its own id", id, r.tasks[first].Line)
+		r.Fail(value, "id", "duplicate id %q, first used on line %d; give each task its own id",
+			id, r.tasks[first].Line)
 	}
 	r.position[id] = len(r.tasks)
 	r.tasks = append(r.tasks, t)

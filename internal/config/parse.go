@@ -66,7 +66,8 @@ func fileProblem(line int, message string) plan.Problems {
 func firstInvalidLine(data []byte) int {
 	number := 0
 	for line := range bytes.Lines(data) {
-		if number++; !utf8.Valid(line) {
+		number++
+		if !utf8.Valid(line) {
 			break
 		}
 	}
@@ -135,7 +136,8 @@ func (in *inspector) weigh(n *yaml.Node) int {
 		if !closed {
 			weight = plan.MaxFileBytes + 1
 		}
-		if in.repeated += weight; in.repeated > plan.MaxFileBytes {
+		in.repeated += weight
+		if in.repeated > plan.MaxFileBytes {
 			message := fmt.Sprintf("aliases expand to more than %d MiB; write the values out", plan.MaxFileBytes>>20)
 			in.problems = append(in.problems, fileProblem(n.Line, message)...)
 		}
