@@ -20,7 +20,8 @@ import (
 )
 
 // ErrNoPlan is returned when none was named and none is in a usual place.
-var ErrNoPlan = errors.New("there is no plan here: name one (`pawl run PLAN`), or make one with `pawl plan \"what to build\"`")
+var ErrNoPlan = errors.New(
+	"there is no plan here: name one (`pawl run PLAN`), or make one with `pawl plan \"what to build\"`")
 
 // SeveralPlansError is returned when more than one plan could be meant.
 type SeveralPlansError struct {
@@ -71,7 +72,7 @@ func ChooseTag(p *project.Project, planPath, typed string) string {
 
 func findPlan(p *project.Project, fsys fs.FS) (string, error) {
 	own := p.FilesIn(p.Folder)
-	// The usual layout needs no parsing to be recognised, which a large plan would notice.
+	// A lone folder of units is chosen without parsing it, which saves reading a large plan twice.
 	if only := source.Candidates(own); len(only) == 1 && units.AnyIn(own, only[0]) {
 		return path.Join(p.Folder, only[0]), nil
 	}
@@ -82,7 +83,8 @@ func findPlan(p *project.Project, fsys fs.FS) (string, error) {
 	open := slices.DeleteFunc(slices.Clone(found), func(f source.Found) bool { return f.Open == 0 && !f.Broken })
 	if len(open) == 1 {
 		return open[0].Path, nil
-	} else if len(open) > 1 {
+	}
+	if len(open) > 1 {
 		return "", &SeveralPlansError{Plans: open, From: p.Repo.Prefix}
 	}
 	// A plan that planning wrote lives only on its run branch.
@@ -100,6 +102,7 @@ func findPlan(p *project.Project, fsys fs.FS) (string, error) {
 // DefaultBranch is pawl/ and a slug of the plan's path.
 func DefaultBranch(planPath, tag string) string {
 	name := strings.TrimSuffix(planPath, path.Ext(planPath)) + "-" + tag
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	words := strings.FieldsFunc(strings.ToLower(name), isSeparator)
 	return "pawl/" + cmp.Or(strings.Join(words, "-"), "plan")
 }

@@ -13,7 +13,8 @@ import (
 	"pawl/internal/source"
 )
 
-// Recall marks what earlier runs brought to the user's commit, in a plan that keeps no marks of its own.
+// Recall marks as done the tasks whose work earlier runs brought into the user's commit. It applies only to a plan that
+// keeps no progress of its own.
 func Recall(ctx context.Context, p *project.Project, tasks *plan.Plan, cfg *config.Config) error {
 	if !tasks.Traits.KeepsNoProgress {
 		return nil
@@ -30,8 +31,9 @@ func Recall(ctx context.Context, p *project.Project, tasks *plan.Plan, cfg *conf
 	if err != nil {
 		return err
 	}
-	// What that run took as done is known only of commits that follow its own start.
-	if follows, _ := p.Repo.IsAncestor(ctx, state.Run.Base.Commit, at.Rev.Commit); !follows && state.Run.From != at.Branch {
+	// That run's record says nothing about another branch that does not descend from its base.
+	descends, _ := p.Repo.IsAncestor(ctx, state.Run.Base.Commit, at.Rev.Commit)
+	if !descends && state.Run.From != at.Branch {
 		return nil
 	}
 	fate, err := runs.FateOf(ctx, p, state, at, cfg)

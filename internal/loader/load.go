@@ -28,7 +28,7 @@ type Loaded struct {
 	Detected []string
 }
 
-// Load reads a plan and holds it against the settings. The error is a plan.Problems.
+// Load reads a plan and checks it against the settings. The error is a plan.Problems.
 func Load(fsys fs.FS, path, tag string, cfg *config.Config) (*Loaded, error) {
 	p, problems := source.Load(fsys, path, source.Options{Tag: tag, Inline: cfg.Tasks})
 	if p == nil {
@@ -43,7 +43,7 @@ func Load(fsys fs.FS, path, tag string, cfg *config.Config) (*Loaded, error) {
 	return loaded, nil
 }
 
-// supplyChecks sees that no task could land unproven.
+// supplyChecks gives the project's test commands to each open task that has no check, so that none lands unproven.
 func (l *Loaded) supplyChecks(fsys fs.FS, cfg *config.Config) plan.Problems {
 	for i := range l.Tasks {
 		t := &l.Tasks[i]
@@ -53,9 +53,11 @@ func (l *Loaded) supplyChecks(fsys fs.FS, cfg *config.Config) plan.Problems {
 		if l.Detected == nil {
 			l.Detected = cfg.Suite(fsys)
 		}
-		if t.Checks = l.Detected; len(t.Checks) == 0 {
+		t.Checks = l.Detected
+		if len(t.Checks) == 0 {
 			return plan.Problems{plan.Errorf(t.File, t.Line, "check",
-				"task %s has no check, and pawl found no test command here; add this line to %s: checks: {task: [\"YOUR TEST COMMAND\"]}", t.ID, config.FileName)}
+				"task %s has no check, and pawl found no test command here; "+
+					`add this line to %s: checks: {task: ["YOUR TEST COMMAND"]}`, t.ID, config.FileName)}
 		}
 	}
 	return nil
@@ -74,7 +76,8 @@ func checkAgents(p *plan.Plan, cfg *config.Config) (problems plan.Problems) {
 		if near, ok := suggest.Closest(name, cfg.AgentNames()); ok {
 			fix = fmt.Sprintf("did you mean %q?", near)
 		}
-		problems = append(problems, plan.Errorf(t.File, t.Line, "provider", "the unit of task %s names the agent %q, which does not exist; %s", t.ID, name, fix))
+		problems = append(problems, plan.Errorf(t.File, t.Line, "provider",
+			"the unit of task %s names the agent %q, which does not exist; %s", t.ID, name, fix))
 	}
 	return problems
 }
@@ -82,22 +85,25 @@ func checkAgents(p *plan.Plan, cfg *config.Config) (problems plan.Problems) {
 // Fact gives the plan as the ledger keeps it.
 func (l *Loaded) Fact(cfg *config.Config) *event.PlanLoaded {
 	fact := &event.PlanLoaded{Format: l.Format, Sets: l.Sets, Tasks: make([]event.PlannedTask, len(l.Tasks))}
-	var text []byte
+	builder := cfg.Agents[cfg.Roles.Builder].Kind
+	// Claude's models mean nothing to another maker's CLI.
+	dropModels := l.Traits.NamesClaudeModels && (builder == agent.Codex || builder == agent.ACP)
 	for i := range l.Tasks {
 		t := l.Tasks[i]
-		text = append(append(append(text[:0], t.Title...), 0), t.Body...)
-		for _, check := range t.Checks {
-			text = append(append(text, 0), check...)
-		}
-		wording := source.Wording(l.Plan, &t)
+		digest, wording := digestOf(&t), source.Wording(l.Plan, &t)
 		t.Body, t.Acceptance, t.Docs = "", "", nil
-		// A queue names Claude's models, which mean nothing to another maker's CLI.
-		if kind := cfg.Agents[cfg.Roles.Builder].Kind; l.Traits.NamesClaudeModels && (kind == agent.Codex || kind == agent.ACP) {
+		if dropModels {
 			t.Start.Model = ""
 		}
-		fact.Tasks[i] = event.PlannedTask{Task: t, Digest: fmt.Sprintf("%.8x", sha256.Sum256(text)), Wording: wording}
+		fact.Tasks[i] = event.PlannedTask{Task: t, Digest: digest, Wording: wording}
 	}
 	return fact
+}
+
+// digestOf changes with any byte of a task's title, body or checks.
+func digestOf(t *plan.Task) string {
+	text := strings.Join(slices.Concat([]string{t.Title, t.Body}, t.Checks), "\x00")
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text)))
 }
 
 // Validation is all that is wrong with the checkout's plan and settings.
@@ -108,8 +114,8 @@ type Validation struct {
 	Problems plan.Problems
 }
 
-// holderOf gives the checkout, or else the run branch for a plan that lives there alone.
-func holderOf(p *project.Project, path string) fs.FS {
+// filesWithPlan gives the checkout, or else the run branch for a plan that lives there alone.
+func filesWithPlan(p *project.Project, path string) fs.FS {
 	if _, err := fs.Stat(p.Checkout(), path); err == nil {
 		return p.Checkout()
 	}
@@ -134,7 +140,7 @@ func Validate(p *project.Project, typed, tag string) (Validation, error) {
 	if err != nil {
 		return Validation{Config: cfg, Problems: problems}, err
 	}
-	loaded, err := Load(holderOf(p, path), path, ChooseTag(p, path, tag), cfg)
+	loaded, err := Load(filesWithPlan(p, path), path, ChooseTag(p, path, tag), cfg)
 	more, failed := errors.AsType[plan.Problems](err)
 	if !failed {
 		more = loaded.Warnings
@@ -144,11 +150,12 @@ func Validate(p *project.Project, typed, tag string) (Validation, error) {
 	return Validation{Plan: loaded, Config: cfg, Problems: slices.Concat(problems, ofSpec, ofPrompts, more)}, nil
 }
 
-// planProblems gives the plan's own faults beside those of broken settings, to be heard of in the same pass.
+// planProblems gives the plan's own problems although the settings are broken, so that one pass reports both.
 func planProblems(p *project.Project, typed, tag string, ofSettings plan.Problems) plan.Problems {
 	readable := config.Readable(p.SettingsDir(p.Repo.Root)).At(p.Place)
 	path, err := Choose(p, typed, readable)
-	inTasks := slices.ContainsFunc(ofSettings, func(problem plan.Problem) bool { return strings.HasPrefix(problem.Field, "tasks") })
+	isInTasks := func(problem plan.Problem) bool { return strings.HasPrefix(problem.Field, "tasks") }
+	inTasks := slices.ContainsFunc(ofSettings, isInTasks)
 	if err != nil || source.IsInline(path) && (inTasks || len(readable.Tasks) == 0) {
 		return nil
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // PlanIn gives the path of a run's plan in a tree, following it if it was
-// renamed since the run began. A folder is where most of its files went.
+// renamed since the run began. A folder has moved to wherever most of its files went.
 func (p *Project) PlanIn(ctx context.Context, run *event.RunStarted, tree gitid.Tree) string {
 	if _, err := fs.Stat(p.Repo.FS(ctx, tree), run.Plan); err == nil {
 		return run.Plan
@@ -32,14 +32,15 @@ func (p *Project) PlanIn(ctx context.Context, run *event.RunStarted, tree gitid.
 		if !ofPlan || !alike || within != "" && within[0] != '/' {
 			continue
 		}
-		if votes[to]++; votes[to] > votes[moved] {
+		votes[to]++
+		if votes[to] > votes[moved] {
 			moved = to
 		}
 	}
 	return moved
 }
 
-// PlanInMerged is planIn for a tree that has both this run's work and start, which may be "". The plan is where start
+// PlanInMerged is PlanIn for a tree that has both this run's work and start, which may be "". The plan is where start
 // has it, unless a task has moved it.
 func (p *Project) PlanInMerged(ctx context.Context, run *event.RunStarted, merged, start gitid.Tree) string {
 	planPath := p.PlanIn(ctx, run, cmp.Or(start, merged))

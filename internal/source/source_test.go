@@ -238,3 +238,28 @@ func BenchmarkLoad(b *testing.B) {
 		}
 	}
 }
+
+func TestEachFormatHasOneSource(t *testing.T) {
+	seen := map[plan.Format]bool{}
+	for _, s := range sources {
+		for _, format := range s.About().Formats {
+			must.Match(t, string(format)+" is claimed twice", seen[format], false)
+			seen[format] = true
+		}
+	}
+	for _, path := range everyPlan {
+		must.Match(t, path+" has a source", seen[everyFormat.load(t, path).Format], true)
+	}
+}
+
+func TestAPlanCarriesItsSourcesTraits(t *testing.T) {
+	for path, want := range map[string]plan.Traits{
+		"specs/tasks": {Units: true},
+		"docs/r1":     {RecordsFailures: true, TakesFixes: true, NamesClaudeModels: true, SetsProcedure: true},
+		"prd.json":    {},
+	} {
+		must.Equal(t, everyFormat.load(t, path).Traits, want)
+	}
+	p, _ := Load(files{}.fs(), inline.FileName, Options{Inline: []plan.Task{{ID: "a"}}})
+	must.Equal(t, p.Traits, plan.Traits{KeepsNoProgress: true})
+}

@@ -102,7 +102,8 @@ func (im *importer) chooCommands() {
 }
 
 func (im *importer) chooReview() {
-	if enabled := im.take("code_review.enabled"); enabled.Exists() && !enabled.Bool() && enabled.Str != "yes" && enabled.Str != "on" {
+	enabled := im.take("code_review.enabled")
+	if enabled.Exists() && !enabled.Bool() && enabled.Str != "yes" && enabled.Str != "on" {
 		im.set("code_review.enabled", "roles.reviewer", config.None)
 		return
 	}

@@ -113,7 +113,8 @@ func (im *importer) noteLeftovers(path string, settings gjson.Result, reasons ma
 		case entered && value.Type == gjson.JSON:
 			im.noteLeftovers(at, value, reasons)
 		default:
-			im.note(at, "not carried over: %s", cmp.Or(reasons[at], reasons["*."+name.String()], "pawl has no such setting"))
+			reason := cmp.Or(reasons[at], reasons["*."+name.String()], "pawl has no such setting")
+			im.note(at, "not carried over: %s", reason)
 		}
 		return true
 	})

@@ -91,7 +91,8 @@ func (im *importer) lorchAgent(path string, role lorchRole) {
 		return
 	}
 	name := "lorch-" + role.agentType
-	if im.setData(path, "agents."+name, config.Agent{Kind: agent.NDJSON, Command: command, Env: im.lorchEnv(path + ".env")}) {
+	imported := config.Agent{Kind: agent.NDJSON, Command: command, Env: im.lorchEnv(path + ".env")}
+	if im.setData(path, "agents."+name, imported) {
 		im.set(path, roleKey, name)
 	}
 }

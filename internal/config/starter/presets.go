@@ -34,8 +34,10 @@ func (p Preset) For(project Project) (Toolchain, error) {
 
 func toolchains(files fs.FS) map[Preset]Toolchain {
 	return map[Preset]Toolchain{
-		"go":     {[]string{"go vet ./...", "go test ./..."}, "go mod download", []string{"~/go/pkg", "~/.cache/go-build"}},
-		"node":   {[]string{config.NodeTest(files)}, "npm install --no-package-lock", []string{"~/.npm", "~/.cache/node-gyp"}},
+		"go": {[]string{"go vet ./...", "go test ./..."}, "go mod download",
+			[]string{"~/go/pkg", "~/.cache/go-build"}},
+		"node": {[]string{config.NodeTest(files)}, "npm install --no-package-lock",
+			[]string{"~/.npm", "~/.cache/node-gyp"}},
 		"rust":   {[]string{"cargo test"}, "cargo fetch", []string{"~/.cargo/registry", "~/.cargo/git"}},
 		"python": {[]string{config.PythonTest(files)}, config.SetupAuto, []string{"~/.cache/pip", "~/.cache/uv"}},
 		"make":   {[]string{"make test"}, config.SetupAuto, []string{"~/.cache/ccache"}},

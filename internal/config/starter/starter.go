@@ -102,7 +102,8 @@ func detect(doc config.Document, project Project) (config.Document, error) {
 // explained puts a comment above the top-level key that key is about to add.
 func explained(doc config.Document, key string) config.Document {
 	top, _, _ := strings.Cut(key, ".")
-	if text := doc.Text(); !strings.Contains(text, "\n"+top+":") && strings.HasPrefix(text, skeleton[:strings.IndexByte(skeleton, '\n')+1]) {
+	text := doc.Text()
+	if !strings.Contains(text, "\n"+top+":") && strings.HasPrefix(text, skeleton[:strings.IndexByte(skeleton, '\n')+1]) {
 		return doc.WithText(text + "\n# " + config.Describe(top) + "\n")
 	}
 	return doc

@@ -9,7 +9,8 @@ import (
 )
 
 // ErrUnsafe says that an edit would have changed more than its own value.
-var ErrUnsafe = errors.New("cannot be changed without touching other keys, as when an anchor shares it; edit the file by hand")
+var ErrUnsafe = errors.New(
+	"cannot be changed without touching other keys, as when an anchor shares it; edit the file by hand")
 
 // Put gives text with value at path, or with nothing there if value is nil. The
 // caller has made sure that text's aliases are safe to expand.
@@ -201,9 +202,11 @@ func (s source) replaceItems(old, want *yaml.Node) string {
 		case origin[i] >= 0:
 			out.WriteString(s.text[bounds[origin[i]]:bounds[origin[i]+1]])
 		case i < len(old.Content) && !stays[i] && s.isWord(old.Content[i], bounds[i], bounds[i+1]):
-			out.WriteString(s.text[bounds[i]:s.start(old.Content[i])] + oneLine(item) + s.text[s.end(old.Content[i]):bounds[i+1]])
+			before, after := s.text[bounds[i]:s.start(old.Content[i])], s.text[s.end(old.Content[i]):bounds[i+1]]
+			out.WriteString(before + oneLine(item) + after)
 		default:
-			out.WriteString(s.eol(lines(&yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{item}}, dash-bounds[0])))
+			alone := &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{item}}
+			out.WriteString(s.eol(lines(alone, dash-bounds[0])))
 		}
 	}
 	return s.text[:bounds[0]] + out.String() + s.text[bounds[len(old.Content)]:]

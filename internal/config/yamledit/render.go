@@ -51,7 +51,8 @@ func bracketShort(n *yaml.Node) {
 // bare copies n's data without its comments, anchors and layout.
 func bare(n *yaml.Node) *yaml.Node {
 	n = Target(n)
-	copied := &yaml.Node{Kind: n.Kind, Tag: n.Tag, Value: n.Value, Style: n.Style & (yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle)}
+	const quotes = yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle
+	copied := &yaml.Node{Kind: n.Kind, Tag: n.Tag, Value: n.Value, Style: n.Style & quotes}
 	if IsNull(n) {
 		copied.Value = "null"
 	}

@@ -45,7 +45,8 @@ func (o *outline) waveStages(entries []*entry) ([]stage, plan.Problems) {
 		var graph struct{ Waves []wave }
 		if err := json.Unmarshal([]byte(text), &graph); err != nil {
 			return nil, plan.Problems{o.problem(plan.Warning, block.First, fmt.Sprintf(
-				`the waves cannot be read (%v), so tasks run in file order; write {"waves": [{"id": 0, "tasks": ["1.1"]}]}`,
+				`the waves cannot be read (%v), so tasks run in file order; `+
+					`write {"waves": [{"id": 0, "tasks": ["1.1"]}]}`,
 				err))}
 		}
 		isNamed := func(w wave) bool { return w.number() == 0 && cmp.Or(w.ID, w.Wave) != "0" }
