@@ -12,7 +12,11 @@ import (
 )
 
 // message is a commit message.
-type message struct{ subject, trailers string }
+type message struct {
+	subject, trailers string
+	// standard is the subject that pawl would give, where a builder has given another.
+	standard string
+}
 
 func (m message) String() string { return m.subject + "\n\n" + m.trailers }
 
@@ -42,5 +46,9 @@ func (p *Performer) message(job *Job, entry *core.Entry) message {
 		template = strings.Replace(template, "({group})", "", 1)
 	}
 	subject := strings.NewReplacer("{group}", entry.Group, "{title}", entry.Title, "{id}", string(entry.Task)).Replace(template)
-	return message{subject: cmp.Or(safe.Line(entry.Subject), safe.Line(subject), string(entry.Task)), trailers: Trailers(entry.Task, job.Run.Run)}
+	made := message{subject: cmp.Or(safe.Line(subject), string(entry.Task)), trailers: Trailers(entry.Task, job.Run.Run)}
+	if own := safe.Line(entry.Subject); own != "" {
+		made.subject, made.standard = own, made.subject
+	}
+	return made
 }

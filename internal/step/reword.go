@@ -23,6 +23,7 @@ func (m message) title() string {
 
 // rewordings gives the message as the common commit conventions want it, for hooks that reject it as it is:
 // starting in lower case, without a scope, short, and without a type. The likeliest comes first.
+// After a builder's subject comes pawl's own, which the rehearsal has tried.
 func (m message) rewordings() []string {
 	title := strings.TrimSuffix(m.title(), ".")
 	var subjects []string
@@ -36,6 +37,10 @@ func (m message) rewordings() []string {
 		if subject != m.subject {
 			texts = append(texts, message{subject: subject, trailers: m.trailers}.String())
 		}
+	}
+	if m.standard != "" {
+		standard := message{subject: m.standard, trailers: m.trailers}
+		texts = append(append(texts, standard.String()), standard.rewordings()...)
 	}
 	return texts
 }
