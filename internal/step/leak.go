@@ -147,7 +147,7 @@ func (s Secrets) commitLeaks(ctx context.Context, since gitid.Tree, commit gitid
 		return false, err
 	}
 	leaks, err := s.Leaks(ctx, since, rev.Tree)
-	return s.Redactor.String(message) != message || slices.ContainsFunc(leaks, hasValue), err
+	return s.uncommitted.String(message) != message || slices.ContainsFunc(leaks, hasValue), err
 }
 
 // hasValue is false where only the placeholder remains.
@@ -167,7 +167,7 @@ func (s Secrets) scrubTree(ctx context.Context, since, tree gitid.Tree) (gitid.T
 		if !slices.ContainsFunc(leaks, hasValue) {
 			continue
 		}
-		path := s.Redactor.Replace(change.Path, event.RemovedSecret)
+		path := s.uncommitted.Replace(change.Path, event.RemovedSecret)
 		if path != change.Path {
 			moves[change.Path], moves[path] = git.Entry{}, change.New
 		}
@@ -178,7 +178,7 @@ func (s Secrets) scrubTree(ctx context.Context, since, tree gitid.Tree) (gitid.T
 		if err != nil {
 			return "", err
 		}
-		contents[path] = []byte(s.Redactor.Replace(string(content), event.RemovedSecret))
+		contents[path] = []byte(s.uncommitted.Replace(string(content), event.RemovedSecret))
 	}
 	if tree, err = s.repo.Put(ctx, tree, moves); err != nil {
 		return "", err

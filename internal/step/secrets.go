@@ -28,18 +28,22 @@ type Secrets struct {
 	Redactor *redact.Redactor
 
 	repo *git.Repo
-	// unwanted finds what may not be committed: the secrets, and the placeholder of one that was removed.
+	// uncommitted finds the secrets that the starting commit does not hold.
+	uncommitted *redact.Redactor
+	// unwanted finds what may not be committed: those, and the placeholder of one that was removed.
 	unwanted *redact.Redactor
 }
 
 // FindSecrets gathers the secrets of the environment, the agents' settings, the
 // copied files and the checkout's untracked .env files. A value that the
-// starting commit holds is no secret. A zero start stands for the checkout's HEAD.
+// starting commit holds may land again, and is hidden only if it looks like a real key.
+// A zero start stands for the checkout's HEAD.
 func FindSecrets(ctx context.Context, repo *git.Repo, cfg *config.Config, start gitid.Rev) (Secrets, error) {
 	found := secret.InEnvironment(os.Environ())
 	for _, name := range cfg.AgentNames() {
 		found = append(found, secret.InEnvironment(kinds.Env(cfg.AgentSpec(name, repo.Root)))...)
 	}
+	keys := slices.DeleteFunc(slices.Clone(found), func(s secret.Secret) bool { return !looksLikeKey(s.Value) })
 	untracked, err := repo.Untracked(ctx)
 	if err != nil {
 		return Secrets{}, err
@@ -54,7 +58,16 @@ func FindSecrets(ctx context.Context, repo *git.Repo, cfg *config.Config, start 
 		return Secrets{}, err
 	}
 	unwanted := append(slices.Clip(found), secret.Secret{Value: event.RemovedSecret})
-	return Secrets{Redactor: redact.New(found), repo: repo, unwanted: redact.New(unwanted)}, nil
+	return Secrets{
+		Redactor: redact.New(slices.Concat(found, keys)),
+		repo:     repo, uncommitted: redact.New(found), unwanted: redact.New(unwanted),
+	}, nil
+}
+
+// looksLikeKey is false for a word such as "postgres", whose redaction would shred ordinary text.
+func looksLikeKey(value string) bool {
+	const shortestKey = 12
+	return len(value) >= shortestKey && strings.ContainsAny(value, "0123456789")
 }
 
 // envFiles picks the .env files among the untracked entries, and at the top of each untracked folder.
