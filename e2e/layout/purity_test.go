@@ -18,7 +18,9 @@ import (
 )
 
 // impurePackages may not be imported by a pure one, and neither may any below them.
-var impurePackages = []string{"os", "net/http", "syscall", "sync", "math/rand", "crypto/rand", "hash/maphash"}
+var impurePackages = []string{
+	"os", "net/http", "syscall", "math/rand", "crypto/rand", "hash/maphash", "golang.org/x/sync",
+}
 
 // clockFunctions are those of package time that read the clock or wait for it.
 var clockFunctions = []string{"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTicker", "NewTimer"}
@@ -49,6 +51,9 @@ func impurities(name string, source any) []string {
 			pkg, ok := node.X.(*ast.Ident)
 			if ok && pkg.Name == timeName && slices.Contains(clockFunctions, node.Sel.Name) {
 				note(node, "uses time."+node.Sel.Name)
+			}
+			if ok && pkg.Name == "sync" && node.Sel.Name == "WaitGroup" {
+				note(node, "starts goroutines")
 			}
 		}
 		return true
@@ -87,6 +92,7 @@ func TestImpureCodeIsNoticed(t *testing.T) {
 		`import "time"; var _ = time.Since`:                      1,
 		`import clock "time"; var _ = clock.Now()`:               1,
 		`func f() { go f() }`:                                    1,
+		`import "sync"; var _ sync.WaitGroup`:                    1,
 		`import "math/rand"`:                                     1,
 		`import "math/rand/v2"`:                                  1,
 		`import "time"; var _ = time.Unix(0, 0).After(deadline)`: 0,

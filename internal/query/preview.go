@@ -78,8 +78,8 @@ func PreviewRun(ctx context.Context, p *project.Project, request PreviewOptions)
 	if opened.Policy, err = loader.PolicyOf(view.Settings, view.Plan, p.Checkout(), request.Flags); err != nil {
 		return nil, err
 	}
-	state.Apply(event.Event{Fact: view.Plan.Fact(view.Settings)})
-	state.Apply(event.Event{Fact: opened})
+	state.Record(view.Plan.Fact(view.Settings), time.Time{})
+	state.Record(opened, time.Time{})
 	return view, nil
 }
 
@@ -99,7 +99,8 @@ func loadWithPlanned(ctx context.Context, p *project.Project, run *event.RunStar
 // ongoingRun gives the state of the run that the request would continue, or of one not yet started.
 func ongoingRun(ctx context.Context, p *project.Project, path string, request PreviewOptions, cfg *config.Config) (*core.State, error) {
 	fresh := core.New()
-	fresh.Run.Plan, fresh.Run.Branch = path, cmp.Or(request.Branch, gitid.Branch(loader.DefaultBranch(path, request.Tag)))
+	branch := cmp.Or(request.Branch, gitid.Branch(loader.DefaultBranch(path, request.Tag)))
+	fresh.Record(&event.RunStarted{Plan: path, Branch: branch}, time.Time{})
 	if all, err := p.Store.Runs(); err != nil || len(all) == 0 {
 		return fresh, err
 	}

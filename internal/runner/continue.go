@@ -60,9 +60,8 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 	if opened.Policy, err = loader.PolicyOf(s.Settings, loaded, s.Repo.FS(ctx, update.tree), o.Flags); err != nil {
 		return err
 	}
-	planned := loaded.Fact(s.Settings)
-	unchanged := state.Describes(planned)
-	if idle := unchanged && update.fact == nil && state.Finished(); !idle && !o.ExtrasOnly {
+	planChange := state.ChangePlan(loaded.Fact(s.Settings))
+	if idle := len(planChange) == 0 && update.fact == nil && state.Finished(); !idle && !o.ExtrasOnly {
 		if err := s.preflight(ctx, &opened.Policy, loaded.Plan); err != nil {
 			return err
 		}
@@ -74,11 +73,9 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 	if _, rebased := update.fact.(*event.BranchRebased); rebased {
 		// The rebase has changed which tasks count as done.
 		loader.CarryOver(loaded.Plan, state, false)
-		planned, unchanged = loaded.Fact(s.Settings), false
+		planChange = []event.Fact{loaded.Fact(s.Settings)}
 	}
-	if !unchanged {
-		facts = append(facts, planned)
-	}
+	facts = append(facts, planChange...)
 	return s.launch(ctx, o, loaded, append(facts, opened)...)
 }
 
