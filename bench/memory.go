@@ -9,7 +9,7 @@ import (
 )
 
 // samplePeak follows the proportional memory of a process and its direct
-// children, which for pawl are its warden and git. It reads Linux's /proc. The
+// children, which for pawl are its reapers and git. It reads Linux's /proc. The
 // function that it gives ends the sampling and gives the peak, in MB.
 func samplePeak(pid int) func() float64 {
 	stop, peak := make(chan struct{}), make(chan float64)

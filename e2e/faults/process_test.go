@@ -23,13 +23,13 @@ func TestBackgroundWorkIsStoppedBeforeTheSnapshot(t *testing.T) {
 	p.Calls(firstBuild)
 }
 
-// stubborn ignores polite signals, and leaves a detached child writing. Its parent is pawl's warden.
+// stubborn ignores polite signals, and leaves a detached child writing. Its parent is its reaper.
 const stubborn = `
 if first build; then
 	trap '' TERM INT HUP
 	echo half > half
 	setsid sh -c 'while [ -d "$OUT" ]; do echo more >> scribble; sleep 0.05; done' > /dev/null 2>&1 &
-	tell warden $PPID; tell pids "$$ $!"; await never
+	tell reaper $PPID; tell pids "$$ $!"; await never
 fi
 ` + survivor + "; touch a"
 
@@ -37,8 +37,8 @@ func TestNothingOutlivesPawl(t *testing.T) {
 	tools.Require(t, "setsid")
 	tools.Require(t, "ps")
 	t.Parallel()
-	for name, c := range map[string]struct{ group, warden bool }{
-		"killed alone": {}, "with its process group": {group: true}, "with its warden": {warden: true},
+	for name, c := range map[string]struct{ group, reaper bool }{
+		"killed alone": {}, "with its process group": {group: true}, "with its reaper": {reaper: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := scene.New(t, scene.Scene{Agent: stubborn})
@@ -47,10 +47,10 @@ func TestNothingOutlivesPawl(t *testing.T) {
 			p.Must(run.Start())
 			t.Cleanup(func() { _ = run.Process.Kill() })
 			pids, victim := p.Await("pids"), run.Process.Pid
-			if c.warden {
-				// Stopped, pawl cannot make up for its warden.
+			if c.reaper {
+				// Stopped, pawl cannot make up for its reaper.
 				p.Must(run.Process.Signal(syscall.SIGSTOP))
-				p.Sh(`kill -9 $(cat "$OUT/warden")`)
+				p.Sh(`kill -9 $(cat "$OUT/reaper")`)
 			} else if c.group {
 				victim = -victim
 			}

@@ -45,7 +45,7 @@ func Diagnose(ctx context.Context, dir, typed, tag string) (_ view.Diagnosis, er
 	if d.scratch, err = os.MkdirTemp("", "pawl-doctor-"); err != nil {
 		return view.DiagnosisOf(view.Bad("disk", err.Error(), "make room, or set TMPDIR to a folder that you can write to")), nil
 	}
-	d.supervisor = proc.NewSupervisor(filepath.Join(d.scratch, "warden"))
+	d.supervisor = proc.NewSupervisor(filepath.Join(d.scratch, "lock"))
 	defer func() { err = errors.Join(err, d.supervisor.Close(), os.RemoveAll(d.scratch), ctx.Err()) }()
 
 	repository := d.repository(ctx, dir)

@@ -70,9 +70,10 @@ func (w *worker) addSite(ctx context.Context, checkout *project.Project) error {
 	} else if !free {
 		return fmt.Errorf("a worker named %s runs in %s already; give this one another --name", w.Name, s.repo.Root)
 	}
-	warden := filepath.Join(s.records.Dir, "warden")
-	s.supervisor, w.sites[s.name] = proc.NewSupervisor(warden), s
-	if err := errors.Join(proc.AwaitPredecessor(ctx, warden), s.repo.ClearLocks(w.refs("").Prefix())); err != nil {
+	lockPath := filepath.Join(s.records.Dir, ledger.WorkerSupervisorLock)
+	s.supervisor = proc.NewSupervisor(lockPath)
+	w.sites[s.name] = s
+	if err := errors.Join(proc.AwaitPredecessor(ctx, lockPath), s.repo.ClearLocks(w.refs("").Prefix())); err != nil {
 		return err
 	}
 	if s.own.Sandbox.Enabled = own.Sandbox.Enabled && !w.NoSandbox; !s.own.Sandbox.Enabled {

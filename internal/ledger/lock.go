@@ -19,7 +19,13 @@ import (
 // lockPatience outlasts another command's glance at the lock.
 const lockPatience = 250 * time.Millisecond
 
-const wardenSuffix = ".warden"
+// These name the lock files of process supervisors. They are part of the state folder's format:
+// a pawl must find the lock that a killed pawl of an earlier version left.
+const (
+	supervisorSuffix = ".warden"
+	// WorkerSupervisorLock lies in the folder of a fleet's worker.
+	WorkerSupervisorLock = "warden"
+)
 
 // Holder is the process that has a run.
 type Holder struct {
@@ -86,8 +92,8 @@ func (l *Lock) Announce(socket string) error {
 	return os.WriteFile(l.file.Path(), data, fileMode)
 }
 
-// WardenPath is the file by which the next holder waits for this one's processes to end.
-func (l *Lock) WardenPath() string { return l.file.Path() + wardenSuffix }
+// SupervisorLock is the file by which the next holder waits for this one's processes to end.
+func (l *Lock) SupervisorLock() string { return l.file.Path() + supervisorSuffix }
 
 // Release lets go of the branch.
 func (l *Lock) Release() error { return l.file.Unlock() }
@@ -95,14 +101,14 @@ func (l *Lock) Release() error { return l.file.Unlock() }
 // Live reports whether a process has the branch now.
 func (s Store) Live(branch gitid.Branch) bool { return isHeld(s.lockPath(branch)) }
 
-// Orphaned gives the WardenPath of each holder that died before its processes had all ended.
+// Orphaned gives the SupervisorLock of each holder that died before its processes had all ended.
 func (s Store) Orphaned() (paths []string) {
 	dir := filepath.Dir(s.lockPath(""))
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		lock, isWarden := strings.CutSuffix(path, wardenSuffix)
-		if info, err := entry.Info(); isWarden && err == nil && info.Size() > 0 && !isHeld(lock) {
+		lock, isSupervisors := strings.CutSuffix(path, supervisorSuffix)
+		if info, err := entry.Info(); isSupervisors && err == nil && info.Size() > 0 && !isHeld(lock) {
 			paths = append(paths, path)
 		}
 	}

@@ -32,7 +32,10 @@ func TestARecordedSurvivorIsEndedThoughItShowsNoMarker(t *testing.T) {
 	expectAlive(t, true, dir, "child")
 
 	lock := filepath.Join(dir, "lock")
-	must.Succeed(t, os.WriteFile(lock, lockRecord(newMarker(), lineage(survivor.Process.Pid)[:1]), 0o600))
+	must.Succeed(t, os.WriteFile(lock, []byte(newMarker().String()), 0o600))
+	listed := lineage(survivor.Process.Pid)[0]
+	must.Succeed(t, os.Mkdir(censusDir(lock), 0o700))
+	must.Succeed(t, os.WriteFile(censusPath(lock, 1), fmt.Appendln(nil, listed.pid, listed.born), 0o600))
 	must.Succeed(t, AwaitPredecessor(t.Context(), lock))
 	equal(t, alive(survivor.Process.Pid), false)
 	expectAlive(t, false, dir, "child")

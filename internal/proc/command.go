@@ -1,6 +1,15 @@
 // Package proc is the only place that starts processes. It bounds them in time,
-// confines them, keeps secrets from them, and sees that none outlives
-// its step or pawl.
+// keeps secrets from them, and sees that none outlives its step or pawl.
+//
+// Trusted tools, such as git, run on the Direct host as pawl's own children.
+// Agents, checks and hooks run on a Supervisor's host, each under a reaper:
+//
+//	pawl -> reaper (pawl again, see reaper.go) -> command -> its descendants
+//
+// The reaper applies the sandbox, and kills the descendants when the command
+// ends, when it is stopped and when pawl dies. If a reaper is itself killed, its
+// processes are found by their marker (marker.go): at once if pawl lives, and
+// otherwise by the next pawl that takes the supervisor's lock (lock.go).
 package proc
 
 import (

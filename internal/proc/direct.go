@@ -37,27 +37,28 @@ func (d direct) Start(ctx context.Context, cmd Command) (Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	streams, err := openStdio(cmd)
+	child := prog.command(tiedToParent(!d.foreground))
+	streams, err := connect(child, cmd)
 	if err != nil {
 		return nil, err
 	}
 	var p *process
 	started := make(chan error, 1)
 	go func() {
-		// The parent-death signal comes when the forking thread ends, so no
-		// other goroutine may have the chance to end this one.
+		// Linux sends the parent-death signal when the thread that started the
+		// child ends, so this goroutine keeps the thread until the child is gone.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		pid, err := prog.fork(streams.descriptors(), tiedToParent(!d.foreground))
-		if err != nil {
+		if err := child.Start(); err != nil {
 			started <- err
 			return
 		}
-		reaped := make(chan struct{})
+		pid, reaped := child.Process.Pid, make(chan struct{})
 		p = watch(ctx, cmd, streams, func() { go d.terminate(pid, reaped) }, func() {})
 		started <- nil
-		exit := awaitChild(pid)
-		if !p.settle(exit.Ending) && !d.foreground {
+		exit := awaitExit(child)
+		wasStopped := !p.settle(exit.Ending)
+		if wasStopped && !d.foreground {
 			_ = syscall.Kill(-pid, syscall.SIGKILL) // what ignored the request to end
 		}
 		close(reaped)

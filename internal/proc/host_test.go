@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"pawl/internal/sandbox"
 	"pawl/internal/testkit/must"
 )
 
@@ -183,9 +184,7 @@ func TestLookPathNoticesARemovedProgram(t *testing.T) {
 func BenchmarkTrue(b *testing.B) {
 	dir := b.TempDir()
 	s := supervise(b, dir)
-	b.Setenv("HOME", b.TempDir())
-	sandbox := SharedSandbox([]string{dir}, []string{dir})
-	confined := Place{Env: os.Environ(), Sandbox: &sandbox}
+	confined := Place{Env: os.Environ(), Sandbox: &sandbox.Rules{Writable: []string{dir}}}
 	run := func(host Host) func(*testing.B) {
 		return func(b *testing.B) {
 			for b.Loop() {
@@ -196,6 +195,4 @@ func BenchmarkTrue(b *testing.B) {
 	b.Run("direct", run(Direct))
 	b.Run("supervised", run(s.Host(Place{Env: os.Environ()})))
 	b.Run("confined", run(s.Host(confined)))
-	start(b, s.Host(confined), Command{Args: []string{"sleep", "600"}})
-	b.Run("confined-beside-another", run(s.Host(confined)))
 }

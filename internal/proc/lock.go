@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -14,23 +12,24 @@ import (
 	"time"
 )
 
-// A warden holds a flock on its lock file for as long as it lives. The file
-// holds its marker until it has seen every descendant dead.
+// A supervisor takes a flock on its lock file, and its reapers inherit it. So the
+// lock is free only when pawl and every reaper have exited. The file holds the
+// supervisor's marker until all of its processes are known to be dead.
 
-// lockPatience is well over the time that a dead pawl's warden needs.
+// lockPatience is well over the time that a dead pawl's reapers need.
 const lockPatience = 15 * time.Second
 
-// ownMarkers is the set of markers of this process's living wardens.
+// ownMarkers is the set of markers of this process's supervisors that hold a lock.
 var ownMarkers sync.Map
 
-var errOwnWarden = errors.New("this process already supervises commands there")
+var errOwnLock = errors.New("this process already supervises commands there")
 
-// AwaitPredecessor returns once the warden of a dead pawl and all of its
-// descendants are gone. If that warden was killed too, it ends the survivors.
+// AwaitPredecessor returns once the reapers of a dead pawl and all of their
+// descendants are gone. If reapers were killed too, it ends the survivors.
 // It may be called before or after NewSupervisor.
 func AwaitPredecessor(ctx context.Context, lockPath string) error {
 	lock, err := takeLock(ctx, lockPath, 0)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errOwnWarden) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errOwnLock) {
 		return nil
 	}
 	if err != nil {
@@ -39,7 +38,7 @@ func AwaitPredecessor(ctx context.Context, lockPath string) error {
 	return lock.Close()
 }
 
-// claimLock takes the lock for a new warden.
+// claimLock takes the lock for a supervisor.
 func claimLock(ctx context.Context, path string, m marker) (*os.File, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
@@ -48,10 +47,11 @@ func claimLock(ctx context.Context, path string, m marker) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := lock.WriteAt(lockRecord(m, nil), 0); err != nil {
+	if _, err := lock.WriteAt([]byte(m.String()), 0); err != nil {
 		closeFiles(lock)
 		return nil, err
 	}
+	ownMarkers.Store(m, true)
 	return lock, nil
 }
 
@@ -61,7 +61,8 @@ func takeLock(ctx context.Context, path string, flag int) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = awaitLock(ctx, lock); err == nil {
+	err = awaitLock(ctx, lock)
+	if err == nil {
 		err = clearSurvivors(ctx, lock)
 	}
 	if err != nil {
@@ -77,35 +78,34 @@ func awaitLock(ctx context.Context, lock *os.File) error {
 		if !errors.Is(err, syscall.EWOULDBLOCK) {
 			return err
 		}
-		m, _ := storedMarker(lock)
+		m, _ := storedMarker(lock.Name())
 		if _, own := ownMarkers.Load(m); own {
-			return errOwnWarden
+			return errOwnLock
 		}
-		if err := pause(ctx); err != nil {
+		if err := awaitNextPoll(ctx); err != nil {
 			return err
 		}
 	}
 	return errors.New("another pawl still runs commands here; stop it and try again")
 }
 
+// clearSurvivors ends what the lock file's marker still stands for, and empties the file.
 func clearSurvivors(ctx context.Context, lock *os.File) error {
-	m, ok := storedMarker(lock)
+	m, ok := storedMarker(lock.Name())
 	if !ok {
 		return nil
 	}
-	if err := m.killSurvivors(ctx, recordIn(lock)); err != nil {
+	if err := m.killSurvivors(ctx, lock.Name(), anyCommand); err != nil {
 		return err
 	}
-	return lock.Truncate(0)
+	return emptyLock(lock)
 }
 
-func storedMarker(lock *os.File) (marker, bool) {
-	m, _, ok := parseLockRecord(recordIn(lock))
-	return m, ok
+func emptyLock(lock *os.File) error {
+	return errors.Join(os.RemoveAll(censusDir(lock.Name())), lock.Truncate(0))
 }
 
-// recordIn gives as much of a lock file as can be read.
-func recordIn(lock *os.File) []byte {
-	record, _ := io.ReadAll(io.NewSectionReader(lock, 0, math.MaxInt64))
-	return record
+func storedMarker(lockPath string) (marker, bool) {
+	text, _ := os.ReadFile(lockPath) // a file that cannot be read has none
+	return parseMarker(string(text))
 }

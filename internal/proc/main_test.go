@@ -40,7 +40,7 @@ func actAsPawl(kind, dir, script string) {
 	panic(fmt.Sprint("ended before it was killed: ", err))
 }
 
-func lockIn(dir string) string { return filepath.Join(dir, "state", "warden.lock") }
+func lockIn(dir string) string { return filepath.Join(dir, "state", "reaper.lock") }
 
 // prelude gives scripts `daemon NAME [PREFIX...]`, which leaves a process that
 // ignores signals and has no parent, once it has written its pid to NAME, and

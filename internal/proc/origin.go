@@ -2,7 +2,6 @@ package proc
 
 import (
 	"bytes"
-	"os"
 	"slices"
 )
 
@@ -17,16 +16,16 @@ type Origin struct {
 // Includes reports whether a process or one of its ancestors has this origin. A
 // process that has ended is included, since nothing shows that it had another.
 //
-// On Linux, an orphan becomes the warden's child, and the warden bears its own
-// marker. So neither a cleared environment nor a new session hides a process.
+// On Linux, an orphan becomes the child of its reaper, which bears the marker
+// too. So neither a cleared environment nor a new session hides a process.
 func (o Origin) Includes(pid int) bool {
 	var markers []marker
 	var known []identity
 	for _, path := range o.Locks {
-		record, _ := os.ReadFile(path) // a check cannot read it, and is known by the variable
-		if m, descendants, ok := parseLockRecord(record); ok {
+		// A check cannot read the lock file, and is known by the variable.
+		if m, ok := storedMarker(path); ok {
 			markers = append(markers, m)
-			known = append(known, descendants...)
+			known = append(known, readCensus(path, anyCommand)...)
 		}
 	}
 	line := lineage(pid)

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"pawl/internal/sandbox"
 )
 
 // probeScript leaves a trace of each thing that the sandbox lets it do.
@@ -25,7 +27,11 @@ func (s *Supervisor) ProbeSandbox(ctx context.Context, scratchDir string) error 
 	}
 	defer func() { _ = os.RemoveAll(root) }()
 	at := func(name string) string { return filepath.Join(root, name) }
-	err = errors.Join(create(at("own/from/file")), create(at("hidden/file")), os.Mkdir(at("own/to"), 0o700))
+	err = errors.Join(
+		os.MkdirAll(at("own/from"), 0o700), os.WriteFile(at("own/from/file"), nil, 0o600),
+		os.Mkdir(at("hidden"), 0o700), os.WriteFile(at("hidden/file"), nil, 0o600),
+		os.Mkdir(at("own/to"), 0o700),
+	)
 	if err != nil {
 		return err
 	}
@@ -35,8 +41,8 @@ func (s *Supervisor) ProbeSandbox(ctx context.Context, scratchDir string) error 
 	}
 
 	output := NewTail(1024)
-	sandbox := &Sandbox{Writable: []string{at("own")}, Unreadable: []string{at("hidden")}}
-	host := s.Host(Place{Dir: at("own"), Env: []string{"PATH=" + os.Getenv("PATH") + ":/bin"}, Sandbox: sandbox})
+	rules := &sandbox.Rules{Writable: []string{at("own")}, Unreadable: []string{at("hidden")}}
+	host := s.Host(Place{Dir: at("own"), Env: []string{"PATH=" + os.Getenv("PATH") + ":/bin"}, Sandbox: rules})
 	probe := Command{Args: []string{"/bin/sh", "-c", probeScript}, Stderr: output, Timeout: 30 * time.Second}
 	_, err = Run(ctx, host, probe)
 	if err := errors.Join(err, ctx.Err()); err != nil {
@@ -61,14 +67,7 @@ func (s *Supervisor) ProbeSandbox(ctx context.Context, scratchDir string) error 
 	return nil
 }
 
-// create makes an empty file and its folders, unless it exists.
-func create(path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	return file.Close()
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"context"
+	"os/exec"
 	"sync"
 	"syscall"
 	"time"
@@ -13,7 +14,7 @@ const stopGrace = 2 * time.Second
 // process is the part of a Process that every host shares: its bounds in time,
 // its output and its ending.
 type process struct {
-	stdio            *stdio
+	streams          *streams
 	interrupt, sweep func()
 	done             chan struct{}
 	exit             Exit
@@ -25,11 +26,11 @@ type process struct {
 }
 
 // watch takes charge of a command that has just started. Its host must call finish.
-func watch(ctx context.Context, cmd Command, streams *stdio, interrupt, sweep func()) *process {
-	p := &process{stdio: streams, interrupt: interrupt, sweep: sweep, done: make(chan struct{})}
+func watch(ctx context.Context, cmd Command, streams *streams, interrupt, sweep func()) *process {
+	p := &process{streams: streams, interrupt: interrupt, sweep: sweep, done: make(chan struct{})}
 	p.total, p.idle = p.stopAfter(cmd.Timeout, TimedOut), p.stopAfter(cmd.Idle, WentIdle)
 	p.release = context.AfterFunc(ctx, p.Stop)
-	streams.flow(p.idle.Restart)
+	streams.startCopying(p.idle.Restart)
 	return p
 }
 
@@ -61,7 +62,7 @@ func (p *process) finish(exit Exit) {
 		exit = Exit{Ending: p.ending}
 	}
 	p.release()
-	p.stdio.finish()
+	p.streams.finish()
 	p.total.Stop()
 	p.idle.Stop()
 	p.exit = exit
@@ -87,16 +88,11 @@ func exitOf(status syscall.WaitStatus) Exit {
 	return Exit{Ending: Exited, Code: status.ExitStatus()}
 }
 
-// awaitChild reaps one child.
-func awaitChild(pid int) Exit {
-	for {
-		var status syscall.WaitStatus
-		switch _, err := syscall.Wait4(pid, &status, 0, nil); err {
-		case nil:
-			return exitOf(status)
-		case syscall.EINTR:
-		default:
-			return Exit{Ending: Signaled}
-		}
+// awaitExit waits for a command that has started.
+func awaitExit(cmd *exec.Cmd) Exit {
+	_ = cmd.Wait() // its state tells more
+	if cmd.ProcessState == nil {
+		return Exit{Ending: Signaled}
 	}
+	return exitOf(cmd.ProcessState.Sys().(syscall.WaitStatus))
 }

@@ -11,10 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 )
 
 // program is a command made ready for exec.
@@ -38,21 +35,19 @@ func LookPath(name string) (string, error) {
 	return search(name, os.Getenv("PATH"))
 }
 
-// found maps a name and a PATH to the program's path.
-var found sync.Map
+// Installed reports whether a program is on pawl's own PATH.
+func Installed(name string) bool {
+	_, err := LookPath(name)
+	return err == nil
+}
 
 // search skips PATH's relative folders, where a repository could plant a program.
 func search(name, path string) (string, error) {
-	key := [2]string{name, path}
-	if file, ok := found.Load(key); ok && unix.Access(file.(string), unix.X_OK) == nil {
-		return file.(string), nil
-	}
 	for _, dir := range filepath.SplitList(path) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
 		if file, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
-			found.Store(key, file)
 			return file, nil
 		}
 	}
@@ -68,16 +63,19 @@ func prepare(ctx context.Context, cmd Command, dir string, environ []string) (pr
 		return program{}, errors.New("the command is empty")
 	}
 	p := program{Path: cmd.Args[0], Dir: cmp.Or(cmd.Dir, dir), Args: cmd.Args}
-	added := cmd.Env
+	p.Env = slices.DeleteFunc(slices.Clone(environ), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(cmd.Unset, name)
+	})
 	if filepath.IsAbs(p.Dir) {
-		added = append([]string{"PWD=" + p.Dir}, added...)
+		p.Env = append(p.Env, "PWD="+p.Dir)
 	}
-	p.Env = overlay(environ, cmd.Unset, added)
+	p.Env = append(p.Env, cmd.Env...)
 	if strings.Contains(p.Path, "/") {
 		return p, nil
 	}
 	var err error
-	p.Path, err = search(p.Path, cmp.Or(valueOf(p.Env, "PATH"), os.Getenv("PATH")))
+	p.Path, err = search(p.Path, cmp.Or(Getenv(p.Env, "PATH"), os.Getenv("PATH")))
 	return p, err
 }
 
@@ -86,38 +84,20 @@ func (p program) explain(err error) error {
 	if _, statErr := os.Stat(cmp.Or(p.Dir, ".")); statErr != nil {
 		return fmt.Errorf("cannot start %q in its folder: %s", p.Args[0], statErr.Error())
 	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		err = errno // without the "fork/exec" of os/exec
+	}
 	return fmt.Errorf("cannot start %q: %w", p.Args[0], err)
 }
 
-func (p program) fork(fds []uintptr, attributes *syscall.SysProcAttr) (pid int, err error) {
-	return syscall.ForkExec(p.Path, p.Args, &syscall.ProcAttr{Dir: p.Dir, Env: p.Env, Files: fds, Sys: attributes})
+func (p program) command(attributes *syscall.SysProcAttr) *exec.Cmd {
+	return &exec.Cmd{Path: p.Path, Args: p.Args, Dir: p.Dir, Env: p.Env, SysProcAttr: attributes}
 }
 
-// overlay returns environ less the unset names, plus added. The last value of a name wins.
-func overlay(environ, unset, added []string) []string {
-	all := slices.Concat(environ, added)
-	last := make(map[string]int, len(all))
-	for i, variable := range all {
-		last[nameOf(variable)] = i
-	}
-	kept := all[:0]
-	for i, variable := range all {
-		name := nameOf(variable)
-		if last[name] == i && (i >= len(environ) || !slices.Contains(unset, name)) {
-			kept = append(kept, variable)
-		}
-	}
-	return kept
-}
-
-func nameOf(variable string) string {
-	name, _, _ := strings.Cut(variable, "=")
-	return name
-}
-
-func valueOf(environ []string, name string) string {
-	for _, variable := range environ {
-		if n, value, _ := strings.Cut(variable, "="); n == name {
+// Getenv gives a variable's value in a list of NAME=value. As in os/exec, the last one counts.
+func Getenv(environ []string, name string) string {
+	for _, variable := range slices.Backward(environ) {
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
 			return value
 		}
 	}

@@ -1,12 +1,16 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
+
+	"pawl/internal/sandbox"
 )
 
 // Place is where a host's commands run, and what they may do there.
@@ -16,25 +20,28 @@ type Place struct {
 	// Env is the complete environment.
 	Env []string
 	// Sandbox is nil for unconfined commands.
-	Sandbox *Sandbox
+	Sandbox *sandbox.Rules
 }
 
-// Supervisor runs untrusted commands through a warden: a second process that is
-// the parent of them all, and ends them if pawl dies.
+// Supervisor runs untrusted commands, each under a reaper of its own.
 type Supervisor struct {
 	lockPath string
-	life     context.Context
+	marker   marker
+	life     context.Context // ends at Close
 	end      context.CancelFunc
+	running  sync.WaitGroup
+	leaked   atomic.Bool // some process could not be killed when its command ended
 
-	mu   sync.Mutex
-	link *link
+	mu     sync.Mutex
+	lock   *os.File // taken for the first command
+	lastID commandID
 }
 
-// NewSupervisor starts a warden in the background. The warden holds a lock on
-// lockPath, and starts nothing until an earlier holder's processes are gone.
+// NewSupervisor returns a supervisor that holds a lock on lockPath while it has
+// commands to run. It starts none until an earlier holder's processes are gone.
 func NewSupervisor(lockPath string) *Supervisor {
 	life, end := context.WithCancel(context.Background())
-	return &Supervisor{lockPath: lockPath, life: life, end: end, link: newLink(life, lockPath)}
+	return &Supervisor{lockPath: sandbox.Resolve(lockPath), marker: newMarker(), life: life, end: end}
 }
 
 // Host returns a host whose commands run in place, each in its own session.
@@ -44,75 +51,124 @@ func NewSupervisor(lockPath string) *Supervisor {
 // its process group; the others may be the real program behind a wrapper.
 func (s *Supervisor) Host(place Place) Host { return supervised{s, place} }
 
-// Close stops the commands that still run, and returns when they and the warden are gone.
+// Close stops the commands that still run, and returns when they and their reapers are gone.
 func (s *Supervisor) Close() error {
-	s.mu.Lock()
 	s.end()
-	l := s.link
-	s.mu.Unlock()
-	<-l.gone
-	return l.endErr
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running.Wait()
+	lock := s.lock
+	if lock == nil {
+		return nil
+	}
+	s.lock = nil
+	defer ownMarkers.Delete(s.marker)
+	defer closeFiles(lock)
+	if s.leaked.Load() {
+		return clearSurvivors(context.Background(), lock)
+	}
+	return emptyLock(lock)
 }
 
-// warden returns the link to the warden, and replaces one that has died.
-func (s *Supervisor) warden() (*link, error) {
+// admit numbers a new command and counts it as running.
+func (s *Supervisor) admit(ctx context.Context) (commandID, *os.File, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.life.Err() != nil {
-		return nil, errors.New("the supervisor is closed")
+		return 0, nil, errors.New("the supervisor is closed")
 	}
-	select {
-	case <-s.link.gone:
-		s.link = newLink(s.life, s.lockPath)
-	default:
+	if s.lock == nil {
+		lock, err := claimLock(ctx, s.lockPath, s.marker)
+		if err != nil {
+			return 0, nil, cmp.Or(ctx.Err(), supervisionError(err))
+		}
+		s.lock = lock
 	}
-	return s.link, nil
+	s.lastID++
+	s.running.Add(1)
+	return s.lastID, s.lock, nil
+}
+
+// awaitEnd waits for a reaper, and finishes its work if it could not.
+func (s *Supervisor) awaitEnd(reaper *reaperLink, id commandID) Exit {
+	exit, clean := reaper.wait()
+	if !clean && s.marker.killSurvivors(context.Background(), s.lockPath, id) != nil {
+		s.leaked.Store(true)
+		return exit
+	}
+	_ = os.Remove(censusPath(s.lockPath, id)) // there is none on Linux
+	return exit
 }
 
 type supervised struct {
-	supervisor *Supervisor
-	place      Place
+	*Supervisor
+	place Place
 }
 
 // Start implements Host.
 func (h supervised) Start(ctx context.Context, cmd Command) (Process, error) {
-	req, err := h.request(ctx, cmd)
+	j, err := h.job(ctx, cmd)
 	if err != nil {
 		return nil, err
+	}
+	id, lock, err := h.admit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	j.ID = id
+	j.Program.Env = append(j.Program.Env, h.marker.variable(id))
+	reaper, streams, err := h.launch(j, cmd, lock)
+	if err != nil {
+		h.running.Done()
+		return nil, err
+	}
+	p := watch(ctx, cmd, streams, reaper.stop, reaper.sweep)
+	release := context.AfterFunc(h.life, p.Stop)
+	go func() {
+		exit := h.awaitEnd(reaper, id)
+		release()
+		h.running.Done()
+		p.finish(exit)
+	}()
+	return p, nil
+}
+
+// job makes every path absolute, since the reaper's folder is not pawl's.
+func (h supervised) job(ctx context.Context, cmd Command) (job, error) {
+	prog, err := prepare(ctx, cmd, h.place.Dir, h.place.Env)
+	if err != nil {
+		return job{}, err
+	}
+	prog.Dir, err = filepath.Abs(prog.Dir)
+	j := job{Program: prog, Marker: h.marker, LockPath: h.lockPath}
+	if h.place.Sandbox != nil {
+		j.Confined, j.Sandbox = true, h.place.Sandbox.Resolved()
+	}
+	return j, err
+}
+
+// launch starts a reaper and has it start the command. If it fails, nothing is left of either.
+func (h supervised) launch(j job, cmd Command, lock *os.File) (*reaperLink, *streams, error) {
+	reaper, err := newReaperLink(j)
+	if err != nil {
+		return nil, nil, err
 	}
 	cmd.Stdout, cmd.Stderr = piped(cmd.Stdout), piped(cmd.Stderr)
-	streams, err := openStdio(cmd)
+	streams, err := connect(reaper.cmd, cmd)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	p, err := h.launch(ctx, req, cmd, streams)
-	if errors.Is(err, errWardenGone) {
-		p, err = h.launch(ctx, req, cmd, streams)
-	}
-	if err != nil {
+	if err := reaper.start(lock); err != nil {
 		streams.abandon()
+		return nil, nil, err
 	}
-	return p, err
-}
-
-func (h supervised) launch(ctx context.Context, req request, cmd Command, streams *stdio) (Process, error) {
-	l, err := h.supervisor.warden()
-	if err != nil {
-		return nil, err
+	if err := reaper.run(j); err != nil {
+		reaper.stop()
+		h.awaitEnd(reaper, j.ID)
+		streams.abandon()
+		return nil, nil, err
 	}
-	return l.start(ctx, req, cmd, streams)
-}
-
-// request makes every path absolute, since the warden's folder is not pawl's.
-func (h supervised) request(ctx context.Context, cmd Command) (req request, err error) {
-	if req.Program, err = prepare(ctx, cmd, h.place.Dir, h.place.Env); err != nil {
-		return req, err
-	}
-	if req.Program.Dir, err = filepath.Abs(req.Program.Dir); err != nil || h.place.Sandbox == nil {
-		return req, err
-	}
-	req.Confined, req.Sandbox = true, h.place.Sandbox.resolved()
-	return req, nil
+	return reaper, streams, nil
 }
 
 // piped hides a file behind a pipe. Given the file itself, a script that writes

@@ -84,12 +84,12 @@ func TestCloseStopsEverything(t *testing.T) {
 	dir := t.TempDir()
 	s := supervise(t, dir)
 	host := s.Host(Place{Dir: dir, Env: os.Environ()})
-	p := start(t, host, shell("daemon child; echo $PPID >warden; exec sleep 60"))
-	pidIn(t, dir, "warden")
+	p := start(t, host, shell("daemon child; echo $PPID >reaper; exec sleep 60"))
+	pidIn(t, dir, "reaper")
 	must.Succeed(t, AwaitPredecessor(t.Context(), lockIn(dir)))
-	expectAlive(t, true, dir, "child", "warden")
+	expectAlive(t, true, dir, "child", "reaper")
 	must.Succeed(t, s.Close())
-	expectAlive(t, false, dir, "child", "warden")
+	expectAlive(t, false, dir, "child", "reaper")
 	equal(t, p.Wait(), Exit{Ending: Stopped})
 	stored, err := os.ReadFile(lockIn(dir))
 	must.Succeed(t, err)
@@ -99,21 +99,23 @@ func TestCloseStopsEverything(t *testing.T) {
 	}
 }
 
-func TestTheWardenOutlastsTerminalSignals(t *testing.T) {
+func TestTheReaperOutlastsTerminalSignals(t *testing.T) {
 	t.Parallel()
 	host, _ := supervisedIn(t)
-	first, _ := outputOf(t, host, shell("kill -INT $PPID; kill -HUP $PPID; kill -TERM $PPID; echo $PPID"))
-	second, _ := outputOf(t, host, shell("echo $PPID"))
-	equal(t, second, first)
+	out, exit := outputOf(t, host, shell("kill -INT $PPID; kill -HUP $PPID; kill -TERM $PPID; sleep 0.1; echo alive"))
+	equal(t, out, "alive\n")
+	equal(t, exit.OK(), true)
 }
 
-func TestADeadWardenIsReplaced(t *testing.T) {
+func TestAKilledReaperTakesOnlyItsOwnCommand(t *testing.T) {
 	t.Parallel()
 	host, dir := supervisedIn(t)
-	p := start(t, host, shell("daemon child; echo $$ >root; echo $PPID >warden; sleep 60"))
-	kill(t, pidIn(t, dir, "warden"))
+	start(t, host, shell("echo $$ >neighbour; exec sleep 60"))
+	p := start(t, host, shell("daemon child; echo $$ >root; echo $PPID >reaper; sleep 60"))
+	kill(t, pidIn(t, dir, "reaper"))
 	equal(t, p.Wait(), Exit{Ending: Signaled})
 	expectAlive(t, false, dir, "root", "child")
+	expectAlive(t, true, dir, "neighbour")
 	equal(t, start(t, host, shell("true")).Wait().OK(), true)
 }
 
@@ -126,35 +128,35 @@ func startPawl(t *testing.T, kind, dir, script string) int {
 	return pidIn(t, dir, "pawl")
 }
 
-const stubborn = `trap "" INT PIPE; daemon child "$SELF" setsid; echo $$ >root; echo $PPID >warden; sleep 60`
+const stubborn = `trap "" INT PIPE; daemon child "$SELF" setsid; echo $$ >root; echo $PPID >reaper; sleep 60`
 
 func TestNothingOutlivesAKilledPawl(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	pawl := startPawl(t, "supervised", dir, stubborn)
-	pidIn(t, dir, "warden")
+	pidIn(t, dir, "reaper")
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	if AwaitPredecessor(cancelled, lockIn(dir)) == nil {
 		t.Error("a living pawl was not waited for")
 	}
 	kill(t, pawl)
-	eventually(t, "the warden ends", func() bool { return !alive(pidIn(t, dir, "warden")) })
+	eventually(t, "the reaper ends", func() bool { return !alive(pidIn(t, dir, "reaper")) })
 	expectAlive(t, false, dir, "root", "child")
 	must.Succeed(t, AwaitPredecessor(t.Context(), lockIn(dir)))
 }
 
-func TestSurvivorsOfAKilledWardenAreFoundByMarker(t *testing.T) {
+func TestSurvivorsOfAKilledReaperAreFoundByMarker(t *testing.T) {
 	t.Parallel()
 	host, other := supervisedIn(t)
 	start(t, host, shell("echo $$ >stranger; exec sleep 60"))
 	dir := t.TempDir()
 	must.Succeed(t, AwaitPredecessor(t.Context(), lockIn(dir)))
 	pawl := startPawl(t, "supervised", dir, stubborn)
-	warden := pidIn(t, dir, "warden")
-	must.Succeed(t, syscall.Kill(warden, syscall.SIGSTOP))
+	reaper := pidIn(t, dir, "reaper")
+	must.Succeed(t, syscall.Kill(reaper, syscall.SIGSTOP))
 	kill(t, pawl)
-	kill(t, warden)
+	kill(t, reaper)
 	expectAlive(t, true, dir, "root", "child")
 	must.Succeed(t, AwaitPredecessor(t.Context(), lockIn(dir)))
 	expectAlive(t, false, dir, "root", "child")

@@ -10,16 +10,9 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
-
-// censusInterval is 0 because a subreaper cannot lose track of a descendant.
-const censusInterval time.Duration = 0
-
-// startsInFlight lets the warden go from one start to the next without waiting for pawl.
-const startsInFlight = 4
 
 func tiedToParent(ownGroup bool) *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: ownGroup, Pdeathsig: syscall.SIGTERM}
@@ -28,39 +21,20 @@ func tiedToParent(ownGroup bool) *syscall.SysProcAttr {
 // executable works even if an upgrade has replaced pawl's file.
 func executable() (string, error) { return "/proc/self/exe", nil }
 
-func becomeWarden() error {
-	_ = os.WriteFile("/proc/self/comm", []byte(wardenName), 0) // else it is "exe", which will do
-	return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-}
-
-// stampNext marks the next child through its soft RLIMIT_LOCKS. Linux enforces
-// no such limit, but hands it down through fork, exec, setsid and a cleared
-// environment. Under a finite hard limit, the other signs have to do.
-func (m marker) stampNext(id commandID) {
+// stamp marks this process and all that it starts, through the soft RLIMIT_LOCKS.
+// Linux enforces no such limit, but hands it down even where the environment is
+// cleared. Under a finite hard limit this fails, and the environment has to do.
+func (m marker) stamp(id commandID) {
 	_ = unix.Setrlimit(unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: uint64(m) + uint64(id), Max: unix.RLIM_INFINITY})
 }
 
+// stampOf returns the command whose stamp a process bears, or 0.
 func (m marker) stampOf(pid int) commandID {
 	var limit unix.Rlimit
 	if unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) != nil || limit.Cur-uint64(m) > math.MaxUint32 {
 		return 0
 	}
 	return commandID(limit.Cur - uint64(m))
-}
-
-// family needs no memory here: every orphan becomes the warden's child.
-type family struct{}
-
-func (family) orphans(w *warden, childless bool) (orphans []orphan) {
-	if childless {
-		return nil
-	}
-	for _, pid := range childrenOf(os.Getpid()) {
-		if w.rootedAt(pid) == 0 {
-			orphans = append(orphans, orphan{pid, w.ownerOf(pid)})
-		}
-	}
-	return orphans
 }
 
 func procPath(pid int, names ...string) string {
@@ -128,11 +102,4 @@ func inspect(pid int) (info processInfo, ok bool) {
 	info.group, _ = strconv.Atoi(fields[group])
 	info.born, _ = strconv.ParseInt(fields[started], 10, 64)
 	return info, true
-}
-
-// birthClock reads the clock of /proc: hundredths of a second since boot.
-func birthClock() int64 {
-	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now)
-	return now.Nano() / int64(10*time.Millisecond)
 }

@@ -1,37 +1,50 @@
 package proc
 
 import (
+	"errors"
+	"io/fs"
 	"os"
+	"strings"
+	"syscall"
 	"testing"
-	"time"
+
+	"pawl/internal/testkit/must"
 )
 
 func TestADaemonWithNoSessionOrEnvironmentIsStillAttributed(t *testing.T) {
 	t.Parallel()
 	host, dir := supervisedIn(t)
-	leaver := start(t, host, shell("detached mine; until [ -s warden ]; do sleep 0.01; done"))
-	start(t, host, shell("detached theirs; until [ -s mine ]; do sleep 0.01; done; echo $PPID >warden; exec sleep 60"))
+	leaver := start(t, host, shell("detached mine; until [ -s reaper ]; do sleep 0.01; done"))
+	start(t, host, shell("detached theirs; until [ -s mine ]; do sleep 0.01; done; echo $PPID >reaper; exec sleep 60"))
 	leaver.Wait()
 	expectAlive(t, false, dir, "mine")
 	expectAlive(t, true, dir, "theirs")
-	equal(t, string(readProc(pidIn(t, dir, "warden"), "comm")), wardenName+"\n")
+	equal(t, string(readProc(pidIn(t, dir, "reaper"), "comm")), reaperName+"\n")
 }
 
-func TestAnUnmarkedOrphanDiesWithTheLastCommandThatSawItsBirth(t *testing.T) {
+func TestAnUnmarkedOrphanDiesWithItsCommand(t *testing.T) {
 	t.Parallel()
-	if !installed("bash") {
+	if !Installed("bash") {
 		t.Skip("bash is needed to reset the marker")
 	}
 	host, dir := supervisedIn(t)
-	sleep := Command{Args: []string{"sleep", "60"}}
-	older := start(t, host, sleep)
+	start(t, host, Command{Args: []string{"sleep", "60"}})
 	start(t, host, shell(`daemon unmarked bash -c 'ulimit -x unlimited; exec "$@"' bash env -i "$SELF" setsid`)).Wait()
-	expectAlive(t, true, dir, "unmarked")
-	time.Sleep(20 * time.Millisecond) // births are known to a hundredth of a second
-	start(t, host, sleep)
-	older.Stop()
-	older.Wait()
 	expectAlive(t, false, dir, "unmarked")
+}
+
+// Only the stamp shows where this process came from.
+func TestADaemonWithNoSessionOrEnvironmentIsFoundAfterPawlAndItsReaperAreKilled(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	pawl := startPawl(t, "supervised", dir, "detached hidden; echo $PPID >reaper; sleep 60")
+	reaper := pidIn(t, dir, "reaper")
+	must.Succeed(t, syscall.Kill(reaper, syscall.SIGSTOP))
+	kill(t, pawl)
+	kill(t, reaper)
+	expectAlive(t, true, dir, "hidden")
+	must.Succeed(t, AwaitPredecessor(t.Context(), lockIn(dir)))
+	expectAlive(t, false, dir, "hidden")
 }
 
 func TestADirectChildEndsWithPawl(t *testing.T) {
@@ -43,14 +56,16 @@ func TestADirectChildEndsWithPawl(t *testing.T) {
 	eventually(t, "the child ends", func() bool { return !alive(git) })
 }
 
-func TestCommandsLeaveNoDescriptorInTheWarden(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	host := supervise(t, dir).Host(Place{Dir: dir, Env: os.Environ(), Sandbox: &Sandbox{Writable: []string{dir, os.DevNull}}})
+func TestCommandsLeaveNoDescriptorInPawl(t *testing.T) {
+	supervised, _ := supervisedIn(t)
 	count := func() int {
-		outputOf(t, host, shell("echo $PPID >warden"))
-		return len(numbersIn(procPath(pidIn(t, dir, "warden"), "fd")))
+		for _, host := range []Host{Direct, supervised} {
+			outputOf(t, host, Command{Args: []string{"cat"}, Stdin: strings.NewReader("x")})
+			_, err := host.Start(t.Context(), Command{Args: []string{"./missing"}, Stdin: strings.NewReader("x")})
+			equal(t, errors.Is(err, fs.ErrNotExist), true)
+		}
+		return len(numbersIn(procPath(os.Getpid(), "fd")))
 	}
 	before := count()
-	equal(t, count(), before)
+	eventually(t, "the descriptors are closed", func() bool { return count() <= before })
 }

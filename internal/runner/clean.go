@@ -29,8 +29,8 @@ func Clean(ctx context.Context, p *project.Project) (removed int, saved []worksp
 // awaitDead waits for the agents of any pawl that has just died, which may
 // still be writing. All of a repository's runs share its workspaces.
 func awaitDead(ctx context.Context, p *project.Project) (err error) {
-	for _, warden := range p.Store.Orphaned() {
-		err = errors.Join(err, proc.AwaitPredecessor(ctx, warden))
+	for _, lockPath := range p.Store.Orphaned() {
+		err = errors.Join(err, proc.AwaitPredecessor(ctx, lockPath))
 	}
 	return err
 }

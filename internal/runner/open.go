@@ -208,10 +208,10 @@ func (s *Session) take(ctx context.Context, name gitid.Branch) (err error) {
 	}
 	s.closers = append(s.closers, s.lock.Release)
 	engine.RemoveSocket(s.lock.Previous.Socket)
-	if err := errors.Join(proc.AwaitPredecessor(ctx, s.lock.WardenPath()), awaitDead(ctx, s.Project)); err != nil {
+	if err := errors.Join(proc.AwaitPredecessor(ctx, s.lock.SupervisorLock()), awaitDead(ctx, s.Project)); err != nil {
 		return err
 	}
-	s.supervisor = proc.NewSupervisor(s.lock.WardenPath())
+	s.supervisor = proc.NewSupervisor(s.lock.SupervisorLock())
 	s.closers = append(s.closers, s.supervisor.Close)
 	return nil
 }

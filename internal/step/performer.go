@@ -18,6 +18,8 @@ import (
 	"pawl/internal/plan"
 	"pawl/internal/proc"
 	"pawl/internal/prompt"
+	"pawl/internal/sandbox"
+	"pawl/internal/sandbox/caches"
 	"pawl/internal/workspace"
 )
 
@@ -66,10 +68,10 @@ func New(opts Options) (*Performer, error) {
 	if err != nil {
 		return nil, err
 	}
-	var shared proc.Sandbox
+	var shared sandbox.Rules
 	if cfg.Sandbox.Enabled {
 		protected := slices.DeleteFunc([]string{repo.Root, repo.Dir, cfg.Workspaces}, func(path string) bool { return path == "" })
-		shared = proc.SharedSandbox(protected, opts.ownWritable(protected))
+		shared = caches.Rules(protected, opts.ownWritable(protected))
 	}
 	pool, err := workspace.NewPool(repo, workspace.Options{
 		Root: cfg.Workspaces, Folder: cfg.Folder, Setup: cfg.Setup, Copy: cfg.Copy, SetupTimeout: cfg.Timeouts.Check,
@@ -87,7 +89,7 @@ func (o Options) ownWritable(protected []string) []string {
 	paths := o.Config.Sandbox.WritablePaths(o.Config.SettingsDir(o.Repo.Root))
 	for _, path := range paths {
 		var news string
-		if proc.Exposes(path, protected) {
+		if sandbox.Exposes(path, protected) {
 			news = path + " lets agents write in your checkout, pawl's state or each other's workspaces"
 		} else if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 			news = "made the folder " + path

@@ -15,8 +15,8 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
-	"pawl/internal/proc"
 	"pawl/internal/safe"
+	"pawl/internal/sandbox"
 	"pawl/internal/scrutiny"
 )
 
@@ -213,8 +213,8 @@ func (p *Performer) refusedPath(failed *setback) cause {
 		refused := filepath.Clean(paths[len(paths)-1][1])
 		grant, open := pathToGrant(refused, line)
 		switch {
-		case !open || proc.Exposes(refused, p.Pool.Writable()):
-		case proc.Exposes(refused, []string{p.Repo.Root}):
+		case !open || sandbox.Exposes(refused, p.Pool.Writable()):
+		case sandbox.Exposes(refused, []string{p.Repo.Root}):
 			return cause{
 				difference: "it reaches into your checkout for " + refused,
 				fix:        "have it name that file by its path from the project's root",

@@ -16,6 +16,7 @@ import (
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
 	"pawl/internal/safe"
+	"pawl/internal/sandbox"
 )
 
 // pawl's own git commands run outside the sandbox, in a folder that an agent writes to. A filter that they start
@@ -142,7 +143,7 @@ func (p *Pool) FastForward(ctx context.Context, from, to gitid.Rev) error {
 	})
 	place := proc.Place{Dir: p.repo.Root, Env: append(slices.Clip(p.opts.Env), Mark(p.repo.Dir))}
 	if p.opts.Confine {
-		place.Sandbox = &proc.Sandbox{Writable: p.opts.Writable, ReadOnly: p.opts.ReadOnly}
+		place.Sandbox = &sandbox.Rules{Writable: p.opts.Writable, ReadOnly: p.opts.ReadOnly}
 	}
 	var call git.Call
 	if err := p.confine(&call, edited, place); err != nil {

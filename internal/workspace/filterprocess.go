@@ -41,7 +41,7 @@ func runFilter(command string) (err error) {
 	if err != nil {
 		return err
 	}
-	supervisor := proc.NewSupervisor(filepath.Join(scratch, "warden"))
+	supervisor := proc.NewSupervisor(filepath.Join(scratch, "lock"))
 	defer func() { err = errors.Join(err, supervisor.Close(), os.RemoveAll(scratch)) }()
 	exit, err := proc.Run(context.Background(), supervisor.Host(rules.Place), proc.Command{
 		Args:  []string{"sh", "-c", command},

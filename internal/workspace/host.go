@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"pawl/internal/proc"
+	"pawl/internal/sandbox"
 )
 
 // Mark is the variable that every command in a workspace of the repository at gitDir is given.
@@ -64,7 +65,7 @@ func (h host) place() (proc.Place, error) {
 	env := slices.Concat(user.redirect(pool.opts.Env, w.Dir), h.env, own)
 	place := proc.Place{Dir: w.Dir, Env: w.withToolchains(env)}
 	if pool.opts.Confine {
-		place.Sandbox = h.sandbox(user)
+		place.Sandbox = h.sandboxRules(user)
 	}
 	if !h.atRoot {
 		place.Dir, err = w.ProjectDir()
@@ -72,22 +73,22 @@ func (h host) place() (proc.Place, error) {
 	return place, err
 }
 
-func (h host) sandbox(user *userFiles) *proc.Sandbox {
+func (h host) sandboxRules(user *userFiles) *sandbox.Rules {
 	pool := h.workspace.pool
-	sandbox := &proc.Sandbox{
+	rules := &sandbox.Rules{
 		Writable: slices.Concat(h.writable, []string{h.workspace.Temp}, pool.opts.Writable),
 		ReadOnly: pool.opts.ReadOnly,
 	}
 	if h.hideSource {
-		sandbox.Unreadable = slices.Clone(user.roots)
-		sandbox.Readable = user.usable
+		rules.Unreadable = slices.Clone(user.roots)
+		rules.Readable = user.usable
 	}
 	// An inexact denial would also cost an agent each file that is replaced in the
 	// home folder during its long call, such as its own settings.
-	if h.hideSource || proc.DeniesExactly {
-		sandbox.Unreadable = append(sandbox.Unreadable, pool.stateDir())
+	if h.hideSource || sandbox.DeniesExactly {
+		rules.Unreadable = append(rules.Unreadable, pool.stateDir())
 	}
-	return sandbox
+	return rules
 }
 
 // stateDir holds all of pawl's state: ledgers, the page's token and the records of workspaces.

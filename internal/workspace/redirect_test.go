@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"pawl/internal/proc"
+	"pawl/internal/sandbox"
 	"pawl/internal/testkit/must"
 )
 
 func TestRedirect(t *testing.T) {
 	t.Parallel()
-	top := proc.Resolve(t.TempDir())
+	top := sandbox.Resolve(t.TempDir())
 	root := filepath.Join(top, "my (repo)")
 	must.Succeed(t, os.MkdirAll(filepath.Join(root, "src/a b"), 0o700))
 	must.Succeed(t, os.Mkdir(filepath.Join(root, "deps"), 0o700))

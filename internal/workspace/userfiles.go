@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"pawl/internal/git"
-	"pawl/internal/proc"
+	"pawl/internal/sandbox"
 )
 
 // maxUsable bounds a sandbox's rules, in a checkout where ignored files are scattered among the source.
@@ -39,11 +39,11 @@ const (
 func (p *Pool) findUserFiles() (*userFiles, error) {
 	user := &userFiles{tops: map[string]fileKind{}}
 	for _, root := range checkoutsOf(p.repo) {
-		if err := user.add(p.ctx, p.repo, proc.Resolve(root)); err != nil {
+		if err := user.add(p.ctx, p.repo, sandbox.Resolve(root)); err != nil {
 			return nil, err
 		}
 	}
-	user.tops[proc.Resolve(p.repo.Dir)] = local
+	user.tops[sandbox.Resolve(p.repo.Dir)] = local
 	user.usable = user.findUsable()
 	return user, nil
 }
@@ -78,7 +78,7 @@ func (u *userFiles) add(ctx context.Context, repo *git.Repo, root string) error 
 	}
 	// In a repository of the home folder, what is untracked is everything else that the user has.
 	home := os.Getenv("HOME")
-	holdsHome := home != "" && proc.Within(proc.Resolve(home), root)
+	holdsHome := home != "" && sandbox.Within(sandbox.Resolve(home), root)
 	for _, name := range others {
 		path := filepath.Join(root, name)
 		u.tops[path] = untracked
@@ -138,7 +138,7 @@ func (u *userFiles) kindOf(path string) fileKind {
 
 // sourceName gives the name, from the checkout's root, of the source that a path leads to.
 func (u *userFiles) sourceName(path string) (name string, kind fileKind, ok bool) {
-	path = proc.Resolve(path)
+	path = sandbox.Resolve(path)
 	kind = u.kindOf(path)
 	if kind != source && kind != untracked {
 		return "", kind, false
@@ -146,7 +146,7 @@ func (u *userFiles) sourceName(path string) (name string, kind fileKind, ok bool
 	// A worktree may lie in another, so the innermost one counts.
 	var root string
 	for _, candidate := range u.roots {
-		if proc.Within(path, candidate) && len(candidate) > len(root) {
+		if sandbox.Within(path, candidate) && len(candidate) > len(root) {
 			root = candidate
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/plan"
 	"pawl/internal/proc"
+	"pawl/internal/sandbox"
 	model "pawl/internal/testkit/modelserver"
 	"pawl/internal/testkit/tools"
 )
@@ -69,7 +70,7 @@ func newBench(t *testing.T, spec agent.Spec, home model.Home, confined bool) *be
 			b.must(os.MkdirAll(dir, 0o700))
 		}
 		writable := append(append(needs.StateDirs, needs.StateFiles...), place.Dir, home.Temp, os.DevNull, "/dev/ptmx", "/dev/pts")
-		place.Sandbox = &proc.Sandbox{Writable: writable}
+		place.Sandbox = &sandbox.Rules{Writable: writable}
 	}
 	b.call = agent.Call{
 		Key: "key1", Task: "api#2", Role: event.Builder, Action: event.Implement, Attempt: 1, Prompt: "Make the widget.",

@@ -1,4 +1,6 @@
-package proc
+// Package caches knows where tools keep what they can fetch or build again, so that
+// a sandbox can let them write there.
+package caches
 
 import (
 	"io/fs"
@@ -6,29 +8,34 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+
+	"pawl/internal/proc"
+	"pawl/internal/sandbox"
 )
 
-// SharedSandbox gives what every command of a run may write: the paths that the
+// Rules gives what every command of a run may write: the paths that the
 // user has granted, tools' caches, harmless devices and the shared temp folders,
 // but no program or setting that lies among the caches. It leaves out a cache or
 // temp folder that overlaps a protected path or holds the home folder.
-func SharedSandbox(protected, granted []string) Sandbox {
-	return thisMachine(runtime.GOOS).sharedSandbox(resolveAll(protected), resolveAll(granted))
+func Rules(protected, granted []string) sandbox.Rules {
+	return thisMachine(runtime.GOOS).rules(sandbox.ResolveAll(protected), sandbox.ResolveAll(granted))
 }
 
-func (m machine) sharedSandbox(protected, granted []string) Sandbox {
+func (m machine) rules(protected, granted []string) sandbox.Rules {
 	toolCaches := m.provide(m.toolCaches(), protected)
 	mixed := m.provide(m.mixedFolders(), protected)
-	sandbox := Sandbox{Writable: slices.Concat(granted, toolCaches, mixed, m.provide(m.scratchPlaces(), protected))}
-	for _, path := range resolveAll(slices.Concat(m.toolHomes(), m.installations(mixed))) {
+	scratch := m.provide(m.scratchPlaces(), protected)
+	rules := sandbox.Rules{Writable: slices.Concat(granted, toolCaches, mixed, scratch)}
+	for _, path := range sandbox.ResolveAll(slices.Concat(m.toolHomes(), m.installations(mixed))) {
 		// What a tool keeps in its own cache, it fetches again when it is gone.
-		if withinAny(path, mixed) && !withinAny(path, toolCaches) && !withinAny(path, granted) && exists(path) {
-			sandbox.ReadOnly = append(sandbox.ReadOnly, path)
+		mayChange := sandbox.WithinAny(path, toolCaches) || sandbox.WithinAny(path, granted)
+		if sandbox.WithinAny(path, mixed) && !mayChange && exists(path) {
+			rules.ReadOnly = append(rules.ReadOnly, path)
 		}
 	}
-	slices.Sort(sandbox.ReadOnly)
-	sandbox.ReadOnly = slices.Compact(sandbox.ReadOnly)
-	return sandbox
+	slices.Sort(rules.ReadOnly)
+	rules.ReadOnly = slices.Compact(rules.ReadOnly)
+	return rules
 }
 
 // provide returns the caches' paths that are safe to grant, resolved. It creates
@@ -36,18 +43,19 @@ func (m machine) sharedSandbox(protected, granted []string) Sandbox {
 func (m machine) provide(caches []cache, protected []string) []string {
 	var provided []string
 	for _, c := range caches {
-		inUse := slices.ContainsFunc(c.tools, installed)
+		inUse := slices.ContainsFunc(c.tools, proc.Installed)
 		for _, listed := range slices.Concat(c.dirs, c.files) {
 			if !filepath.IsAbs(listed) {
 				continue // from a variable that is not set
 			}
-			path := Resolve(listed)
-			if overlaps(path, protected) || m.home != "" && Within(Resolve(m.home), path) {
+			path := sandbox.Resolve(listed)
+			holdsHome := m.home != "" && sandbox.Within(sandbox.Resolve(m.home), path)
+			if holdsHome || sandbox.Exposes(path, protected) {
 				continue
 			}
 			// What cannot be made is left out below.
 			if inUse && slices.Contains(c.files, listed) {
-				_ = create(path)
+				_ = touch(path)
 			} else if inUse {
 				_ = os.MkdirAll(path, 0o700)
 			}
@@ -65,7 +73,7 @@ func (m machine) provide(caches []cache, protected []string) []string {
 func (m machine) installations(folders []string) []string {
 	var found []string
 	for _, program := range m.programs() {
-		if !withinAny(program, folders) {
+		if !sandbox.WithinAny(program, folders) {
 			continue
 		}
 		dir := filepath.Dir(program)
@@ -90,8 +98,8 @@ func (m machine) programs() []string {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
-		dir = Resolve(dir)
-		if !withinAny(dir, resolveAll([]string{m.home, m.cache, m.xdgCache})) {
+		dir = sandbox.Resolve(dir)
+		if !sandbox.WithinAny(dir, sandbox.ResolveAll([]string{m.home, m.cache, m.xdgCache})) {
 			continue
 		}
 		entries, _ := os.ReadDir(dir) // what cannot be listed offers no program
@@ -99,23 +107,26 @@ func (m machine) programs() []string {
 			path := filepath.Join(dir, entry.Name())
 			programs = append(programs, path)
 			if entry.Type() == fs.ModeSymlink {
-				programs = append(programs, Resolve(path))
+				programs = append(programs, sandbox.Resolve(path))
 			}
 		}
 	}
 	return programs
 }
 
-// Exposes reports whether granting path lets a command write in a protected one.
-func Exposes(path string, protected []string) bool {
-	return overlaps(Resolve(path), resolveAll(protected))
-}
-
-func overlaps(path string, others []string) bool {
-	return slices.ContainsFunc(others, func(other string) bool { return Within(path, other) || Within(other, path) })
-}
-
-func installed(tool string) bool {
-	_, err := LookPath(tool)
+func exists(path string) bool {
+	_, err := os.Stat(path)
 	return err == nil
+}
+
+// touch makes an empty file and its folders, unless it exists.
+func touch(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }

@@ -1,4 +1,4 @@
-package proc
+package caches
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"pawl/internal/proc"
 )
 
 // cache is where some tools keep what they download and build.
@@ -89,7 +91,7 @@ func (m machine) goCaches() []string {
 	config, _ := os.UserConfigDir()
 	stored, _ := os.ReadFile(folder("GOENV", config, "go/env"))
 	setting := func(name, fallback string) string {
-		return cmp.Or(os.Getenv(name), valueOf(strings.Split(string(stored), "\n"), name), fallback)
+		return cmp.Or(os.Getenv(name), proc.Getenv(strings.Split(string(stored), "\n"), name), fallback)
 	}
 	gopath, _, _ := strings.Cut(setting("GOPATH", filepath.Join(m.home, "go")), ":")
 	return []string{
@@ -136,6 +138,6 @@ func (m machine) scratchPlaces() []cache {
 // getconf gives a setting of the system, or "".
 func getconf(name string) string {
 	var value strings.Builder
-	_, _ = Run(context.Background(), Direct, Command{Args: []string{"getconf", name}, Stdout: &value})
+	_, _ = proc.Run(context.Background(), proc.Direct, proc.Command{Args: []string{"getconf", name}, Stdout: &value})
 	return strings.TrimSpace(value.String())
 }

@@ -1,4 +1,4 @@
-package proc
+package sandbox
 
 import (
 	"fmt"
@@ -15,32 +15,32 @@ const seatbeltBase = `(version 1)
 `
 
 // SeatbeltOptions gives the options by which macOS's sandbox-exec applies the
-// sandbox. Paths are passed as parameters, so that none is read as profile text.
+// rules. Paths are passed as parameters, so that none is read as profile text.
 // In a profile, the last rule that matches decides.
-func (s Sandbox) SeatbeltOptions() []string {
+func (r Rules) SeatbeltOptions() []string {
 	var options []string
 	var profile strings.Builder
 	profile.WriteString(seatbeltBase)
-	add := func(operations string, r rule) {
+	add := func(operations string, each rule) {
 		parameter := fmt.Sprintf("P%d", len(options)/2)
-		options = append(options, "-D", parameter+"="+r.path)
+		options = append(options, "-D", parameter+"="+each.path)
 		verdict := "deny"
-		if r.allow {
+		if each.allow {
 			verdict = "allow"
 		}
 		fmt.Fprintf(&profile, "(%s %s (subpath (param %q)))\n", verdict, operations, parameter)
 	}
 
-	for _, r := range s.writeRules() {
-		add("file-write*", r)
+	for _, each := range r.writeRules() {
+		add("file-write*", each)
 	}
-	for _, r := range s.readRules() {
+	for _, each := range r.readRules() {
 		// Everything else is readable by default.
-		if withinAny(r.path, s.Unreadable) {
-			add("file-read-data process-exec", r)
+		if WithinAny(each.path, r.Unreadable) {
+			add("file-read-data process-exec", each)
 		}
 	}
-	if len(s.Unreadable) > 0 {
+	if len(r.Unreadable) > 0 {
 		profile.WriteString("(allow file-read-data (vnode-type DIRECTORY))\n")
 	}
 	return append(options, "-p", profile.String())

@@ -1,18 +1,15 @@
-package proc
+package sandbox
 
 import (
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
-	"golang.org/x/sys/unix"
 )
 
 // DeniesExactly reports whether the sandbox can deny a path and leave all others
@@ -42,49 +39,26 @@ func writeRights() (landlock.AccessFSSet, error) {
 	return rights, nil
 }
 
-// forkConfined restricts one thread and forks from it, which saves a second
-// exec. The thread stays locked, so it ends with its goroutine.
-func (p program) forkConfined(fds []uintptr, attributes *syscall.SysProcAttr, sandbox Sandbox) (pid int, err error) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		runtime.LockOSThread()
-		if err = restrictThread(sandbox); err != nil {
-			err = fmt.Errorf("cannot confine %q: %w", p.Args[0], err)
-			return
-		}
-		pid, err = p.fork(fds, attributes)
-	}()
-	<-done
-	return pid, err
-}
-
-func restrictThread(sandbox Sandbox) error {
+// Apply confines this process, for good, and so all that it starts. The wrapper
+// is what must stand before a command's arguments; Linux needs none.
+func (r Rules) Apply() (wrapper []string, err error) {
 	handled, err := writeRights()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// Next to a read-only path, a tool may still make a folder, and its next command can fill it.
-	grants := sandbox.writeRules().grants(handled, ll.AccessFSMakeDir)
-	if len(sandbox.Unreadable) > 0 {
+	grants := r.writeRules().grants(handled, ll.AccessFSMakeDir)
+	if len(r.Unreadable) > 0 {
 		handled |= ll.AccessFSReadFile
-		grants = append(grants, sandbox.readRules().grants(ll.AccessFSReadFile, 0)...)
+		grants = append(grants, r.readRules().grants(ll.AccessFSReadFile, 0)...)
 	}
-	ruleset, flags, err := landlock.Config{HandledAccessFS: handled}.NewRulesetFD(grants...)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = unix.Close(ruleset) }()
-	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-		return err
-	}
-	return ll.LandlockRestrictSelf(ruleset, flags)
+	return nil, landlock.Config{HandledAccessFS: handled}.RestrictPaths(grants...)
 }
 
 // grants puts the rules in Landlock's terms. An allowed folder with a denied
 // path under it gets only the partial rights, and its entries are granted one by
 // one. A denied folder is never listed, so its size costs nothing.
-func (rs rules) grants(full, partial landlock.AccessFSSet) []landlock.Rule {
+func (rs ruleList) grants(full, partial landlock.AccessFSSet) []landlock.Rule {
 	var denied []string
 	for _, r := range rs {
 		if !r.allow {
