@@ -80,7 +80,10 @@ func (b *batch) start() error {
 		closeAll(stdin, in)
 		return err
 	}
-	c := &child{in: in, out: out, replies: bufio.NewReaderSize(out, 64<<10), stderr: proc.NewTail(stderrLimit), done: make(chan struct{})}
+	c := &child{
+		in: in, out: out, replies: bufio.NewReaderSize(out, 64<<10),
+		stderr: proc.NewTail(stderrLimit), done: make(chan struct{}),
+	}
 	cmd := b.call.command()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, c.stderr
 	if c.process, err = proc.Direct.Start(context.Background(), cmd); err != nil {
@@ -96,7 +99,9 @@ func (b *batch) start() error {
 	return nil
 }
 
-func (c *child) exchange(ctx context.Context, request string, read func(*bufio.Reader) error) (answered bool, err error) {
+func (c *child) exchange(
+	ctx context.Context, request string, read func(*bufio.Reader) error,
+) (answered bool, err error) {
 	defer context.AfterFunc(ctx, c.process.Stop)()
 	// A failed write shows as a missing reply.
 	send := func() { _, _ = c.in.WriteString(request) }

@@ -57,7 +57,8 @@ func (r *Repo) Dirty(ctx context.Context) ([]string, error) {
 	if r.Root == "" {
 		return nil, nil
 	}
-	out, err := r.Exec(ctx, Call{Args: []string{"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"}})
+	status := []string{"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"}
+	out, err := r.Exec(ctx, Call{Args: status})
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func (r *Repo) Diff(ctx context.Context, from, to gitid.Tree) ([]Change, error) 
 		return nil, nil
 	}
 	out, err := r.Exec(ctx, Call{
-		// git would read the user's whole index, for attributes that play no part here.
+		// Without this, git would read the user's whole index for attributes that a diff of trees does not need.
 		Env: []string{"GIT_INDEX_FILE=" + filepath.Join(r.Dir, "no-index")},
 		Args: []string{
 			"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none",
@@ -63,7 +63,8 @@ func (r *Repo) WritePatch(ctx context.Context, w io.Writer, from, to gitid.Tree)
 		return nil
 	}
 	_, err := r.Exec(ctx, Call{stdout: w, Args: []string{
-		"diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color", string(from), string(to), "--",
+		"diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color",
+		string(from), string(to), "--",
 	}})
 	return err
 }

@@ -29,7 +29,8 @@ type commandError struct {
 func (e *commandError) Error() string {
 	switch message := strings.TrimSpace(e.stderr); {
 	case e.exit.Ending != proc.Exited:
-		return strings.TrimSpace(fmt.Sprintf("git %s: %s %s", e.command, strings.ReplaceAll(string(e.exit.Ending), "_", " "), message))
+		ending := strings.ReplaceAll(string(e.exit.Ending), "_", " ")
+		return strings.TrimSpace(fmt.Sprintf("git %s: %s %s", e.command, ending, message))
 	case message == "":
 		return fmt.Sprintf("git %s: exit status %d", e.command, e.exit.Code)
 	default:

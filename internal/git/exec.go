@@ -98,7 +98,8 @@ func (c Call) command() proc.Command {
 	for _, setting := range append(standingSettings(), c.Config...) {
 		args = append(args, "-c", setting)
 	}
-	env := append([]string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1"}, c.Env...)
+	env := []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1"}
+	env = append(env, c.Env...)
 	unset := slices.DeleteFunc(LocationVariables(), func(name string) bool {
 		return slices.ContainsFunc(c.Env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
 	})

@@ -42,13 +42,15 @@ func (r *Repo) HoldOffGC(ctx context.Context) (release func()) {
 	mine := fmt.Sprintf("%d %s%s", os.Getpid(), host, ownClaimSuffix)
 	r.gc.mu.Lock()
 	defer r.gc.mu.Unlock()
-	if r.gc.holders++; r.gc.holders == 1 {
+	r.gc.holders++
+	if r.gc.holders == 1 {
 		claimGC(ctx, path, host, mine)
 	}
 	return sync.OnceFunc(func() {
 		r.gc.mu.Lock()
 		defer r.gc.mu.Unlock()
-		if r.gc.holders--; r.gc.holders == 0 && claimant(path) == mine {
+		r.gc.holders--
+		if r.gc.holders == 0 && claimant(path) == mine {
 			_ = os.Remove(path)
 		}
 	})
@@ -83,7 +85,9 @@ func createClaim(path, text string) error {
 		return err
 	}
 	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close(), os.Chtimes(path, time.Time{}, time.Now().Add(ownClaimLife-gcClaimLife))); err != nil {
+	backdated := time.Now().Add(ownClaimLife - gcClaimLife)
+	err = errors.Join(err, file.Close(), os.Chtimes(path, time.Time{}, backdated))
+	if err != nil {
 		_ = os.Remove(path)
 	}
 	return err
@@ -94,7 +98,7 @@ func claimant(path string) string {
 	return string(text)
 }
 
-// lapsed applies git's own rule for a claim that nobody stands behind.
+// lapsed reports whether git would ignore a claim, because it is too old or its process is gone.
 func lapsed(path, holder, host string) bool {
 	var pid int
 	var where string

@@ -22,7 +22,7 @@ func (r *Repo) ConfiguredHooks(ctx context.Context, event string) (settings []st
 	if err != nil || !config.HasHooks() {
 		return nil, err
 	}
-	// It fails where there is none to list, and puts a word before the name of one that is disabled.
+	// git fails if the event has no hooks, and prints a word before the name of a disabled hook.
 	listed, _ := r.Exec(ctx, Call{Args: []string{"hook", "list", "-z", event}})
 	for _, name := range listed.Fields() {
 		if command := config["hook."+name+".command"]; command != "" {

@@ -38,9 +38,11 @@ func (r *Repo) Merge(
 func (r *Repo) MergeCommits(ctx context.Context, ours, theirs gitid.Commit) (gitid.Tree, []string, error) {
 	defer r.HoldOffGC(ctx)()
 	out, err := r.Exec(ctx, Call{
-		// A new file stays where its author put it.
+		// Do not move a new file into a folder that the other side has renamed.
 		Config: []string{"merge.directoryRenames=false"},
-		Args:   []string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours), string(theirs)},
+		Args: []string{
+			"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours), string(theirs),
+		},
 	})
 	fields := out.Fields()
 	switch {

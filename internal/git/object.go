@@ -35,7 +35,9 @@ const (
 )
 
 // inspect looks up objects in one round trip. For queryContents, each must read exactly size bytes.
-func inspect[Name ~string](ctx context.Context, r *Repo, what query, names []Name, each func(i int, h header, body io.Reader) error) error {
+func inspect[Name ~string](
+	ctx context.Context, r *Repo, what query, names []Name, each func(i int, h header, body io.Reader) error,
+) error {
 	if len(names) == 0 {
 		return nil
 	}

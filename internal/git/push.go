@@ -24,7 +24,8 @@ type Upstream struct {
 
 func (u *Upstream) transfer(ctx context.Context, args ...string) error {
 	defer u.Repo.noteUpdate(transferTimeout)()
-	_, err := u.Repo.Exec(ctx, Call{Args: args, Config: []string{"advice.pushUpdateRejected=false"}, timeout: transferTimeout})
+	call := Call{Args: args, Config: []string{"advice.pushUpdateRejected=false"}, timeout: transferTimeout}
+	_, err := u.Repo.Exec(ctx, call)
 	return err
 }
 
@@ -44,8 +45,9 @@ func (u *Upstream) Fetch(ctx context.Context, branch gitid.Branch) (gitid.Rev, e
 	if err := u.Repo.ClearLocks(ref); err != nil {
 		return gitid.Rev{}, err
 	}
-	if err := u.transfer(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=",
-		"--", u.Name, fmt.Sprintf("+%s:%s", branch.Ref(), ref)); err != nil {
+	refspec := fmt.Sprintf("+%s:%s", branch.Ref(), ref)
+	if err := u.transfer(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--refmap=", "--", u.Name, refspec); err != nil {
 		return gitid.Rev{}, err
 	}
 	rev, _, err := u.Repo.Resolve(ctx, string(ref))
@@ -72,7 +74,7 @@ func (u *Upstream) Had(ctx context.Context, branch gitid.Branch, commit gitid.Co
 
 // Push moves a branch forward to a commit. Only if the branch is at spent, which may be empty, is it replaced instead.
 func (u *Upstream) Push(ctx context.Context, branch gitid.Branch, commit, spent gitid.Commit) error {
-	// Large files travel by a hook, and pawl's git runs none.
+	// Git LFS uploads its files from a pre-push hook, and pawl's git runs no hooks.
 	if stored, _ := os.ReadDir(filepath.Join(u.Repo.Dir, "lfs", "objects")); len(stored) > 0 {
 		if err := u.transfer(ctx, "lfs", "push", "--", u.Name, string(commit)); err != nil {
 			return err
@@ -91,5 +93,6 @@ func (u *Upstream) ProbePush(ctx context.Context, commit gitid.Commit) error {
 }
 
 func (u *Upstream) push(ctx context.Context, branch gitid.Branch, commit gitid.Commit, how string) error {
-	return u.transfer(ctx, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", how, "--", u.Name, fmt.Sprintf("%s:%s", commit, branch.Ref()))
+	refspec := fmt.Sprintf("%s:%s", commit, branch.Ref())
+	return u.transfer(ctx, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", how, "--", u.Name, refspec)
 }

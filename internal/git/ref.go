@@ -19,9 +19,11 @@ import (
 func (r *Repo) Resolve(ctx context.Context, name string) (rev gitid.Rev, found bool, err error) {
 	err = inspect(ctx, r, queryContents, []string{name + "^{commit}"}, func(_ int, h header, body io.Reader) error {
 		data, err := h.read(body)
-		if found = err == nil && h.kind == kindCommit; found {
+		found = err == nil && h.kind == kindCommit
+		if found {
 			first, _, _ := strings.Cut(string(data), "\n")
-			rev = gitid.Rev{Commit: gitid.Commit(h.id), Tree: gitid.Tree(strings.Clone(strings.TrimPrefix(first, "tree ")))}
+			tree := strings.Clone(strings.TrimPrefix(first, "tree "))
+			rev = gitid.Rev{Commit: gitid.Commit(h.id), Tree: gitid.Tree(tree)}
 		}
 		return err
 	})
@@ -80,7 +82,8 @@ func (r *Repo) updateRefs(ctx context.Context, fields ...string) error {
 		return fmt.Errorf("%q holds an invalid ref name", fields)
 	}
 	defer r.noteUpdate(lockPatience)()
-	return r.refWriter.ask(context.WithoutCancel(ctx), "start\x00"+request+"\x00commit\x00", func(replies *bufio.Reader) error {
+	transaction := "start\x00" + request + "\x00commit\x00"
+	return r.refWriter.ask(context.WithoutCancel(ctx), transaction, func(replies *bufio.Reader) error {
 		for {
 			if line, err := readLine(replies); err != nil || line == "commit: ok" {
 				return err
@@ -114,7 +117,8 @@ func (r *Repo) Refs(ctx context.Context, prefix string) (map[gitid.Ref]gitid.Com
 func (r *Repo) ClearLocks(prefixes ...gitid.Ref) error {
 	for _, prefix := range prefixes {
 		name := strings.TrimSuffix(string(prefix), "/")
-		if !strings.HasPrefix(name, "refs/") || !ValidBranch(name) || name == "refs/heads" || name == "refs/tags" || name == "refs/remotes" {
+		isUsers := name == "refs/heads" || name == "refs/tags" || name == "refs/remotes"
+		if isUsers || !strings.HasPrefix(name, "refs/") || !ValidBranch(name) {
 			return fmt.Errorf("%q is not one of pawl's refs", prefix)
 		}
 		if r.reftable {

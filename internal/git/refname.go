@@ -23,7 +23,8 @@ func RefPart(text string) string {
 		return text
 	}
 	readable = strings.ReplaceAll(readable[:min(len(readable), readableLimit)], ".", "-")
-	if readable = strings.Trim(readable, "-"); readable == "" {
+	readable = strings.Trim(readable, "-")
+	if readable == "" {
 		readable = "x"
 	}
 	sum := sha256.Sum256([]byte(text))
@@ -46,5 +47,9 @@ func ValidBranch(name string) bool {
 func validComponent(part string) bool {
 	return part != "" && part[0] != '.' && !strings.HasSuffix(part, ".lock") &&
 		!strings.Contains(part, "..") && !strings.Contains(part, "@{") &&
-		!strings.ContainsFunc(part, func(r rune) bool { return r <= ' ' || r == 0x7f || strings.ContainsRune(`~^:?*[\`, r) })
+		!strings.ContainsFunc(part, isForbiddenInRef)
+}
+
+func isForbiddenInRef(r rune) bool {
+	return r <= ' ' || r == 0x7f || strings.ContainsRune(`~^:?*[\`, r)
 }

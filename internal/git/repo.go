@@ -57,7 +57,8 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, err
 	case len(lines) != 7:
 		_, err := CheckVersion(ctx)
-		return nil, errors.Join(fmt.Errorf("cannot tell where the repository at %q lies: git said %q", dir, out.Stdout), err)
+		unclear := fmt.Errorf("cannot tell where the repository at %q lies: git said %q", dir, out.Stdout)
+		return nil, errors.Join(unclear, err)
 	}
 	r := &Repo{
 		ObjectFormat: lines[1], Dir: lines[2], ownDir: lines[3], reftable: lines[4] == "reftable",

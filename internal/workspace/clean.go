@@ -97,7 +97,7 @@ func (w *Workspace) findWork(ctx context.Context, tree gitid.Tree, treeIsSaved b
 // fetchCommits brings over what an agent committed or stashed in the workspace's own .git.
 func (w *Workspace) fetchCommits(ctx context.Context) ([]gitid.Commit, error) {
 	gitDir := filepath.Join(w.Dir, ".git")
-	// With nothing but the folder for alternates, it has no objects of its own.
+	// If objects/ holds only the folder that names the alternates, nothing was committed here.
 	if entries, _ := os.ReadDir(filepath.Join(gitDir, "objects")); len(entries) <= 1 || !isFolder(gitDir) {
 		return nil, nil
 	}
@@ -108,7 +108,7 @@ func (w *Workspace) fetchCommits(ctx context.Context) ([]gitid.Commit, error) {
 	read := func(command string, args ...string) (git.Output, error) {
 		return repo.Exec(ctx, git.Call{
 			Config: []string{"protocol.file.allow=always", "protocol.version=2"},
-			// Unless it is strict, git first tries other folders of a like name.
+			// Without --strict, git would first try similar names, such as the path with .git added.
 			Args: append([]string{command, "--upload-pack=git upload-pack --strict"}, args...),
 		})
 	}
@@ -160,7 +160,7 @@ func (w *Workspace) dropOwnConfig(gitDir string) error {
 // since another process may be about to lock it.
 func (w *Workspace) remove() error {
 	if !w.vacant() {
-		// Once it is out of the way, a half-deleted workspace cannot pass for an edited one.
+		// The workspace is renamed first, so that a half-deleted one is never taken for one with edits.
 		doomed := filepath.Join(w.Temp, "removed")
 		if emptyFolder(w.Temp) == nil {
 			_ = os.Rename(w.Dir, doomed)

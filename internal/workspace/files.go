@@ -27,7 +27,7 @@ func isFolder(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// allowOwner lets the owner change a folder or read a file. If it fails, so will what needed it.
+// allowOwner lets the owner change a folder or read a file. A failure shows in the call that needed the right.
 func allowOwner(name string, mode fs.FileMode) {
 	needed := fs.FileMode(0o400)
 	if mode.IsDir() {
@@ -38,8 +38,8 @@ func allowOwner(name string, mode fs.FileMode) {
 	}
 }
 
-// openUp applies allowOwner to everything under top.
-func openUp(top string) {
+// allowOwnerAll applies allowOwner to everything under top.
+func allowOwnerAll(top string) {
 	_ = filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
 		if err == nil {
 			if info, err := entry.Info(); err == nil {
@@ -55,7 +55,7 @@ func removeAll(name string) error {
 	if os.RemoveAll(name) == nil {
 		return nil
 	}
-	openUp(name)
+	allowOwnerAll(name)
 	return os.RemoveAll(name)
 }
 

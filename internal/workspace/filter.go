@@ -191,7 +191,7 @@ func literalIn(key, text string) string {
 // quote makes one shell word of any text, the way git does for %f.
 func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-// tellFilterFailures passes on what git passes over: it takes a file as it is if the filter is not required.
+// tellFilterFailures tells the user of failed filters. git ignores the failure of one that is not marked required.
 func (p *Pool) tellFilterFailures(stderr string) {
 	for line := range strings.Lines(stderr) {
 		if strings.HasPrefix(line, filterFailed) {

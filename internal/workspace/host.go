@@ -83,8 +83,8 @@ func (h host) sandboxRules(user *userFiles) *sandbox.Rules {
 		rules.Unreadable = slices.Clone(user.roots)
 		rules.Readable = user.usable
 	}
-	// An inexact denial would also cost an agent each file that is replaced in the
-	// home folder during its long call, such as its own settings.
+	// Where the sandbox cannot deny just this folder, denying it would also hide each file that is replaced in the
+	// home folder during an agent's long call, such as the agent's own settings.
 	if h.hideSource || sandbox.DeniesExactly {
 		rules.Unreadable = append(rules.Unreadable, pool.stateDir())
 	}

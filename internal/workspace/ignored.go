@@ -119,7 +119,7 @@ func (w *Workspace) findIgnored(ctx context.Context) (work, output []string, err
 	if err != nil {
 		return nil, nil, err
 	}
-	s := sorter{Workspace: w, tracked: map[string]bool{}}
+	s := classifier{Workspace: w, tracked: map[string]bool{}}
 	for _, name := range tracked.Fields() {
 		s.tracked[path.Base(name)] = true
 	}
@@ -238,7 +238,7 @@ func (w *Workspace) explain(ctx context.Context, work, output []string) ([]Ignor
 	if asked.Len() == 0 {
 		return all, nil
 	}
-	// It fails if nothing matches. The paths are worth telling without their rules.
+	// git fails if no rule matches. The paths are then reported without their rules.
 	out, _ := w.view().feed(ctx, asked.String(), "check-ignore", "--no-index", "--verbose", "-z", "--stdin")
 	rules := map[string]string{}
 	for fields := out.Fields(); len(fields) >= 4; fields = fields[4:] {

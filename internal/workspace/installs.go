@@ -174,7 +174,8 @@ func (p project) nodeInstalls() []install {
 	if command == "npm ci" && installed && !slices.ContainsFunc(npmFiles, p.changed) {
 		// The user has installed from these very files. `npm ci` may still refuse them, as
 		// it often does when another version of npm wrote the lock file.
-		return []install{{command: p.inFolder(command), fallback: p.inFolder("npm install --no-save --no-audit --no-fund")}}
+		fallback := "npm install --no-save --no-audit --no-fund"
+		return []install{{command: p.inFolder(command), fallback: p.inFolder(fallback)}}
 	}
 	if command != "" {
 		return p.install(command, installed || p.servesMain())

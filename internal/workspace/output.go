@@ -55,8 +55,8 @@ var (
 	generatedMark = regexp.MustCompile(`(?i)@generated|generated.{0,80}do not (edit|modify)`)
 )
 
-// sorter judges the untracked paths of one workspace.
-type sorter struct {
+// classifier tells which untracked paths of one workspace are an agent's work, and which a tool's output.
+type classifier struct {
 	*Workspace
 	// tracked holds the base names of the tracked files.
 	tracked map[string]bool
@@ -64,7 +64,7 @@ type sorter struct {
 
 // workIn lists the files that look like work at or under an untracked path.
 // A folder with too many of them is taken for output too.
-func (s sorter) workIn(name string) (work []string) {
+func (s classifier) workIn(name string) (work []string) {
 	top, found := s.locate(name)
 	if !found || s.inCache(name) {
 		return nil
@@ -114,7 +114,7 @@ func (w *Workspace) isPackageTop(folder string) bool {
 	return folder == "." || slices.ContainsFunc(entries, isManifest)
 }
 
-func (s sorter) isOutputFile(name string) bool {
+func (s classifier) isOutputFile(name string) bool {
 	base, full := path.Base(name), filepath.Join(s.Dir, name)
 	info, err := os.Lstat(full)
 	switch {
@@ -131,7 +131,7 @@ func (s sorter) isOutputFile(name string) bool {
 }
 
 // hasSource reports whether a compiler could have made the file from a tracked one.
-func (s sorter) hasSource(base string) bool {
+func (s classifier) hasSource(base string) bool {
 	for ending, sources := range compiledFrom {
 		stem, matches := strings.CutSuffix(base, ending)
 		if matches && slices.ContainsFunc(sources, func(source string) bool { return s.tracked[stem+source] }) {

@@ -127,7 +127,8 @@ func resolveRoot(repo *git.Repo, root string) (_ string, err error) {
 	root = realPath(root)
 	for _, top := range []string{repo.Root, repo.Dir} {
 		if rel, err := filepath.Rel(top, root); err == nil && filepath.IsLocal(rel) {
-			return "", fmt.Errorf("the workspace folder %s is inside the repository; set `workspaces` to a folder outside %s", root, top)
+			return "", fmt.Errorf("the workspace folder %s is inside the repository; "+
+				"set `workspaces` to a folder outside %s", root, top)
 		}
 	}
 	return root, nil

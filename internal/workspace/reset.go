@@ -130,7 +130,7 @@ func (w *Workspace) ensureSetUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Until set-up has ended, its output counts as built from a tree that is gone.
+	// If set-up is interrupted, this makes the next checkout treat its output as out of date.
 	w.state.BuiltFrom = unknownTree
 	if err := w.setUp(ctx); err != nil {
 		return err

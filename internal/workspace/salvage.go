@@ -34,7 +34,7 @@ func (p *Pool) Salvage(ctx context.Context) ([]Salvaged, error) {
 	return saved, err
 }
 
-// lockAll takes the free slots that suit. The caller disowns them, also after an error.
+// lockAll locks the free slots that are wanted. The caller must disown them, also after an error.
 func (p *Pool) lockAll(suits func(*Workspace) bool) ([]*Workspace, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

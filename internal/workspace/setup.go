@@ -73,7 +73,8 @@ func (p *Pool) writeRecipe(tree fs.FS, manifests map[string]gitid.Blob) (recipe,
 	case "auto":
 		folder := path.Clean(p.opts.Folder)
 		needed := manifestsFor(tree, folder, slices.Collect(maps.Keys(manifests)))
-		r.installs, r.copies = detectInstalls(project{main: folder, tree: tree, checkout: os.DirFS(p.repo.Root)}, needed, tools)
+		root := project{main: folder, tree: tree, checkout: os.DirFS(p.repo.Root)}
+		r.installs, r.copies = detectInstalls(root, needed, tools)
 	default:
 		r.command, r.installs = p.opts.Setup, []install{{command: p.opts.Setup}}
 	}

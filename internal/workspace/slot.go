@@ -96,7 +96,8 @@ func (w *Workspace) load() error {
 	return nil
 }
 
-// repoint lets the workspace's own commits be read again. If it fails, so will what reads them.
+// repoint points the workspace's .git at the moved repository's objects, so that its commits can be read.
+// A failure is not reported here, since reading them will fail too.
 func (w *Workspace) repoint() {
 	if root, err := os.OpenRoot(w.Dir); err == nil {
 		_ = root.WriteFile(".git/"+alternatesFile, []byte(w.pool.alternates()), 0o644)
@@ -141,7 +142,7 @@ func (p *Pool) lockSlot(slot int, suits func(*Workspace) bool) (*Workspace, erro
 	}
 	hold, err := w.readHold()
 	w.held = hold.Ref != ""
-	// A dead process's locks go even from a slot that may never be used again.
+	// Remove the lock files that a dead process left, even if this slot is not going to be used.
 	err = errors.Join(err, w.load(), p.repo.ClearLocks(w.pin()), os.RemoveAll(w.record(indexFile+".lock")))
 	if err != nil || !suits(w) {
 		return nil, errors.Join(err, w.lock.Unlock())

@@ -34,7 +34,8 @@ func transportEnv(ctx context.Context, repo *git.Repo) ([]string, error) {
 	var env []string
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // unset is 0
 	set := func(key, value string) {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key))
+		env = append(env, fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
 		count++
 	}
 	set("credential.helper", "") // which drops the helpers that came before

@@ -91,7 +91,7 @@ func makePrivate(name string) {
 
 // startOver drops the index and opens up the folder, after git has failed on one of them.
 func (v view) startOver() error {
-	openUp(v.dir)
+	allowOwnerAll(v.dir)
 	return v.dropIndex()
 }
 
