@@ -51,7 +51,7 @@ type stranded struct {
 // perform is the step's activity. It does not run under the SDK's context,
 // which any blip of the network would end, and it completes the activity
 // itself, to learn whether the result was taken.
-func (w *worker) perform(ctx context.Context, h header, p parcel) error {
+func (w *worker) perform(ctx context.Context, h header, p payload) error {
 	s, err := w.admit(h)
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (w *worker) awaitTurn(key event.Key) (end func()) {
 }
 
 // work performs the step, and tells of any failure in the result.
-func (a *attempt) work(p *parcel) *delivery {
+func (a *attempt) work(p *payload) *delivery {
 	var got delivery
 	if err := a.try(p, &got); err != nil {
 		got = delivery{Result: a.failure(got.Result, err)}
@@ -105,20 +105,20 @@ func (a *attempt) failure(result event.Result, err error) event.Result {
 	return failed
 }
 
-func (a *attempt) try(p *parcel, got *delivery) error {
+func (a *attempt) try(p *payload, got *delivery) error {
 	if err := a.receive(p); err != nil {
 		return err
 	}
 	job := &a.order.Job
 	a.log = a.log.With("step", job.Kind, "task", job.Task)
 	a.log.Info("started", "run", job.Run.Run, "attempt", a.info.Attempt)
-	performer, release, err := a.site.engage(&a.order.Terms, job.Run)
+	performer, release, err := a.site.lendPerformer(&a.order.Terms, job.Run)
 	if err != nil {
 		return err
 	}
 	defer release()
-	sure := context.WithoutCancel(a.working)
-	if err := a.restore(sure, performer); err != nil {
+	detached := context.WithoutCancel(a.working)
+	if err := a.restore(detached, performer); err != nil {
 		return err
 	}
 	if job.Call != nil {
@@ -127,13 +127,14 @@ func (a *attempt) try(p *parcel, got *delivery) error {
 		transcript.Close()
 	}
 	got.Result = performer.Perform(a.working, *job)
-	return a.gather(sure, performer, got)
+	return a.gather(detached, performer, got)
 }
 
 // receive fetches what the order needs, and reads it.
-func (a *attempt) receive(p *parcel) (err error) {
+func (a *attempt) receive(p *payload) (err error) {
 	if !p.within(a.site.has) {
-		if err := a.pace.persist(a.working, func() error { return a.site.fetch(a.working, p.Ref) }, a.warn); err != nil {
+		fetch := func() error { return a.site.fetch(a.working, p.Ref) }
+		if err := a.pace.persist(a.working, fetch, a.warn); err != nil {
 			return err
 		}
 		a.site.learn(p.Commits...)
@@ -159,7 +160,8 @@ func (a *attempt) restore(ctx context.Context, performer *step.Performer) error 
 	}
 	if a.info.Attempt > 1 {
 		found, err := performer.Pool.Salvage(ctx)
-		if err == nil && slices.ContainsFunc(found, func(saved workspace.Salvaged) bool { return saved.Lost && saved.Ref == ref }) {
+		isLost := func(saved workspace.Salvaged) bool { return saved.Lost && saved.Ref == ref }
+		if err == nil && slices.ContainsFunc(found, isLost) {
 			err = performer.Forget(a.key)
 		}
 		if err != nil {
@@ -256,7 +258,8 @@ func (a *attempt) tidy(ctx context.Context, got *delivery) error {
 
 // resultRef is this attempt's alone, so the work of one that was given up on is never looked at.
 func (a *attempt) resultRef() gitid.Ref {
-	return remotePrefix(a.order.Terms.Run) + gitid.Ref(fmt.Sprintf("%s/result-%s-%d", a.info.ActivityID, a.info.ActivityRunID, a.info.Attempt))
+	name := fmt.Sprintf("%s/result-%s-%d", a.info.ActivityID, a.info.ActivityRunID, a.info.Attempt)
+	return remotePrefix(a.order.Terms.Run) + gitid.Ref(name)
 }
 
 func (a *attempt) warn(err error) { a.log.Warn("trying again", "error", err) }

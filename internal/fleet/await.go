@@ -32,7 +32,7 @@ func (d *dispatch) await(ctx context.Context) (*report, error) {
 	defer stop()
 	ended := make(chan ending, 1)
 	go func() { ended <- d.poll(waiting) }()
-	pace, lastWell := d.header.Pace, time.Now()
+	pace, lastHealthy := d.header.Pace, time.Now()
 	for pause := min(firstLook, pace.beat()); ; pause = pace.beat() {
 		select {
 		case end := <-ended:
@@ -43,8 +43,8 @@ func (d *dispatch) await(ctx context.Context) (*report, error) {
 		}
 		switch trouble := d.look(ctx); {
 		case trouble == nil || ctx.Err() != nil || len(ended) > 0:
-			lastWell = time.Now()
-		case time.Since(lastWell) < pace.patience():
+			lastHealthy = time.Now()
+		case time.Since(lastHealthy) < pace.patience():
 			d.warn(trouble)
 		case trouble.Code == event.CodeFleetUnreachable:
 			return nil, trouble
@@ -93,10 +93,10 @@ func (d *dispatch) conclude(end ending) (*report, error) {
 func (d *dispatch) recall(ctx context.Context, ended <-chan ending, why error) (*report, error) {
 	bounded, cancel := context.WithTimeout(ctx, callTimeout/2)
 	defer cancel()
-	if err := d.activity().Cancel(bounded, client.CancelActivityOptions{Reason: why.Error()}); is[*serviceerror.NotFound](err) || bounded.Err() != nil {
-		if len(ended) == 0 {
-			return nil, why
-		}
+	err := d.activity().Cancel(bounded, client.CancelActivityOptions{Reason: why.Error()})
+	unheard := is[*serviceerror.NotFound](err) || bounded.Err() != nil
+	if unheard && len(ended) == 0 {
+		return nil, why
 	}
 	select {
 	case end := <-ended:

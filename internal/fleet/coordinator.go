@@ -31,12 +31,12 @@ const cleanUpTimeout = 30 * time.Second
 // coordinator sends one run's steps to the workers.
 type coordinator struct {
 	fleetapi.Run
-	settings config.Fleet
-	client   client.Client
-	remote   *remote
-	header   header
-	terms    terms
-	shelf    shelf
+	settings   config.Fleet
+	client     client.Client
+	remote     *remote
+	header     header
+	terms      terms
+	remoteRefs remoteRefs
 
 	// warned holds when the user was last told of each kind of trouble.
 	warned sync.Map
@@ -50,8 +50,9 @@ type coordinator struct {
 // Join implements fleetapi.Fleet.
 func (Temporal) Join(ctx context.Context, run fleetapi.Run) (fleetapi.Executor, error) {
 	cfg := run.Local.Config
-	c := &coordinator{Run: run, settings: cfg.Fleet, terms: terms{Run: run.Local.Records.Started.Run, Settings: *cfg, Prompts: run.Prompts}}
-	c.shelf.latest = map[plan.TaskID]holding{}
+	c := &coordinator{Run: run, settings: cfg.Fleet}
+	c.terms = terms{Run: run.Local.Records.Started.Run, Settings: *cfg, Prompts: run.Prompts}
+	c.remoteRefs.latest = map[plan.TaskID]remoteRef{}
 	shared := &c.terms.Settings
 	shared.Workspaces, shared.Fleet, shared.Notify, shared.Tasks = "", config.Fleet{}, nil, nil
 	if err := c.connect(ctx); err != nil {
@@ -73,7 +74,10 @@ func explain(err error) string {
 
 func (c *coordinator) connect(ctx context.Context) (err error) {
 	repo := c.Local.Repo
-	if c.client, err = dial(ctx, c.settings, c.Local.Config.SettingsDir(repo.Root), "pawl run "+string(c.terms.Run), slog.New(slog.DiscardHandler)); err != nil {
+	identity := "pawl run " + string(c.terms.Run)
+	silent := slog.New(slog.DiscardHandler)
+	c.client, err = dial(ctx, c.settings, c.Local.Config.SettingsDir(repo.Root), identity, silent)
+	if err != nil {
 		return err
 	}
 	if usesLFS(ctx, repo) {
@@ -82,7 +86,8 @@ func (c *coordinator) connect(ctx context.Context) (err error) {
 	if c.remote, err = openRemote(ctx, repo, c.settings.Remote); err != nil {
 		return err
 	}
-	c.header = header{Version: version.String(), Remote: c.remote.name, Pace: max(pace(c.Local.Config.Timeouts.Heartbeat), quickestPace)}
+	heartbeat := max(pace(c.Local.Config.Timeouts.Heartbeat), quickestPace)
+	c.header = header{Version: version.String(), Remote: c.remote.name, Pace: heartbeat}
 	if fault := c.callRoll(ctx); fault != nil {
 		return fault
 	}
@@ -149,7 +154,7 @@ func (c *coordinator) Perform(ctx context.Context, job step.Job) event.Result {
 		return c.dispatch(ctx, &job)
 	}
 	for _, landing := range job.Landings {
-		c.shelf.put(landing.Task, holding{})
+		c.remoteRefs.put(landing.Task, remoteRef{})
 	}
 	return c.Local.Perform(ctx, job)
 }
@@ -163,7 +168,7 @@ func (c *coordinator) Close(finished bool) {
 	if finished {
 		err = c.remote.clear(ctx, remotePrefix(c.terms.Run))
 	} else {
-		err = c.remote.delete(ctx, c.shelf.all()...)
+		err = c.remote.delete(ctx, c.remoteRefs.all()...)
 	}
 	if err != nil {
 		c.Local.Notify(fmt.Sprintf("Refs under %s were not deleted: %v", remotePrefix(c.terms.Run), err))

@@ -58,8 +58,9 @@ func (c *coordinator) dispatch(ctx context.Context, job *step.Job) event.Result 
 		return result
 	}
 	if !d.spent {
-		c.shelf.leave(job.Task)
-		err = errors.Join(err, ledger.SaveTrace(c.Local.Records, job.Key, openTrace, &openActivity{ID: d.id, NextSend: job.Send + 1}))
+		c.remoteRefs.leave(job.Task)
+		open := &openActivity{ID: d.id, NextSend: job.Send + 1}
+		err = errors.Join(err, ledger.SaveTrace(c.Local.Records, job.Key, openTrace, open))
 	}
 	if ctx.Err() != nil {
 		return event.Result{Interrupted: true, Worker: d.worker}
@@ -92,9 +93,9 @@ func (d *dispatch) run(ctx context.Context) (event.Result, error) {
 
 // send starts the activity, unless it has been started before.
 func (d *dispatch) send(ctx context.Context) error {
-	parcel, err := d.order(ctx)
+	p, err := d.order(ctx)
 	if err == nil {
-		err = d.ship(ctx, &parcel)
+		err = d.ship(ctx, &p)
 	}
 	if err != nil {
 		return err
@@ -103,11 +104,15 @@ func (d *dispatch) send(ctx context.Context) error {
 		ID: d.id, TaskQueue: d.settings.TaskQueue, Summary: fmt.Sprintf("%s %.100s", d.job.Kind, d.job.Task),
 		ActivityIDConflictPolicy: enums.ACTIVITY_ID_CONFLICT_POLICY_USE_EXISTING,
 		ActivityIDReusePolicy:    enums.ACTIVITY_ID_REUSE_POLICY_REJECT_DUPLICATE,
-		ScheduleToStartTimeout:   longestQueued, StartToCloseTimeout: longestAttempt, HeartbeatTimeout: d.header.Pace.silence(),
-		RetryPolicy: &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumAttempts: maxAttempts},
+		ScheduleToStartTimeout:   longestQueued,
+		StartToCloseTimeout:      longestAttempt,
+		HeartbeatTimeout:         d.header.Pace.silence(),
+		RetryPolicy: &temporal.RetryPolicy{
+			InitialInterval: 100 * time.Millisecond, MaximumAttempts: maxAttempts,
+		},
 	}
 	return d.header.Pace.persist(ctx, func() error {
-		_, err := d.client.ExecuteActivity(ctx, options, stepActivity, d.header, parcel)
+		_, err := d.client.ExecuteActivity(ctx, options, stepActivity, d.header, p)
 		if err == nil || is[*serviceerror.ActivityExecutionAlreadyStarted](err) {
 			return nil
 		}
@@ -116,28 +121,28 @@ func (d *dispatch) send(ctx context.Context) error {
 }
 
 // order packs the step with all that it starts from.
-func (d *dispatch) order(ctx context.Context) (_ parcel, err error) {
+func (d *dispatch) order(ctx context.Context) (_ payload, err error) {
 	repo, brief, whole := d.Local.Repo, d.job.Brief, d.job.Plan
 	o := order{Terms: d.terms, Job: *d.job}
 	o.Job.Plan = &plan.Plan{Format: whole.Format, Traits: whole.Traits, Path: whole.Path, Files: whole.Files}
 	if o.Answer, err = ledger.LoadTrace[json.RawMessage](d.Local.Records, d.job.Key, ledger.Answer); err != nil {
-		return parcel{}, err
+		return payload{}, err
 	}
 	var edits, guard gitid.Rev
-	// A first build pays no heed to what is on the task's ref.
+	// A first build ignores what is on the task's ref.
 	if ref := editsRef(d.job); ref != "" && (d.job.Send > 0 || d.job.Kind == event.StepUpkeep) {
 		if edits, _, err = repo.Resolve(ctx, string(ref)); err != nil {
-			return parcel{}, err
+			return payload{}, err
 		}
 	}
 	if brief.Guard != brief.Work.Base.Tree {
 		if guard, err = repo.Commit(brief.Guard, "What the task's edits are measured from"); err != nil {
-			return parcel{}, err
+			return payload{}, err
 		}
 	}
 	sent := *brief
 	if err := scrub(ctx, d.Local.Secrets, d.job, &sent.Work, &edits); err != nil {
-		return parcel{}, err
+		return payload{}, err
 	}
 	if o.Job.At == brief.Work.Head {
 		o.Job.At = sent.Work.Head
@@ -147,9 +152,10 @@ func (d *dispatch) order(ctx context.Context) (_ parcel, err error) {
 		brief.Work.Base.Commit, sent.Work.Head.Commit, brief.Reviewed.Base.Commit, brief.Reviewed.Head.Commit)
 }
 
-// ship gives a parcel its ref on the remote.
-func (d *dispatch) ship(ctx context.Context, p *parcel) error {
-	if p.Ref = d.shelf.find(d.job.Task, p); p.Ref != "" {
+// ship gives a payload its ref on the remote.
+func (d *dispatch) ship(ctx context.Context, p *payload) error {
+	p.Ref = d.remoteRefs.find(d.job.Task, p)
+	if p.Ref != "" {
 		return nil
 	}
 	carrier, err := p.carrier(ctx, d.Local.Repo)
@@ -157,33 +163,35 @@ func (d *dispatch) ship(ctx context.Context, p *parcel) error {
 		return err
 	}
 	p.Ref = remotePrefix(d.terms.Run) + gitid.Ref(d.id+"/order-"+carrier.Short())
-	spent := d.shelf.takeSpent()
+	spent := d.remoteRefs.takeSpent()
 	err = d.header.Pace.persist(ctx, func() error {
 		// Deletions get one try, so that they never hold up a step. The end of the run sweeps what is left.
 		defer func() { spent = nil }()
 		return d.remote.push(ctx, p.Ref, carrier, spent...)
 	}, d.warn)
 	if err == nil {
-		d.shelf.put(d.job.Task, holding{p.Ref, p.Commits})
+		d.remoteRefs.put(d.job.Task, remoteRef{p.Ref, p.Commits})
 	}
 	return err
 }
 
 // collect brings a report's work into this repository, as if the step had run here. It does so after an interrupt too.
 func (d *dispatch) collect(ctx context.Context, done *report) (event.Result, error) {
-	sure, p := context.WithoutCancel(ctx), &done.Parcel
+	detached, p := context.WithoutCancel(ctx), &done.Payload
 	defer d.Local.Repo.HoldOffGC(ctx)()
-	if d.worker = done.Worker; p.Ref != "" {
-		if err := d.header.Pace.persist(ctx, func() error { return d.remote.fetch(sure, p.Ref) }, d.warn); errors.Is(err, errRefGone) {
+	d.worker = done.Worker
+	if p.Ref != "" {
+		err := d.header.Pace.persist(ctx, func() error { return d.remote.fetch(detached, p.Ref) }, d.warn)
+		if errors.Is(err, errRefGone) {
 			d.spent = true
 			return event.Result{}, workerLost(err)
 		} else if err != nil {
 			return event.Result{}, err
 		}
 	}
-	got, err := unpack[delivery](sure, d.Local.Repo, p)
+	got, err := unpack[delivery](detached, d.Local.Repo, p)
 	if err == nil {
-		err = d.keep(sure, got)
+		err = d.keep(detached, got)
 	}
 	if err != nil {
 		return event.Result{}, err
@@ -191,13 +199,14 @@ func (d *dispatch) collect(ctx context.Context, done *report) (event.Result, err
 	result := got.Result
 	if p.Ref != "" {
 		// The work, and so its base, lies under the edits.
-		d.shelf.put(d.job.Task, holding{p.Ref, append(p.Commits, got.Work.Base.Commit, got.Work.Head.Commit)})
+		d.remoteRefs.put(d.job.Task, remoteRef{p.Ref, append(p.Commits, got.Work.Base.Commit, got.Work.Head.Commit)})
 	}
 	d.transcript.finish(done.Transcript)
 	stream := d.Local.Records.Log(d.job.Key, ledger.Stream)
 	defer stream.Close()
 	_, _ = stream.Write(done.Stream)
-	if result.Worker = done.Worker; result.Fault != nil && result.Fault.Class == event.SetupFault {
+	result.Worker = done.Worker
+	if result.Fault != nil && result.Fault.Class == event.SetupFault {
 		result.Fault.Message = "on " + done.Worker + ": " + result.Fault.Message
 	}
 	return result, nil

@@ -23,7 +23,8 @@ func unreachable(settings config.Fleet, err error) *event.Fault {
 	if is[*serviceerror.Unimplemented](err) {
 		fix = "use a server of version 1.31 or later, with standalone activities turned on"
 	}
-	return setUpFault(event.CodeFleetUnreachable, fix, "the Temporal server at %s cannot be used: %v", settings.Address, err)
+	return setUpFault(event.CodeFleetUnreachable, fix,
+		"the Temporal server at %s cannot be used: %v", settings.Address, err)
 }
 
 func noWorker(settings config.Fleet) *event.Fault {
@@ -58,7 +59,8 @@ func refused(err error) *event.Fault {
 	if !ok || said.Type() != string(event.CodeWorkerMismatch) {
 		return nil
 	}
-	return setUpFault(event.CodeWorkerMismatch, "mend or stop that worker, or give this project its own fleet.task_queue", "%s", said.Message())
+	const fix = "fix or stop that worker, or give this project its own fleet.task_queue"
+	return setUpFault(event.CodeWorkerMismatch, fix, "%s", said.Message())
 }
 
 func is[E error](err error) bool {

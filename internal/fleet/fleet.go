@@ -56,7 +56,9 @@ func (p pace) persist(ctx context.Context, try func() error, failed func(error))
 }
 
 // dial connects to the server. Paths in the settings start at root.
-func dial(ctx context.Context, settings config.Fleet, root, identity string, logger *slog.Logger) (client.Client, error) {
+func dial(
+	ctx context.Context, settings config.Fleet, root, identity string, logger *slog.Logger,
+) (client.Client, error) {
 	options, err := connection(settings, root)
 	if err != nil {
 		return nil, err
@@ -82,8 +84,12 @@ func connection(settings config.Fleet, root string) (options client.Options, err
 		if options.ConnectionOptions.TLS, err = certificates(settings, root); err != nil {
 			return options, err
 		}
-	} else if options.ConnectionOptions.TLSDisabled = true; !isLoopback(host) {
-		return options, fmt.Errorf("the Temporal server %s is not on loopback and fleet.tls is off, so anyone on the network could have commands run on the workers; set fleet.tls to true in %s", settings.Address, config.FileName)
+	} else if isLoopback(host) {
+		options.ConnectionOptions.TLSDisabled = true
+	} else {
+		return options, fmt.Errorf("the Temporal server %s is not on loopback and fleet.tls is off, "+
+			"so anyone on the network could have commands run on the workers; set fleet.tls to true in %s",
+			settings.Address, config.FileName)
 	}
 	if settings.APIKeyEnv != "" {
 		key := os.Getenv(settings.APIKeyEnv)
@@ -107,12 +113,14 @@ func certificates(settings config.Fleet, root string) (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("fleet.ca_file: %w", err)
 		}
-		if secure.RootCAs = x509.NewCertPool(); !secure.RootCAs.AppendCertsFromPEM(authority) {
+		secure.RootCAs = x509.NewCertPool()
+		if !secure.RootCAs.AppendCertsFromPEM(authority) {
 			return nil, fmt.Errorf("fleet.ca_file: %s holds no PEM certificate", settings.CAFile)
 		}
 	}
 	if settings.CertFile != "" {
-		pair, err := tls.LoadX509KeyPair(config.Resolve(root, settings.CertFile), config.Resolve(root, settings.KeyFile))
+		certFile, keyFile := config.Resolve(root, settings.CertFile), config.Resolve(root, settings.KeyFile)
+		pair, err := tls.LoadX509KeyPair(certFile, keyFile)
 		if err != nil {
 			return nil, fmt.Errorf("fleet.cert_file and fleet.key_file: %w", err)
 		}

@@ -56,7 +56,7 @@ func (a *attempt) handIn(got *delivery) {
 		}
 	}
 	done := report{
-		Worker: a.worker.Name, Parcel: p,
+		Worker: a.worker.Name, Payload: p,
 		Transcript: excerpt(records.TracePath(a.key, ledger.Transcript), maxTranscriptBytes),
 		Stream:     excerpt(records.TracePath(a.key, ledger.Stream), maxStreamBytes),
 	}
@@ -90,7 +90,7 @@ func outcomeOf(result *event.Result) string {
 }
 
 // ship packs a delivery, and pushes what Temporal does not carry.
-func (a *attempt) ship(got *delivery) (parcel, error) {
+func (a *attempt) ship(got *delivery) (payload, error) {
 	ctx, repo := a.wanted, a.site.repo
 	p, err := pack(ctx, repo, got, got.Edits, got.Proposal)
 	if err != nil || p.within(func(gitid.Commit) bool { return false }) {
@@ -106,10 +106,11 @@ func (a *attempt) ship(got *delivery) (parcel, error) {
 }
 
 // strand notes that the step's work stays here, and packs the failure that is told instead.
-func (a *attempt) strand(failed *delivery) (parcel, error) {
+func (a *attempt) strand(failed *delivery) (payload, error) {
 	if a.refs != "" {
-		if err := ledger.SaveTrace(a.site.records, a.key, strandedTrace, &stranded{Refs: a.refs, NextSend: a.order.Job.Send + 1}); err != nil {
-			return parcel{}, err
+		left := &stranded{Refs: a.refs, NextSend: a.order.Job.Send + 1}
+		if err := ledger.SaveTrace(a.site.records, a.key, strandedTrace, left); err != nil {
+			return payload{}, err
 		}
 	}
 	return pack(a.worker.life, a.site.repo, failed)
@@ -120,18 +121,20 @@ func (a *attempt) complete(ctx context.Context, done *report) (taken bool, err e
 	server := a.worker.client
 	err = a.pace.persist(ctx, func() error {
 		err := server.CompleteActivity(ctx, a.info.TaskToken, done, nil)
-		if taken = err == nil; is[*serviceerror.InvalidArgument](err) {
+		taken = err == nil
+		if is[*serviceerror.InvalidArgument](err) {
 			return backoff.Permanent(err)
 		} else if !is[*serviceerror.NotFound](err) {
 			return err
 		}
 		// An earlier call may have been taken, with only its answer lost.
-		handle := server.GetActivityHandle(client.GetActivityHandleOptions{ActivityID: a.info.ActivityID, RunID: a.info.ActivityRunID})
-		found, err := handle.Describe(ctx, client.DescribeActivityOptions{})
+		which := client.GetActivityHandleOptions{ActivityID: a.info.ActivityID, RunID: a.info.ActivityRunID}
+		found, err := server.GetActivityHandle(which).Describe(ctx, client.DescribeActivityOptions{})
 		if is[*serviceerror.NotFound](err) {
 			return nil
 		}
-		taken = err == nil && found.Status == enums.ACTIVITY_EXECUTION_STATUS_COMPLETED && found.Attempt == a.info.Attempt
+		taken = err == nil && found.Status == enums.ACTIVITY_EXECUTION_STATUS_COMPLETED &&
+			found.Attempt == a.info.Attempt
 		return err
 	}, a.warn)
 	return taken, err

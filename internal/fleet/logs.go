@@ -35,7 +35,8 @@ func linesAt(path string, offset, length int64) []byte {
 	}
 	data := make([]byte, length)
 	n, _ := file.ReadAt(data, offset)
-	if data = data[:n]; offset > 0 {
+	data = data[:n]
+	if offset > 0 {
 		_, data, _ = bytes.Cut(data, []byte("\n"))
 	}
 	return data[:bytes.LastIndexByte(data, '\n')+1]
@@ -62,7 +63,8 @@ func excerpt(path string, limit int64) []byte {
 		cut = timeOf(line)
 		break
 	}
-	return slices.Concat(head, noteLine(cut, fmt.Sprintf("[%d bytes of the worker's log are left out]", size-int64(len(head)+len(tail)))), tail)
+	note := fmt.Sprintf("[%d bytes of the worker's log are left out]", size-int64(len(head)+len(tail)))
+	return slices.Concat(head, noteLine(cut, note), tail)
 }
 
 func timeOf(line []byte) time.Time {
@@ -101,7 +103,8 @@ func (t *transcript) learn(piece []byte, fresh func([]byte, view.Activity)) {
 		if t.seen[sum] || json.Unmarshal(line, &activity) != nil {
 			continue
 		}
-		if t.seen[sum] = true; activity.Time.Before(t.latest) {
+		t.seen[sum] = true
+		if activity.Time.Before(t.latest) {
 			t.disordered = true
 		} else {
 			t.latest = activity.Time
@@ -121,7 +124,8 @@ func (t *transcript) add(piece []byte) {
 
 // finish adds the last piece, which may fill gaps between the heartbeats' pieces.
 func (t *transcript) finish(piece []byte) {
-	if t.add(piece); !t.disordered {
+	t.add(piece)
+	if !t.disordered {
 		return
 	}
 	path := t.records.TracePath(t.key, ledger.Transcript)

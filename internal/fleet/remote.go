@@ -36,8 +36,10 @@ type remote struct {
 func openRemote(ctx context.Context, repo *git.Repo, named string) (*remote, error) {
 	address, err := repo.Run(ctx, "remote", "get-url", "--push", "--", named)
 	if err != nil {
-		if address = named; !strings.ContainsAny(named, "/:") {
-			return nil, fmt.Errorf("%s has no remote %q for code to travel through; add it with `git remote add`, or set fleet.remote in %s", repo.Root, named, config.FileName)
+		address = named
+		if !strings.ContainsAny(named, "/:") {
+			return nil, fmt.Errorf("%s has no remote %q for code to travel through; "+
+				"add it with `git remote add`, or set fleet.remote in %s", repo.Root, named, config.FileName)
 		}
 	}
 	r := &remote{repo: repo, url: address, name: nameOf(address, repo.Root)}
@@ -73,7 +75,8 @@ func withoutCredentials(text string) string { return credentials().ReplaceAllStr
 
 // pushing gives the arguments of a push that sends nothing but the refs named, whatever the user's settings.
 func pushing(more ...string) []string {
-	return append([]string{"push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}, more...)
+	args := []string{"push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}
+	return append(args, more...)
 }
 
 // push puts a commit on a ref, and deletes the spent refs in the same exchange.
@@ -102,7 +105,10 @@ func (r *remote) clear(ctx context.Context, prefix gitid.Ref) error {
 
 // fetch brings a ref's objects, and moves no ref here.
 func (r *remote) fetch(ctx context.Context, ref gitid.Ref) error {
-	err := r.transfer(ctx, []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance"}, string(ref))
+	args := []string{
+		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance",
+	}
+	err := r.transfer(ctx, args, string(ref))
 	if err != nil && strings.Contains(err.Error(), "couldn't find remote ref") {
 		return backoff.Permanent(fmt.Errorf("%s %w", ref, errRefGone))
 	}

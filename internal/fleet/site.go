@@ -39,12 +39,12 @@ type site struct {
 	// That a commit exists does not show it: another slot may be fetching it.
 	complete sync.Map
 
-	mu    sync.Mutex
-	crews map[[sha256.Size]byte]*crew
+	mu         sync.Mutex
+	performers map[[sha256.Size]byte]*sharedPerformer
 }
 
-// crew is the performer for one run's terms.
-type crew struct {
+// sharedPerformer performs the steps of one run, and counts those under way.
+type sharedPerformer struct {
 	*step.Performer
 	steps int
 }
@@ -54,7 +54,7 @@ func (w *worker) addSite(ctx context.Context, checkout *project.Project) error {
 	if err != nil {
 		return err
 	}
-	s := &site{own: *own, log: w.log, checkSlots: w.checkSlots, crews: map[[sha256.Size]byte]*crew{}}
+	s := &site{own: *own, log: w.log, checkSlots: w.checkSlots, performers: map[[sha256.Size]byte]*sharedPerformer{}}
 	if s.remote, err = openRemote(ctx, checkout.Repo, own.Fleet.Remote); err != nil {
 		return err
 	} else if other, served := w.sites[s.name]; served {
@@ -76,21 +76,23 @@ func (w *worker) addSite(ctx context.Context, checkout *project.Project) error {
 	if err := errors.Join(proc.AwaitPredecessor(ctx, lockPath), s.repo.ClearLocks(w.refs("").Prefix())); err != nil {
 		return err
 	}
-	if s.own.Sandbox.Enabled = own.Sandbox.Enabled && !w.NoSandbox; !s.own.Sandbox.Enabled {
+	s.own.Sandbox.Enabled = own.Sandbox.Enabled && !w.NoSandbox
+	if !s.own.Sandbox.Enabled {
 		w.log.Warn("the sandbox is off: agents and checks can write wherever you can")
 		return nil
 	}
 	return doctor.ProbeSandbox(ctx, s.supervisor, own)
 }
 
-// refs names a step's refs in the worker's clone. Apart from the run's own, they are safe in a checkout that coordinates too.
+// refs names a step's refs in the worker's clone. They differ from the run's own,
+// so one checkout can serve a worker and the coordinator.
 func (w *worker) refs(id string) step.Refs {
 	return step.Refs(filepath.Join("workers", git.RefPart(w.Name), id))
 }
 
 func (s *site) close() error {
 	var errs []error
-	for _, c := range s.crews {
+	for _, c := range s.performers {
 		errs = append(errs, c.Close())
 	}
 	return errors.Join(append(errs, s.supervisor.Close(), s.lock.Close())...)
@@ -107,8 +109,8 @@ func (s *site) learn(commits ...gitid.Commit) {
 	}
 }
 
-// engage lends the performer for these terms, until release is called.
-func (s *site) engage(t *terms, run event.RunStarted) (_ *step.Performer, release func(), err error) {
+// lendPerformer lends the performer for these terms, until release is called.
+func (s *site) lendPerformer(t *terms, run event.RunStarted) (_ *step.Performer, release func(), err error) {
 	text, err := json.Marshal(t)
 	if err != nil {
 		return nil, nil, err
@@ -116,13 +118,13 @@ func (s *site) engage(t *terms, run event.RunStarted) (_ *step.Performer, releas
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	digest := sha256.Sum256(text)
-	c := s.crews[digest]
+	c := s.performers[digest]
 	if c == nil {
-		s.dismissIdle()
-		if c, err = s.newCrew(t, run); err != nil {
+		s.closeIdle()
+		if c, err = s.newPerformer(t, run); err != nil {
 			return nil, nil, err
 		}
-		s.crews[digest] = c
+		s.performers[digest] = c
 	}
 	c.steps++
 	return c.Performer, func() {
@@ -132,26 +134,27 @@ func (s *site) engage(t *terms, run event.RunStarted) (_ *step.Performer, releas
 	}, nil
 }
 
-// dismissIdle frees the warm workspaces of earlier runs for a new one.
-func (s *site) dismissIdle() {
-	for digest, c := range s.crews {
+// closeIdle frees the warm workspaces of earlier runs for a new one.
+func (s *site) closeIdle() {
+	for digest, c := range s.performers {
 		if c.steps > 0 {
 			continue
 		}
 		if err := c.Close(); err != nil {
 			s.log.Warn("an agent did not end cleanly", "error", err)
 		}
-		delete(s.crews, digest)
+		delete(s.performers, digest)
 		s.complete.Clear()
 	}
 }
 
-// newCrew follows the run's settings, except in what belongs to this machine.
-func (s *site) newCrew(t *terms, run event.RunStarted) (*crew, error) {
+// newPerformer follows the run's settings, except in what belongs to this machine.
+func (s *site) newPerformer(t *terms, run event.RunStarted) (*sharedPerformer, error) {
 	cfg := t.Settings
 	cfg.Workspaces = s.own.Workspaces
 	ownWritable := s.own.Sandbox.WritablePaths(s.own.SettingsDir(s.repo.Root))
-	cfg.Sandbox = config.Sandbox{Enabled: s.own.Sandbox.Enabled, Writable: slices.Concat(cfg.Sandbox.Writable, ownWritable)}
+	writable := slices.Concat(cfg.Sandbox.Writable, ownWritable)
+	cfg.Sandbox = config.Sandbox{Enabled: s.own.Sandbox.Enabled, Writable: writable}
 	prompts, err := prompt.New(t.Prompts)
 	if err != nil {
 		return nil, err
@@ -169,5 +172,5 @@ func (s *site) newCrew(t *terms, run event.RunStarted) (*crew, error) {
 	if _, err := performer.Pool.Salvage(context.Background()); err != nil {
 		s.log.Warn("edits left in a workspace could not be saved", "error", err)
 	}
-	return &crew{Performer: performer}, nil
+	return &sharedPerformer{Performer: performer}, nil
 }

@@ -14,7 +14,7 @@ import (
 
 // The activities. A roll call has a queue of its own, so that a worker whose slots are full still answers.
 const (
-	// stepActivity takes a header and a parcel that holds an order, and gives a report.
+	// stepActivity takes a header and a payload that holds an order, and gives a report.
 	stepActivity = "pawl-step"
 	// rollCallActivity takes a header and the agents that the run needs.
 	rollCallActivity = "pawl-roll-call"
@@ -65,10 +65,10 @@ type delivery struct {
 // report is an activity's result.
 type report struct {
 	Worker string `json:"worker"`
-	// Parcel holds a delivery.
-	Parcel     parcel `json:"parcel"`
-	Transcript []byte `json:"transcript,omitempty"`
-	Stream     []byte `json:"stream,omitempty"`
+	// Payload holds a delivery.
+	Payload    payload `json:"parcel"`
+	Transcript []byte  `json:"transcript,omitempty"`
+	Stream     []byte  `json:"stream,omitempty"`
 }
 
 // editsRef is where a step keeps what its agent edited, or "" if it edits nothing.

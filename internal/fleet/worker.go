@@ -53,8 +53,10 @@ func (Temporal) Serve(ctx context.Context, opts fleetapi.WorkerOptions) (err err
 		return err
 	}
 	settings := own.Fleet
-	if settings.Address = cmp.Or(opts.Address, settings.Address); settings.Address == "" {
-		return project.Refuse("the worker needs a Temporal server; give --address, or set fleet.address in %s", config.FileName)
+	settings.Address = cmp.Or(opts.Address, settings.Address)
+	if settings.Address == "" {
+		return project.Refuse("the worker needs a Temporal server; give --address, or set fleet.address in %s",
+			config.FileName)
 	}
 	quiet := slog.New(slog.NewTextHandler(opts.Log, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	if w.client, err = dial(ctx, settings, own.SettingsDir(first.Repo.Root), opts.Name, quiet); err != nil {

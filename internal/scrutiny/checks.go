@@ -21,8 +21,9 @@ const (
 const (
 	interpreters = "sh bash zsh dash source . python python3 node ruby perl php tsx ts-node bats pwsh"
 	wrappers     = "env exec time timeout nice command npx bunx uv poetry pipenv bundle run if then else do ! {"
-	jsRunners    = "package.json jest.config.* vitest.config.* vitest.workspace.* .mocharc* playwright.config.* karma.conf.*"
-	pyRunners    = "pytest.ini conftest.py tox.ini pyproject.toml setup.cfg"
+	jsRunners    = "package.json jest.config.* vitest.config.* vitest.workspace.* .mocharc* playwright.config.* " +
+		"karma.conf.*"
+	pyRunners = "pytest.ini conftest.py tox.ini pyproject.toml setup.cfg"
 )
 
 // configurations gives patterns for the names of the files that steer a program.
@@ -56,7 +57,8 @@ func oneOf(words, word string) bool { return slices.Contains(strings.Fields(word
 func useOf(file, check string) use {
 	dir := "."
 	unquoted := strings.NewReplacer(`"`, "", `'`, "", "$PWD/", "").Replace
-	for command := range strings.FieldsFuncSeq(check, func(r rune) bool { return strings.ContainsRune(";&|()`\n", r) }) {
+	endsCommand := func(r rune) bool { return strings.ContainsRune(";&|()`\n", r) }
+	for command := range strings.FieldsFuncSeq(check, endsCommand) {
 		words := strings.Fields(unquoted(command))
 		if len(words) == 2 && words[0] == "cd" {
 			dir = path.Join(dir, words[1])
@@ -71,7 +73,8 @@ func commandUse(file, dir string, words []string) use {
 	for i, word := range words {
 		program := path.Base(word)
 		switch {
-		case path.Join(dir, word) == file && (languageOf(file) == nil || i == 0 || !slices.Contains(words[:i], "--test")):
+		case path.Join(dir, word) == file &&
+			(languageOf(file) == nil || i == 0 || !slices.Contains(words[:i], "--test")):
 			return script
 		case oneOf(interpreters, program), oneOf(wrappers, program), program == "go" && slices.Contains(words, "run"),
 			strings.Contains(word, "="), strings.ContainsAny(word[:1], "-0123456789"):

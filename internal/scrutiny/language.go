@@ -34,16 +34,20 @@ var languages = sync.OnceValue(func() map[string]*language {
 			comment: "//",
 		},
 		".js .jsx .mjs .cjs .ts .tsx .mts .cts": {
-			file:    re(`[._-](test|spec|cy)\.\w+$|(^|/)(__tests__|tests?|spec|e2e)/|(^|/)test(-[^/]*)?\.\w+$`),
-			test:    re(`^(?:await )?(?:[xf]?it|x?test|Deno\.test|t\.test)(?:\.(?:skip|only|todo|concurrent|serial|fixme|failing))*\(\s*` + quotedName),
-			skip:    re(`^(?:await )?(?:(?:it|test|describe|suite|context|this|t)(?:\.\w+)*\.(?:skip|skipIf|todo|fixme)\b|x(?:it|test|describe)\()|^(?:it|test|describe)\(.*\{\s*skip:\s*[^f\s]`),
+			file: re(`[._-](test|spec|cy)\.\w+$|(^|/)(__tests__|tests?|spec|e2e)/|(^|/)test(-[^/]*)?\.\w+$`),
+			test: re(`^(?:await )?(?:[xf]?it|x?test|Deno\.test|t\.test)` +
+				`(?:\.(?:skip|only|todo|concurrent|serial|fixme|failing))*\(\s*` + quotedName),
+			skip: re(`^(?:await )?(?:(?:it|test|describe|suite|context|this|t)(?:\.\w+)*\.` +
+				`(?:skip|skipIf|todo|fixme)\b|` +
+				`x(?:it|test|describe)\()|^(?:it|test|describe)\(.*\{\s*skip:\s*[^f\s]`),
 			focus:   re(`^(?:(?:it|test|describe|suite|context)(?:\.\w+)*\.only\b|f(?:it|describe)\()`),
 			comment: "//",
 		},
 		".py": {
-			file:    re(`(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$`),
-			test:    re(`^(?:async )?def (test\w*)\(`),
-			skip:    re(`^(?:@|pytestmark\b.*)(?:\w+\.)*(?:skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b|^(?:pytest\.(?:skip|xfail)|self\.skipTest|raise (?:unittest\.)?SkipTest)\b`),
+			file: re(`(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$`),
+			test: re(`^(?:async )?def (test\w*)\(`),
+			skip: re(`^(?:@|pytestmark\b.*)(?:\w+\.)*(?:skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b|` +
+				`^(?:pytest\.(?:skip|xfail)|self\.skipTest|raise (?:unittest\.)?SkipTest)\b`),
 			comment: "#",
 		},
 		".rs": {
@@ -58,13 +62,15 @@ var languages = sync.OnceValue(func() map[string]*language {
 			file:      re(`(^|/)tests?/|(Tests?|IT|TestCase)\.java$|(^|/)Test[^/]*$`),
 			test:      re(`\bvoid (\w+)\s*\(`),
 			attribute: re(`^(?:@\w+\s+)*@(?:[\w.]+\.)?(?:Parameterized|Repeated)?Test\b`),
-			skip:      re(`^(?:@\w+\s+)*@(?:[\w.]+\.)?(?:Disabled|Ignore)\b|^@Test\(.*enabled\s*=\s*false|\bassumeTrue\(false`),
-			comment:   "//",
+			skip: re(`^(?:@\w+\s+)*@(?:[\w.]+\.)?(?:Disabled|Ignore)\b|` +
+				`^@Test\(.*enabled\s*=\s*false|\bassumeTrue\(false`),
+			comment: "//",
 		},
 		".rb": {
-			file:    re(`_(test|spec)\.rb$|(^|/)test_[^/]*$`),
-			test:    re(`^def (test_\w+)|^[xf]?(?:it|specify|scenario|test)[ (]\s*` + quotedName),
-			skip:    re(`^(?:skip|pending)(?:$|\(| +[^= ])|^x(?:it|specify|describe|context|scenario)\b|, +(?::skip\b|skip: ).*\bdo$`),
+			file: re(`_(test|spec)\.rb$|(^|/)test_[^/]*$`),
+			test: re(`^def (test_\w+)|^[xf]?(?:it|specify|scenario|test)[ (]\s*` + quotedName),
+			skip: re(`^(?:skip|pending)(?:$|\(| +[^= ])|^x(?:it|specify|describe|context|scenario)\b|` +
+				`, +(?::skip\b|skip: ).*\bdo$`),
 			focus:   re(`^f(?:it|describe|context)[ (]+["'A-Z]|, +(?::focus|focus: true)\b.*\bdo$`),
 			comment: "#",
 		},

@@ -40,14 +40,17 @@ var patterns = sync.OnceValue(func() outputPatterns {
 			`^\[  PASSED  \] 0 tests`, `^Executed 0 tests`, `^1\.\.0$`,
 		),
 		someTests: either(
-			`^ok\s+\S+\s+(\(cached\)|[\d.]+s)(\s+coverage:[^\[]*(\[no statements\])?)?$`, `^--- (PASS|FAIL)`, `\d ns/op`,
+			`^ok\s+\S+\s+(\(cached\)|[\d.]+s)(\s+coverage:[^\[]*(\[no statements\])?)?$`,
+			`^--- (PASS|FAIL)`, `\d ns/op`,
 			`\b[1-9]\d* (passed|failed|passing|pass|xfailed|xpassed|examples?)\b`,
 			`^(Ran|DONE|Executed|OK \(|\[  PASSED  \]) ?[1-9]\d* tests?\b`, `^(#|ℹ) (pass|fail) [1-9]`,
 			`(Tests run|Passed): +[1-9]`, `\b[1-9]\d* (runs|tests?|specs?), \d`, `tests failed out of [1-9]`,
 			`^> Task \S*:test( UP-TO-DATE| FROM-CACHE)?$`,
 		),
-		compileOnly: either(`-run[= ]+['"]?\^\\?\$['"]?(\s|$)`, `-DskipTests|-Dmaven\.test\.skip`, `\b(gradlew?|mvnw?) .*\b(build|compile|package|assemble|install)\b`),
-		portTaken:   either(`(?i)address (already )?in use|EADDRINUSE|port is already (allocated|in use)|port \d+ is (already )?in use`),
+		compileOnly: either(`-run[= ]+['"]?\^\\?\$['"]?(\s|$)`, `-DskipTests|-Dmaven\.test\.skip`,
+			`\b(gradlew?|mvnw?) .*\b(build|compile|package|assemble|install)\b`),
+		portTaken: either(`(?i)address (already )?in use|EADDRINUSE|port is already (allocated|in use)|` +
+			`port \d+ is (already )?in use`),
 		missing: either(
 			// sh and bash
 			`(?m)^\S+: (?:(?:line )?\d+: )?(?:exec: |eval: )?(\S+): (?:command )?not found\r?$`,

@@ -21,9 +21,9 @@ const (
 
 const spilledFile = "parcel.json"
 
-// parcel is a value and the commits that it speaks of. The commits travel
+// payload is a value and the commits that it speaks of. The commits travel
 // through the remote, and so does a value that is too large for Temporal.
-type parcel struct {
+type payload struct {
 	Inline json.RawMessage `json:"inline,omitempty"`
 	// Spilled holds the value where Inline does not.
 	Spilled gitid.Tree     `json:"spilled,omitempty"`
@@ -32,8 +32,10 @@ type parcel struct {
 	Ref gitid.Ref `json:"ref,omitempty"`
 }
 
-// pack makes a parcel that has no Ref yet. Empty commits are passed over.
-func pack[T order | delivery](ctx context.Context, repo *git.Repo, value *T, commits ...gitid.Commit) (p parcel, err error) {
+// pack makes a payload that has no Ref yet. Empty commits are passed over.
+func pack[T order | delivery](
+	ctx context.Context, repo *git.Repo, value *T, commits ...gitid.Commit,
+) (p payload, err error) {
 	slices.Sort(commits)
 	p.Commits = slices.DeleteFunc(slices.Compact(commits), func(c gitid.Commit) bool { return c == "" })
 	if p.Inline, err = json.Marshal(value); err == nil && len(p.Inline) > maxInlineBytes {
@@ -43,13 +45,13 @@ func pack[T order | delivery](ctx context.Context, repo *git.Repo, value *T, com
 	return p, err
 }
 
-// within reports whether the parcel needs nothing from the remote but commits that has knows.
-func (p *parcel) within(has func(gitid.Commit) bool) bool {
+// within reports whether the payload needs nothing from the remote but commits that has knows.
+func (p *payload) within(has func(gitid.Commit) bool) bool {
 	return p.Spilled == "" && !slices.ContainsFunc(p.Commits, func(c gitid.Commit) bool { return !has(c) })
 }
 
-// carrier gives the one commit that reaches all that the parcel needs.
-func (p *parcel) carrier(ctx context.Context, repo *git.Repo) (_ gitid.Commit, err error) {
+// carrier gives the one commit that reaches all that the payload needs.
+func (p *payload) carrier(ctx context.Context, repo *git.Repo) (_ gitid.Commit, err error) {
 	tree := p.Spilled
 	if tree == "" {
 		if len(p.Commits) == 1 {
@@ -63,8 +65,8 @@ func (p *parcel) carrier(ctx context.Context, repo *git.Repo) (_ gitid.Commit, e
 	return carrier.Commit, err
 }
 
-// unpack reads the value of a parcel whose objects are here.
-func unpack[T order | delivery](ctx context.Context, repo *git.Repo, p *parcel) (_ *T, err error) {
+// unpack reads the value of a payload whose objects are here.
+func unpack[T order | delivery](ctx context.Context, repo *git.Repo, p *payload) (_ *T, err error) {
 	data := p.Inline
 	if p.Spilled != "" {
 		if data, err = fs.ReadFile(repo.FS(ctx, p.Spilled), spilledFile); err != nil {
