@@ -70,8 +70,8 @@ func (f *Follower) pollUnits(changed bool) (bool, error) {
 			unit.Tell, f.units[run.Started.Run] = f.hear, unit
 		}
 		before := unit.mark
-		stirred, err := unit.Poll()
-		if changed, grown = changed || stirred, grown || unit.mark != before; err != nil {
+		unitChanged, err := unit.Poll()
+		if changed, grown = changed || unitChanged, grown || unit.mark != before; err != nil {
 			return changed, err
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"path"
 	"strings"
 
+	"pawl/internal/detect"
 	"pawl/internal/event"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
-	"pawl/internal/scrutiny"
 )
 
 // asideFolder holds both sides of each conflict that has no markers. It is that
@@ -53,7 +53,7 @@ func (c Conflicted) hasMarkers(ctx context.Context, repo *git.Repo, name string)
 		return false, err
 	}
 	content, err := repo.ReadBlob(ctx, entry.ID)
-	return scrutiny.HasConflictMarkers(content), err
+	return detect.HasConflictMarkers(content), err
 }
 
 // setAside adds each side's version of a file to edits, and reports whether either has one.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"pawl/internal/core"
+	"pawl/internal/detect"
 	"pawl/internal/event"
 	"pawl/internal/git"
-	"pawl/internal/scrutiny"
 )
 
 // maxInspectedBytes bounds the size of a file that is read to be judged.
@@ -22,7 +22,7 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result,
 	}
 	checks := slices.Concat(job.Brief.Own, job.Brief.Others)
 	announced := len(result.Artifacts)
-	var relevant []scrutiny.File
+	var relevant []detect.File
 	for _, change := range changes {
 		if len(out.Changed) < maxListed {
 			out.Changed = append(out.Changed, change.Path)
@@ -35,7 +35,7 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result,
 			result.Artifacts = append(result.Artifacts, artifact)
 		}
 		conflicted := slices.Contains(job.Brief.Conflicts, change.Path)
-		judged := job.Brief.Origin != event.FromMerge && scrutiny.Relevant(change.Path, checks)
+		judged := job.Brief.Origin != event.FromMerge && detect.Relevant(change.Path, checks)
 		if !conflicted && (!judged || artifact.Size > maxInspectedBytes) {
 			continue
 		}
@@ -43,7 +43,7 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result,
 		if err != nil {
 			return err
 		}
-		if conflicted && scrutiny.HasConflictMarkers(file.After) && !scrutiny.HasConflictMarkers(file.Before) {
+		if conflicted && detect.HasConflictMarkers(file.After) && !detect.HasConflictMarkers(file.Before) {
 			out.Conflicts = append(out.Conflicts, change.Path)
 		}
 		if judged {
@@ -53,7 +53,7 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result,
 	if slices.ContainsFunc(changes, func(c git.Change) bool { return isAside(c.Path) && !c.New.IsZero() }) {
 		out.Conflicts = append(out.Conflicts, asideFolder)
 	}
-	remarks := scrutiny.Diff(relevant, checks)
+	remarks := detect.Diff(relevant, checks)
 	out.Remarks = remarks[:min(len(remarks), maxListed)]
 	return p.noteLeaks(ctx, job, out)
 }
@@ -70,7 +70,7 @@ func isFile(entry git.Entry) bool {
 	return !entry.IsZero() && entry.Mode != git.ModeSubmodule && entry.Mode != git.ModeDir
 }
 
-func (p *Performer) readChange(ctx context.Context, change git.Change) (file scrutiny.File, err error) {
+func (p *Performer) readChange(ctx context.Context, change git.Change) (file detect.File, err error) {
 	file.Path = change.Path
 	if isFile(change.Old) {
 		file.Before, err = p.Repo.ReadBlob(ctx, change.Old.ID)

@@ -12,11 +12,11 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/core"
+	"pawl/internal/detect"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/proc"
 	"pawl/internal/safe"
-	"pawl/internal/scrutiny"
 	"pawl/internal/workspace"
 )
 
@@ -102,7 +102,7 @@ func (p *Performer) runCommands(ctx context.Context, ws *workspace.Workspace, l 
 
 // runCommand runs one check in a workspace that holds at.
 func (p *Performer) runCommand(ctx context.Context, ws *workspace.Workspace, at gitid.Rev, command string) (event.CheckRun, error) {
-	var tests scrutiny.TestCount
+	var tests detect.TestCount
 	lines, tail := proc.NewLines(longestReportLine, tests.Line, nil), proc.NewTail(failedOutputBytes)
 	output := p.Redactor.Writer(io.MultiWriter(tail, lines))
 	timeout := p.Config.Timeouts.Check
@@ -113,7 +113,7 @@ func (p *Performer) runCommand(ctx context.Context, ws *workspace.Workspace, at 
 	printed := p.Redactor.String(safe.Uncoloured(tail.String()))
 	run := event.CheckRun{Command: command, Outcome: event.Failed, Output: printed, Slot: ws.Slot}
 	switch {
-	case exit.OK() && tests.None() && scrutiny.MeantToRunTests(command) && !p.isProjectCheck(ctx, at, command):
+	case exit.OK() && tests.None() && detect.MeantToRunTests(command) && !p.isProjectCheck(ctx, at, command):
 		run.Outcome = event.RanNoTest
 		run.Output += "\n[it exited 0 without running a test, which proves nothing: the test that it names must exist and run]"
 	case exit.OK():

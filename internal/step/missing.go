@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"pawl/internal/core"
+	"pawl/internal/detect"
 	"pawl/internal/event"
 	"pawl/internal/proc"
 	"pawl/internal/safe"
-	"pawl/internal/scrutiny"
 	"pawl/internal/workspace"
 )
 
@@ -23,13 +23,13 @@ import (
 // builder can supply. That is so if the check itself names the program, or if
 // it was missing without the change too.
 func (p *Performer) missingProgram(ctx context.Context, d due, failed event.CheckRun) error {
-	program := scrutiny.MissingProgram(failed.Output)
+	program := detect.MissingProgram(failed.Output)
 	if program == "" || !p.comesFromMachine(ctx, d, program) {
 		return nil
 	}
-	if !scrutiny.Names(failed.Command, program) {
+	if !detect.Names(failed.Command, program) {
 		before, err := p.runListOnce(ctx, listRun{list: d.list, at: d.change.Base})
-		lacksIt := func(run event.CheckRun) bool { return run.Blocks() && scrutiny.MissingProgram(run.Output) == program }
+		lacksIt := func(run event.CheckRun) bool { return run.Blocks() && detect.MissingProgram(run.Output) == program }
 		if err != nil || !slices.ContainsFunc(before, lacksIt) {
 			return err
 		}

@@ -51,11 +51,11 @@ type Performer struct {
 	Secrets
 
 	mu     sync.Mutex
-	agents map[plan.AgentName]*hired
+	agents map[plan.AgentName]*configuredAgent
 }
 
-// hired is an agent, and its kind.
-type hired struct {
+// configuredAgent is an agent, and its kind.
+type configuredAgent struct {
 	agent.Agent
 	kind agent.Kind
 }
@@ -81,7 +81,7 @@ func New(opts Options) (*Performer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Performer{Options: opts, Pool: pool, Withheld: withheld, Secrets: secrets, agents: map[plan.AgentName]*hired{}}, nil
+	return &Performer{Options: opts, Pool: pool, Withheld: withheld, Secrets: secrets, agents: map[plan.AgentName]*configuredAgent{}}, nil
 }
 
 // ownWritable gives sandbox.writable. The sandbox can grant only what exists, so a missing path is made a folder.
@@ -116,37 +116,37 @@ func (p *Performer) Close() error {
 
 // Needs says what a configured agent requires.
 func (p *Performer) Needs(name plan.AgentName) (agent.Needs, error) {
-	h, err := p.hire(name)
+	a, err := p.agentNamed(name)
 	if err != nil {
 		return agent.Needs{}, err
 	}
-	return h.Needs(), nil
+	return a.Needs(), nil
 }
 
-func (p *Performer) hire(name plan.AgentName) (*hired, error) {
+func (p *Performer) agentNamed(name plan.AgentName) (*configuredAgent, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if h, ok := p.agents[name]; ok {
-		return h, nil
+	if a, ok := p.agents[name]; ok {
+		return a, nil
 	}
 	spec := p.Config.AgentSpec(name, p.Repo.Root)
 	made, err := kinds.New(spec)
 	if err != nil {
 		return nil, agent.Missing(err.Error(), "mend agents."+string(name)+" in pawl.yaml, then run `pawl resume`")
 	}
-	h := &hired{Agent: made, kind: spec.Kind}
-	p.agents[name] = h
-	return h, nil
+	a := &configuredAgent{Agent: made, kind: spec.Kind}
+	p.agents[name] = a
+	return a, nil
 }
 
 // Place gives the agent, and a call that is set up to run it in a workspace.
 func (p *Performer) Place(name plan.AgentName, ws *workspace.Workspace, readOnly bool) (agent.Agent, agent.Call, error) {
-	h, err := p.hire(name)
+	a, err := p.agentNamed(name)
 	if err != nil {
 		return nil, agent.Call{}, err
 	}
 	// The user may have changed the login since the last call.
-	needs := h.Needs()
+	needs := a.Needs()
 	var env []string
 	for _, variable := range needs.LoginEnv {
 		if value, set := os.LookupEnv(variable); set {
@@ -165,10 +165,10 @@ func (p *Performer) Place(name plan.AgentName, ws *workspace.Workspace, readOnly
 	}
 	host := ws.Host
 	// An ndjson agent hands in its review as a file. Like any edit of a reviewer's, it is never committed.
-	if readOnly && h.kind != agent.NDJSON {
+	if readOnly && a.kind != agent.NDJSON {
 		host = ws.ReadOnlyHost
 	}
-	return h.Agent, agent.Call{
+	return a.Agent, agent.Call{
 		Host: host(env, slices.Concat(needs.StateDirs, needs.StateFiles)...),
 		Dir:  dir, Folder: p.Config.Folder, Temp: ws.Temp,
 		Confined: p.Config.Sandbox.Enabled, Idle: p.Config.Timeouts.Idle, CheckTimeout: p.Config.Timeouts.Check,

@@ -13,11 +13,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"pawl/internal/core"
+	"pawl/internal/detect"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/safe"
 	"pawl/internal/sandbox"
-	"pawl/internal/scrutiny"
 )
 
 var (
@@ -182,7 +182,7 @@ func (s *setback) mentions(name string) bool {
 }
 
 func absentProgram(failed *setback) cause {
-	program := scrutiny.MissingProgram(failed.Output)
+	program := detect.MissingProgram(failed.Output)
 	if program == "" {
 		return cause{}
 	}
@@ -194,7 +194,7 @@ func absentProgram(failed *setback) cause {
 	switch {
 	case failed.retry.need == needCheck && filepath.IsLocal(program) && strings.Contains(program, "/"):
 		return cause{} // a file of the project, which the plan may create
-	case failed.retry.need == needCheck && scrutiny.Names(failed.Command, program):
+	case failed.retry.need == needCheck && detect.Names(failed.Command, program):
 		found.certainty = namedProgram
 	}
 	return found

@@ -3,8 +3,8 @@ package step
 import (
 	"context"
 
+	"pawl/internal/detect"
 	"pawl/internal/gitid"
-	"pawl/internal/scrutiny"
 	"pawl/internal/workspace"
 )
 
@@ -31,7 +31,7 @@ func (p *Performer) tryFairly(ctx context.Context, t trial) error {
 	}
 	t.thorough = true
 	failed, _, err = p.tryOnce(ctx, t, noOtherCheck)
-	if err == nil && failed != nil && scrutiny.PortWasTaken(failed.output) {
+	if err == nil && failed != nil && detect.PortWasTaken(failed.output) {
 		failed, _, err = p.tryOnce(ctx, t, noBuilderEither)
 	}
 	if err == nil && failed == nil && shared {

@@ -1,4 +1,4 @@
-package scrutiny
+package detect
 
 import (
 	"regexp"

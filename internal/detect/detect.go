@@ -1,6 +1,7 @@
-// Package scrutiny finds what a reviewer should look at twice: ways in which a
-// change can pass its checks without doing the work. It does no I/O.
-package scrutiny
+// Package detect finds signs of trouble in text. In a change, those are ways to
+// pass the checks without doing the work. In a check's output, they are that no
+// test ran, a program was missing or a port was taken. It does no I/O.
+package detect
 
 import (
 	"bytes"
