@@ -153,7 +153,7 @@ func (t *Task) keepEdits(work event.Change) {
 }
 
 func (s *State) add(added *event.TaskAdded, now time.Time) {
-	t := &Task{Added: added, Work: added.Work, Conflicts: added.Conflicts}
+	t := &Task{Added: added, Work: added.Work, conflicts: added.Conflicts}
 	t.ID, t.Title, t.Body, t.Checks = added.Task, added.Title, added.Body, added.Checks
 	t.DependsOn = added.DependsOn
 	t.base, t.firstBase = s.lastLanding, s.lastLanding
@@ -199,15 +199,15 @@ func (s *State) obey(d *event.Decision, now time.Time) {
 	}
 	s.Waived = appendNew(s.Waived, d.Waived...)
 	if d.Choice == event.ChooseAnswer && t.Why != nil {
-		t.Notes = append(t.Notes, fmt.Sprintf("You asked: %s\nThe answer: %s", t.Why.Message, d.Text))
+		t.notes = append(t.notes, fmt.Sprintf("You asked: %s\nThe answer: %s", t.Why.Message, d.Text))
 	} else if d.Text != "" {
-		t.Notes = append(t.Notes, d.Text)
+		t.notes = append(t.notes, d.Text)
 	}
 	if !d.Work.IsZero() {
 		s.rebase(t, d.Work, nil)
 		// Nothing is known of what a person's base held.
 		t.firstBase, t.firstStack, t.base = 0, nil, 0
-		t.Built, t.Conflicts = nil, nil
+		t.Built, t.conflicts = nil, nil
 		t.revision++
 	}
 	s.transit(t, event.Transition{To: *d.To}, now)

@@ -104,7 +104,7 @@ func askToWaive(t *Task, commands []string) event.Transition {
 // acceptedSubject gives the part of a reply that may become the task's commit
 // subject. A later build names only its own fix, unless it says otherwise or a hook rejected the subject.
 func acceptedSubject(t *Task, step *event.Step, build *Build) string {
-	first := t.subject == "" && step.Call.Action == event.Implement && len(t.Conflicts) == 0
+	first := t.subject == "" && step.Call.Action == event.Implement && len(t.conflicts) == 0
 	rejected := t.Why != nil && t.Why.Code == event.CodeHookRejected && strings.Contains(t.Why.Message, ": commit-msg said")
 	if first || rejected || build.Reply.WholeTask {
 		return build.Reply.Subject

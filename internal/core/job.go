@@ -113,7 +113,7 @@ func (s *State) Brief(t *Task, texts func(plan.TaskID) *plan.Task) *Brief {
 		Due: due, Own: own, Others: without(commandsOf(due.Borrowed()), own), Suite: without(s.policy().Suite, own),
 		Origin: t.Origin(), Files: t.Files, Work: t.Work, Guard: t.Work.Base.Tree,
 		InDoubt: t.Doubt != nil, Restarts: t.Again.Restarts, BudgetUSD: s.allowance(t),
-		Setbacks: slices.Clip(t.History), Conflicts: t.Conflicts, Notes: slices.Clip(t.Notes),
+		Setbacks: slices.Clip(t.History), Conflicts: t.conflicts, Notes: slices.Clip(t.notes),
 	}
 	if t.Origin() == event.FromMerge {
 		brief.Guard, brief.Exempt = t.Added.Work.Head.Tree, t.Added.Conflicts
@@ -134,7 +134,7 @@ func (s *State) Brief(t *Task, texts func(plan.TaskID) *plan.Task) *Brief {
 // rivals picks the tasks that changed the files in conflict or own a failed
 // check; after a failure at the gate with neither, those that landed last.
 func (s *State) rivals(t *Task, since []*Task, failed []event.CheckRun) []*Task {
-	if len(t.Conflicts) == 0 && len(failed) == 0 {
+	if len(t.conflicts) == 0 && len(failed) == 0 {
 		return nil
 	}
 	candidates := slices.Clone(since)
@@ -147,7 +147,7 @@ func (s *State) rivals(t *Task, since []*Task, failed []event.CheckRun) []*Task 
 		ownsCheck := slices.ContainsFunc(failed, func(run event.CheckRun) bool {
 			return slices.Contains(other.Checks, run.Command)
 		})
-		return !ownsCheck && (other.Built == nil || !overlap(other.Built.Changed, t.Conflicts))
+		return !ownsCheck && (other.Built == nil || !overlap(other.Built.Changed, t.conflicts))
 	})
 	if len(rivals) == 0 {
 		rivals = candidates

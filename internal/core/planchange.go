@@ -93,7 +93,7 @@ func (s *State) loadPlan(loaded *event.PlanLoaded, then *event.Consequences) {
 			t.cancel()
 		}
 	}
-	s.Format, s.Tasks, s.byID, s.sets = loaded.Format, tasks, byID, loaded.Sets
+	s.Tasks, s.byID, s.sets = tasks, byID, loaded.Sets
 	s.reindex()
 }
 

@@ -12,12 +12,11 @@ import (
 	"pawl/internal/plan"
 )
 
-// State is a run as its ledger describes it. Only Record and Apply change it: other packages read its fields,
-// and those of its tasks, and never write to them.
+// State is a run as its ledger describes it. Other packages read its fields, and those of its tasks, and change
+// them only by way of Record and Apply. A test in e2e/layout holds them to that.
 type State struct {
 	Run    event.RunStarted
 	Opened event.RunOpened
-	Format plan.Format
 	// Began is when the run started, and Updated the time of its last fact.
 	Began, Updated time.Time
 	// Closed is how the last process left the run; it is empty while one holds

@@ -53,7 +53,7 @@ func (out *BuildOutput) judge(s *State, end stepEnd) {
 func (s *State) judgeBuild(t *Task, step *event.Step, build *Build) event.Transition {
 	reply, conflicts := build.Reply, build.Conflicts
 	if build.Work.IsZero() {
-		conflicts = t.Conflicts
+		conflicts = t.conflicts
 	}
 	switch {
 	case build.Fault != nil && build.Fault.Code != event.CodeTimeout:
@@ -76,7 +76,7 @@ func (s *State) judgeBuild(t *Task, step *event.Step, build *Build) event.Transi
 func (out *BuildOutput) apply(_ *State, end stepEnd) {
 	t := end.task
 	if !out.Work.IsZero() {
-		t.Work, t.Conflicts, t.passed = out.Work, out.Conflicts, nil
+		t.Work, t.conflicts, t.passed = out.Work, out.Conflicts, nil
 		t.latestAttempt().Work = out.Work
 	}
 	t.Built = out.with(&end.done.Result)

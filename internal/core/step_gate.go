@@ -141,7 +141,7 @@ func (out *GateOutput) apply(s *State, end stepEnd) {
 		// No builder would take the conflict markers out of a proposal.
 		if t.writesCode() && !out.Work.IsZero() {
 			s.rebase(t, out.Work, nil)
-			t.Conflicts = out.Conflicts
+			t.conflicts = out.Conflicts
 		}
 	}
 }

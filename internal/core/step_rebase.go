@@ -66,5 +66,5 @@ func (out *RebaseOutput) apply(s *State, end stepEnd) {
 	if fresh {
 		t.firstBase = t.base
 	}
-	t.Conflicts = appendNew(t.Conflicts, out.Conflicts...)
+	t.conflicts = appendNew(t.conflicts, out.Conflicts...)
 }

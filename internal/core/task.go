@@ -22,8 +22,8 @@ type Task struct {
 
 	// Work is the task's own change. It is zero until its first step has started.
 	Work event.Change
-	// Conflicts are the paths in Work that hold conflict markers.
-	Conflicts []string
+	// conflicts are the paths in Work that hold conflict markers.
+	conflicts []string
 	// SpecEdit lands together with Work.
 	SpecEdit event.SpecEdit
 	// Built, Checked and Reviewed are the latest of those, from whichever attempt.
@@ -31,8 +31,8 @@ type Task struct {
 	Built    *Build
 	Checked  CheckOutput
 	Reviewed event.Reply
-	// Notes are what people have told the builder.
-	Notes []string
+	// notes are what people have told the builder.
+	notes []string
 
 	// Attempts has attempt n at index n-1, from the start of its first build.
 	Attempts []Attempt

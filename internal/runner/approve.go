@@ -34,7 +34,8 @@ func (pl *Planning) refresh() error {
 	if err != nil {
 		return err
 	}
-	state.Opened.Policy, pl.State = pl.policy, state
+	state.AssumePolicy(pl.policy)
+	pl.State = state
 	return nil
 }
 

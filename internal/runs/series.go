@@ -39,8 +39,7 @@ func IncludeUnits(p *project.Project, series *core.State) error {
 	for i, state := range states {
 		replaced := slices.ContainsFunc(states[i+1:], func(later *core.State) bool { return later.Run.Unit == state.Run.Unit })
 		if replaced && !state.Pull.Merged() {
-			// It was given up, and all that is left of it is its cost.
-			series.Usage = series.Usage.Plus(state.Usage)
+			series.IncludeCost(state)
 		} else {
 			series.Include(state)
 		}
