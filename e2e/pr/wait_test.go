@@ -1,34 +1,39 @@
 package pr_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"pawl/internal/event"
+	"pawl/internal/ledger"
 	"pawl/internal/project"
-	"pawl/internal/pull"
 	"pawl/internal/runner"
+	"pawl/internal/step"
 	hub "pawl/internal/testkit/githubstub"
 	"pawl/internal/testkit/must"
 )
 
 // leapingClock lets time pass only by sleeping, and at once.
-type leapingClock struct{ elapsed atomic.Int64 }
+type leapingClock struct {
+	start   time.Time
+	elapsed atomic.Int64
+}
 
-func (c *leapingClock) Now() time.Time { return time.Unix(0, c.elapsed.Load()) }
+func (c *leapingClock) Now() time.Time { return c.start.Add(time.Duration(c.elapsed.Load())) }
 
-func (c *leapingClock) Sleep(ctx context.Context, d time.Duration) error {
+func (c *leapingClock) After(d time.Duration) <-chan time.Time {
 	c.elapsed.Add(int64(d))
-	return ctx.Err()
+	return time.After(0)
 }
 
 // resumeOn goes on with a run in this process, by the given clock.
-func (w *team) resumeOn(clock pull.Clock) event.RunState {
+func (w *team) resumeOn(clock step.Clock) event.RunState {
 	t := w.t
 	must := func(err error) {
 		t.Helper()
@@ -43,23 +48,32 @@ func (w *team) resumeOn(clock pull.Clock) event.RunState {
 	p, err := project.Open(t.Context(), w.Dir)
 	must(err)
 	defer p.Close()
-	remote, err := pull.Connect(t.Context(), p, "main")
+	remote, err := runner.Connect(t.Context(), p, "main", nil)
 	must(err)
 	remote.Clock = clock
-	s, err := runner.Open(t.Context(), p, runner.Request{Resume: true, Flags: event.Flags{Merge: true}}, runner.Listeners{})
+	request := runner.Request{Resume: true, Flags: event.Flags{Merge: true}, Remote: remote}
+	s, err := runner.Open(t.Context(), p, request, runner.Listeners{})
 	must(err)
-	outcome, err := remote.Drive(t.Context(), s)
+	outcome, err := s.Drive(t.Context())
 	must(err)
 	must(s.Close())
 	return outcome
 }
+
+// ledger gives the text of the one run's ledger.
+func (w *team) ledger() string {
+	runs := must.Get(ledger.In(filepath.Join(w.Dir, ".git")).Runs())
+	return string(must.Get(os.ReadFile(runs[0].Path())))
+}
+
+func (w *team) records() int { return strings.Count(w.ledger(), "\n") }
 
 func TestWaitingCostsAtMostTwoRequestsAMinute(t *testing.T) {
 	w := newSerialTeam(t, "a")
 	w.Pawl(0, "run", "--pr")
 	w.configure("poll: 10ms, ", "")
 	const approval = 30 * time.Minute
-	clock := new(leapingClock)
+	clock := &leapingClock{start: time.Now()}
 	var waiting []time.Duration
 	people := w.react(func(p hub.Pull) {
 		// Strangers' comments cost further pages, and a question about each one's access.
@@ -77,8 +91,13 @@ func TestWaitingCostsAtMostTwoRequestsAMinute(t *testing.T) {
 		})
 		serve()
 	})
+	records := w.records()
 	must.Match(t, "outcome", w.resumeOn(clock), event.RunComplete)
 
+	lacks(t, w.ledger(), "stranger")
+	if added := w.records() - records; added > 20 {
+		t.Errorf("the wait added %d records to the ledger", added)
+	}
 	must.Match(t, "requests in the half hour", len(waiting), 59)
 	for i := 2; i < len(waiting); i++ {
 		if waiting[i]-waiting[i-2] < time.Minute {
@@ -93,7 +112,7 @@ func TestARateLimitIsLeftAloneUntilItEnds(t *testing.T) {
 	w := newSerialTeam(t, "a")
 	w.Pawl(0, "run", "--pr")
 	w.approve(1)
-	clock := new(leapingClock)
+	clock := &leapingClock{start: time.Now()}
 	var refusals atomic.Int32
 	w.hub.Intercept(func(answer http.ResponseWriter, r *http.Request, serve func()) {
 		if strings.HasSuffix(r.URL.Path, "/pulls/1") && clock.elapsed.Load() < int64(10*time.Minute) {

@@ -12,7 +12,6 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/notify"
 	"pawl/internal/project"
-	"pawl/internal/pull"
 	"pawl/internal/query"
 	"pawl/internal/runner"
 	"pawl/internal/ui/report"
@@ -21,14 +20,17 @@ import (
 )
 
 func (o *runOptions) addPullFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar((*string)(&o.Flags.Pull), "pr", "", "push and open a GitHub pull request: one for the run, or with --pr=unit one for each unit")
+	cmd.Flags().StringVar((*string)(&o.Flags.Pull), "pr", "",
+		"push and open a GitHub pull request: one for the run, or with --pr=unit one for each unit")
 	cmd.Flags().Lookup("pr").NoOptDefVal = string(event.PullPerRun)
 }
 
 // aimPulls settles what gets a pull request, and if anything does, proves the remote.
-func aimPulls(ctx context.Context, p *project.Project, opts *runOptions) (*pull.Remote, error) {
+func aimPulls(ctx context.Context, p *project.Project, opts *runOptions) (*runner.Remote, error) {
 	flags := &opts.Flags
-	if flags.Pull != "" && flags.Pull != event.PullPerRun && flags.Pull != event.PullPerUnit || flags.Pull == event.PullPerRun && opts.Plan == string(event.PullPerUnit) {
+	known := flags.Pull == "" || flags.Pull == event.PullPerRun || flags.Pull == event.PullPerUnit
+	lacksEqualsSign := flags.Pull == event.PullPerRun && opts.Plan == string(event.PullPerUnit)
+	if !known || lacksEqualsSign {
 		return nil, project.Refuse("write --pr for one pull request, or --pr=unit for one a unit")
 	}
 	if flags.Pull == "" && !opts.Resume {
@@ -48,31 +50,28 @@ func aimPulls(ctx context.Context, p *project.Project, opts *runOptions) (*pull.
 		}
 	}
 	flags.Merge = opts.merge
-	remote, err := pull.Connect(ctx, p, from)
-	if err == nil {
-		remote.Body = pullBody
-	}
-	return remote, err
+	return runner.Connect(ctx, p, from, pullBody)
 }
 
 // pullBody is the report of a run whose work has all landed.
 func pullBody(state *core.State) string {
 	board := view.BoardOf(state, false, state.Updated)
-	if board.State = event.RunStopped; state.Finished() {
+	board.State = event.RunStopped
+	if state.Finished() {
 		board.State = event.RunComplete
 	}
 	return report.Markdown(&board)
 }
 
 // driveUnits takes each unit through a pull request of its own, and sums them up.
-func (a *app) driveUnits(ctx context.Context, remote *pull.Remote, opts *runOptions) error {
-	series, err := remote.OpenSeries(ctx, opts.Request)
+func (a *app) driveUnits(ctx context.Context, p *project.Project, opts *runOptions) error {
+	series, err := runner.OpenSeries(ctx, p, opts.Request)
 	if err != nil {
 		return err
 	}
 	shown := a.newDisplay(&displayOptions{plain: true, json: opts.display.json, verbose: opts.display.verbose})
 	defer shown.Close()
-	summary, err := a.conduct(ctx, remote, series, shown, opts.watchers)
+	summary, err := a.driveSeries(ctx, series, shown, opts.watchers)
 	if err = errors.Join(err, series.Close()); err != nil {
 		return err
 	}
@@ -80,8 +79,10 @@ func (a *app) driveUnits(ctx context.Context, remote *pull.Remote, opts *runOpti
 	return a.sumUp(&summary, opts.display.json)
 }
 
-// conduct drives a series. One page shows all of it, and each unit's run has the other watchers to itself.
-func (a *app) conduct(ctx context.Context, remote *pull.Remote, series *runner.Series, shown display, watchers watcherOptions) (view.Summary, error) {
+// driveSeries has one page show the whole series. Each unit's run has the other watchers to itself.
+func (a *app) driveSeries(
+	ctx context.Context, series *runner.Series, shown display, watchers watcherOptions,
+) (view.Summary, error) {
 	listeners := sharedListeners(shown.Listeners())
 	if watchers.web {
 		server, err := web.Serve(series.Project, series.Run.Run, 0)
@@ -92,7 +93,9 @@ func (a *app) conduct(ctx context.Context, remote *pull.Remote, series *runner.S
 		listeners.Notice("The page is at " + server.URL())
 		watchers.web = false
 	}
-	outcome, err := remote.Conduct(ctx, series, listeners, func(s *runner.Session) (func(), error) { return a.attachWatchers(ctx, s, shown, &watchers) })
+	outcome, err := series.Drive(ctx, listeners, func(s *runner.Session) (func(), error) {
+		return a.attachWatchers(ctx, s, shown, &watchers)
+	})
 	if err != nil {
 		return view.Summary{}, err
 	}

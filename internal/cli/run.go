@@ -12,7 +12,6 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/plan"
 	"pawl/internal/project"
-	"pawl/internal/pull"
 	"pawl/internal/query"
 	"pawl/internal/runner"
 	"pawl/internal/safe"
@@ -27,8 +26,6 @@ type runOptions struct {
 	watchers watcherOptions
 	dryRun   bool
 	merge    bool
-	// remote is set with --pr.
-	remote *pull.Remote
 }
 
 func newRunCommand(a *app) *cobra.Command {
@@ -104,7 +101,7 @@ func (a *app) run(ctx context.Context, p *project.Project, opts *runOptions) (er
 	if err := a.handOverRun(p, opts); err != nil {
 		return err
 	}
-	if opts.remote, err = aimPulls(ctx, p, opts); err != nil {
+	if opts.Remote, err = aimPulls(ctx, p, opts); err != nil {
 		return err
 	}
 	for {
@@ -118,7 +115,7 @@ func (a *app) run(ctx context.Context, p *project.Project, opts *runOptions) (er
 // drive opens the run, shows it, and sums it up.
 func (a *app) drive(ctx context.Context, p *project.Project, opts *runOptions) error {
 	if opts.Flags.Pull == event.PullPerUnit {
-		return a.driveUnits(ctx, opts.remote, opts)
+		return a.driveUnits(ctx, p, opts)
 	}
 	shown := a.newDisplay(&opts.display)
 	defer shown.Close()
@@ -137,7 +134,7 @@ func (a *app) drive(ctx context.Context, p *project.Project, opts *runOptions) e
 	if summary.Outcome == event.RunComplete && s.GainedFixes() {
 		return a.drive(ctx, p, opts)
 	}
-	if err := a.sumUp(&summary, opts.display.json); err != nil || !opts.merge || opts.remote != nil {
+	if err := a.sumUp(&summary, opts.display.json); err != nil || !opts.merge || opts.Remote != nil {
 		return err
 	}
 	// A run of some tasks is as finished as it was asked to be.
@@ -154,11 +151,7 @@ func (a *app) watch(ctx context.Context, s *runner.Session, shown display, opts 
 	shown.Attach(ctx, s)
 	// A run lasts hours and mostly waits, so its memory matters more than the collector's time.
 	debug.SetGCPercent(50)
-	drive := s.Drive
-	if opts.remote != nil {
-		drive = func(ctx context.Context) (event.RunState, error) { return opts.remote.Drive(ctx, s) }
-	}
-	outcome, err := drive(ctx)
+	outcome, err := s.Drive(ctx)
 	return view.SummaryOf(s.State, outcome), err
 }
 

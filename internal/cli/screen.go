@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/runner"
 	"pawl/internal/ui/plain"
@@ -73,8 +74,9 @@ func (d *screenDisplay) Attach(ctx context.Context, s *runner.Session) {
 		return
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	closed, lingered := make(chan struct{}), s.Linger
-	s.Linger, d.dismiss = true, func() { cancel(); <-closed }
+	closed := make(chan struct{})
+	s.Attend()
+	d.dismiss = func() { cancel(); <-closed }
 	go func() {
 		d.terminal.Lock()
 		ending, err := term.Screen{Project: s.Project, Run: s.Run, Notices: &d.notices, Page: d.page}.Show(ctx, d.app.in, d.app.out)
@@ -84,24 +86,21 @@ func (d *screenDisplay) Attach(ctx context.Context, s *runner.Session) {
 			d.Notice("The terminal UI has closed: " + err.Error())
 		}
 		if ctx.Err() == nil {
-			d.goOnWithout(s, ending, lingered)
+			d.goOnWithout(ctx, s, ending)
 		}
 	}()
 }
 
-// goOnWithout tells the run that its screen has gone. Between two errands the
-// loop looks at whether it is over, so a run that only waits ends as waiting
-// and never hears the second.
-func (d *screenDisplay) goOnWithout(s *runner.Session, ending term.Ending, linger bool) {
-	_ = s.Do(func() error { s.Linger = false; return nil })
-	_ = s.Do(func() error {
-		if s.Linger = linger; ending == term.Interrupted {
-			s.Record(&event.Decision{Choice: event.ChooseStop})
-		} else {
-			d.Notice("The run goes on. Ctrl-C stops it, and `pawl status --watch` shows it from any terminal.")
-		}
-		return nil
-	})
+// goOnWithout tells the run that its screen has gone. A run that only waits ends at that, and hears no more.
+func (d *screenDisplay) goOnWithout(ctx context.Context, s *runner.Session, ending term.Ending) {
+	if s.Submit(ctx, engine.Attended(false)) != nil {
+		return
+	}
+	if ending == term.Interrupted {
+		_ = s.Submit(ctx, engine.Command{Decision: event.Decision{Choice: event.ChooseStop}})
+	} else if s.Submit(ctx, engine.Attended(d.page != "")) == nil {
+		d.Notice("The run goes on. Ctrl-C stops it, and `pawl status --watch` shows it from any terminal.")
+	}
 }
 
 func (d *screenDisplay) Close() {

@@ -31,7 +31,8 @@ func (a *app) attachWatchers(_ context.Context, s *runner.Session, shown display
 		if err != nil {
 			return nil, err
 		}
-		s.Linger, closePage = true, server.Close
+		s.Attend()
+		closePage = server.Close
 		shown.PointTo(server.URL())
 	}
 	if len(s.Settings.Notify) == 0 {

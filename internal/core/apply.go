@@ -15,6 +15,7 @@ func (s *State) Apply(e event.Event) {
 	s.mustFollow(e.Fact)
 	then, known := s.consequencesIn(e.Fact), len(s.Tasks)
 	s.Updated = e.Time
+	s.pull.current = false
 	switch fact := e.Fact.(type) {
 	case *event.RunStarted:
 		s.Run, s.Tip, s.Began = *fact, fact.Base, e.Time
@@ -49,6 +50,10 @@ func (s *State) Apply(e event.Event) {
 		s.applyPlanning(e)
 	case *event.Pull:
 		s.Pull = *fact
+	case *event.UnitBuilt:
+		s.series.unit(fact.Unit).built = true
+	case *event.UnitSteered:
+		s.series.steerUnit(fact.Unit)
 	case *event.StepStarted:
 		s.start(&fact.Step, e.Time)
 	case *event.StepTaken:
@@ -128,7 +133,9 @@ func (s *State) open(opened *event.RunOpened) {
 	}
 	clear(s.flights)
 	s.Opened, s.Closed, s.Merged = *opened, "", false
-	s.Paused, s.Stopping, s.Hold, s.Pull.Waits = false, false, nil, nil
+	s.Paused, s.Stopping, s.Hold = false, false, nil
+	s.reopenPull()
+	s.series.reopen()
 	s.reindex()
 }
 
@@ -190,6 +197,7 @@ func (s *State) obey(d *event.Decision, now time.Time) {
 		s.Paused = true
 	case event.ChooseResume:
 		s.Paused, s.Hold = false, nil
+		s.series.resume()
 	case event.ChooseStop:
 		s.Stopping = true
 	}

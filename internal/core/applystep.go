@@ -12,6 +12,12 @@ func (s *State) start(step *event.Step, now time.Time) {
 	flight := &Flight{Step: *step, Since: now}
 	s.trackOf(step).begin(flight)
 	s.flights[step.Key] = flight
+	switch {
+	case step.Kind == event.StepSurvey:
+		s.series.surveyed = true
+	case step.Action == event.PullMerge:
+		s.Pull.Stage = event.PullMerging
+	}
 	t, ok := s.byID[step.Task]
 	if !ok {
 		s.startOfBranch(step)
@@ -65,6 +71,9 @@ func (s *State) finish(done *event.StepFinished, then *event.Consequences, now t
 	t := s.byID[step.Task]
 	switch {
 	case flight.Abandoned:
+	case TypeOf(step.Kind).ownTrack != nil:
+		line.turn++
+		output.apply(s, stepEnd{step: step, done: done, now: now})
 	case done.Again != nil:
 		line.sendAgain(step, *done.Again)
 	default:

@@ -27,7 +27,7 @@ func (s *State) Judge(key event.Key, result event.Result, now time.Time) *event.
 		done.Result.Fault = &event.Fault{Class: event.ProcessFault, Code: event.CodeInternal, Message: err.Error()}
 	}
 	t := s.byID[step.Task]
-	settled := flight.Abandoned || s.judgeFault(step, t, done, now)
+	settled := flight.Abandoned || TypeOf(step.Kind).ownTrack == nil && s.judgeFault(step, t, done, now)
 	s.judgeQuota(step, done, now)
 	if settled {
 		return done

@@ -24,6 +24,9 @@ func (s *State) keyOf(step *event.Step) event.Key {
 		fields = fields.text(string(call.Action)).text(rung.Model).text(string(rung.Thinking))
 		fields = fields.number(call.Attempt).number(call.Round)
 	}
+	if step.Unit != "" {
+		fields = fields.text(step.Unit)
+	}
 	for _, id := range step.Batch {
 		fields = fields.text(string(id))
 	}

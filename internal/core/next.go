@@ -28,8 +28,16 @@ func (s *State) Next(now time.Time) (event.Step, bool) {
 
 // choose picks the next step. It has a key only if it is being sent again.
 func (s *State) choose(now time.Time) (event.Step, bool) {
-	if s.Paused || s.Stopping || s.Pull.Merged() || s.policy().Jobs == 1 && len(s.flights) > 0 {
+	switch {
+	case s.Paused || s.Stopping || s.Pull.Merged() || s.pull.Flight != nil:
 		return event.Step{}, false
+	case s.Run.HeadsSeries():
+		return s.nextOfSeries()
+	case s.policy().Jobs == 1 && len(s.flights) > 0:
+		return event.Step{}, false
+	}
+	if step, ok := s.nextOfPull(now); ok {
+		return step, true
 	}
 	agents, checks := s.busy()
 	mayCheck := checks < s.policy().CheckJobs
@@ -208,6 +216,7 @@ func (s *State) WakeAt(now time.Time) (time.Time, bool) {
 		return earliest, false
 	}
 	consider(s.branch.Again.NotBefore)
+	consider(s.pull.Again.NotBefore)
 	for t := range x.resting {
 		consider(t.Again.NotBefore)
 	}

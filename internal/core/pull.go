@@ -25,25 +25,23 @@ func (s *State) Pulls() []BranchPull {
 	return []BranchPull{{s.Pull, s.Run}}
 }
 
-// AtRest reports whether the selected tasks have landed, the tip has passed its audit, and nothing else is going on.
-func (s *State) AtRest() bool {
-	return len(s.flights) == 0 && !s.Paused && !s.Stopping && s.Hold == nil && s.Outcome() == event.RunComplete
-}
+// alikeTips lists the tip, and the commits before it whose approval holds for it too.
+func (s *State) alikeTips() []gitid.Commit { return append(slices.Clip(s.alike), s.Tip.Commit) }
 
-// Alike lists the tip, and the commits before it whose approval holds for it too.
-func (s *State) Alike() []gitid.Commit { return append(slices.Clip(s.alike), s.Tip.Commit) }
-
-// Feedback is the task that answers what was said of the pull request. It must
+// feedbackTask is the task that answers what was said of the pull request. It must
 // keep the plan's checks passing. Past the bound on rounds, it waits for a person.
-func (s *State) Feedback(title, body string, answers []string, withinBound bool) *event.TaskAdded {
-	added := &event.TaskAdded{Origin: event.FromFeedback, Title: title, Body: body, Answers: answers}
+func (s *State) feedbackTask(feedback *event.Feedback) event.TaskAdded {
+	title := feedback.Title
+	added := event.TaskAdded{Origin: event.FromFeedback, Title: title, Body: feedback.Body, Answers: feedback.Answers}
 	added.Transition = event.Transition{
 		Task: s.NewID(event.FromFeedback, 0), To: event.Position{Stage: event.StagePending},
 		Why: &event.Reason{Code: event.CodeFeedback, Message: title},
 	}
-	if !withinBound {
+	if len(s.feedbackTasks()) >= s.policy().Pulls.Rounds {
 		added.To = event.Position{Stage: event.StageWaiting, Resume: event.StageBuild}
-		added.Why = &event.Reason{Code: event.CodeFeedbackLimit, Message: title + ": the rounds in pull_requests.rounds are used up"}
+		added.Why = &event.Reason{
+			Code: event.CodeFeedbackLimit, Message: title + ": the rounds in pull_requests.rounds are used up",
+		}
 	}
 	for _, check := range s.landedChecks(false) {
 		added.Checks = appendNew(added.Checks, check.List...)
@@ -51,9 +49,9 @@ func (s *State) Feedback(title, body string, answers []string, withinBound bool)
 	return added
 }
 
-// NumberRecord is the task that writes the pull request's number into its
+// numberRecord is the task that writes the pull request's number into its
 // unit's plan file. It is nil if none is due.
-func (s *State) NumberRecord() *event.TaskAdded {
+func (s *State) numberRecord() *event.TaskAdded {
 	recorded := slices.ContainsFunc(s.Tasks, func(t *Task) bool { return t.Origin() == event.FromRecord })
 	landed := slices.IndexFunc(s.Tasks, func(t *Task) bool { return t.Added == nil && t.Complete() })
 	if s.Run.Unit == "" || s.Pull.Number == 0 || recorded || landed < 0 {

@@ -81,6 +81,8 @@ type State struct {
 	// lastCheck is how long the latest check of a task took.
 	lastCheck time.Duration
 	branch    branchState
+	pull      pullTrack
+	series    seriesState
 	index     index
 }
 
@@ -155,11 +157,12 @@ func (s *State) Task(id plan.TaskID) (*Task, bool) {
 	return t, ok
 }
 
-// Flights lists the steps under way, oldest first.
+// Flights lists the steps under way for tasks and for the branch, oldest first.
 func (s *State) Flights() []*Flight {
-	return slices.SortedFunc(maps.Values(s.flights), func(a, b *Flight) int {
+	flights := slices.SortedFunc(maps.Values(s.flights), func(a, b *Flight) int {
 		return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Step.Key, b.Step.Key))
 	})
+	return slices.DeleteFunc(flights, func(f *Flight) bool { return TypeOf(f.Step.Kind).ownTrack != nil })
 }
 
 // Flight finds a step under way by its key.
@@ -194,6 +197,9 @@ func (s *State) trackOf(step *event.Step) *track {
 	}
 	if t, ok := s.removed[step.Task]; ok {
 		return &t.track
+	}
+	if ownTrack := TypeOf(step.Kind).ownTrack; ownTrack != nil {
+		return ownTrack(s, step)
 	}
 	return &s.branch.track
 }

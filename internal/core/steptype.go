@@ -10,7 +10,7 @@ import (
 // StepType is all that is particular to one kind of step. Each step_*.go file defines one, together with the types of
 // its input and its output.
 type StepType struct {
-	// OfTask is set if the step works on one task, and gets its Brief. Any other step is the branch's.
+	// OfTask is set if the step works on one task, and gets its Brief. Any other is the branch's, or has ownTrack.
 	OfTask bool
 	// Takes is what the step occupies while it runs.
 	Takes Resource
@@ -23,12 +23,15 @@ type StepType struct {
 	input func(s *State, step *event.Step, now time.Time) event.Payload
 	// output unpacks the output of a result.
 	output func(event.Payload) (Output, error)
+	// ownTrack is set for a step that is neither a task's nor the branch's. Such a step is never sent again, so its
+	// output is judged and applied even after a fault or an interruption.
+	ownTrack func(s *State, step *event.Step) *track
 }
 
 // Resource is something that only so many steps may use at once.
 type Resource int
 
-// The resources. A step that takes nothing is quick and safe to repeat, so it gets no receipt.
+// The resources. A step that takes nothing is safe to repeat, so it gets no receipt.
 const (
 	TakesNothing Resource = iota
 	TakesAgent

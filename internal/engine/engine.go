@@ -22,99 +22,74 @@ type Executor interface {
 	Perform(ctx context.Context, job step.Job) event.Result
 }
 
-// Engine drives a run.
+// Engine drives a run. While Loop runs, the only way in is Submit.
 type Engine struct {
 	*Journal
-	// Plan has the tasks' text. Replace it only within Do.
-	Plan *plan.Plan
-	// Linger keeps the loop going while only a person can move the run on.
-	Linger bool
-	// Stay keeps it going when all is complete, for someone who may add tasks. Clear it within Do.
-	Stay bool
+	// Clock may be replaced before Loop.
+	Clock step.Clock
 
+	// plan has the tasks' text.
+	plan     *plan.Plan
+	attended bool
 	executor Executor
+	host     Host
 	cancels  map[event.Key]context.CancelFunc
 	outcomes chan outcome
-	errands  chan errand
+	inputs   chan submission
 	ended    chan struct{}
 }
 
-// errand is a function to run on the loop.
-type errand struct {
-	do   func() error
-	done chan error
-}
-
 // New gives an engine for an opened run.
-func New(journal *Journal, p *plan.Plan, executor Executor) *Engine {
+func New(journal *Journal, p *plan.Plan, executor Executor, host Host) *Engine {
 	return &Engine{
-		Journal: journal, Plan: p, executor: executor,
-		cancels: map[event.Key]context.CancelFunc{}, outcomes: make(chan outcome), errands: make(chan errand), ended: make(chan struct{}),
+		Journal: journal, Clock: step.WallClock{}, plan: p, executor: executor, host: host,
+		cancels:  map[event.Key]context.CancelFunc{},
+		outcomes: make(chan outcome), inputs: make(chan submission), ended: make(chan struct{}),
 	}
 }
 
-// ErrEnded is returned for what is asked of a loop that is over.
-var ErrEnded = errors.New("the run has just ended; try again")
+// Attend is the input Attended for a loop that has yet to start.
+func (e *Engine) Attend() { e.attended = true }
 
-// Do runs a function on the loop, where it may read State and call Record. It
-// returns once what the function recorded is stored.
-func (e *Engine) Do(do func() error) error {
-	job := errand{do: do, done: make(chan error, 1)}
-	select {
-	case e.errands <- job:
-		return <-job.done
-	case <-e.ended:
-		return ErrEnded
-	}
-}
+// Plan gives the plan as the loop left it. Call it before or after Loop.
+func (e *Engine) Plan() *plan.Plan { return e.plan }
 
 // Loop runs until nothing more can happen or ctx ends. Either way no step is
 // left running, and the result of each is recorded.
 func (e *Engine) Loop(ctx context.Context) (event.RunState, error) {
-	defer close(e.ended)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	err := e.turnUntilOver(ctx, stop)
+	close(e.ended)
+	if err == nil {
+		return e.State.Closed, nil
+	}
+	// The receipts keep these results for the next process.
+	stop()
+	for range e.cancels {
+		<-e.outcomes
+	}
+	return event.RunInterrupted, err
+}
+
+func (e *Engine) turnUntilOver(ctx context.Context, stop func()) error {
 	for {
 		if e.State.Stopping {
 			stop()
 		}
-		now := time.Now().Round(0)
-		err := e.dispatch(ctx, now)
-		wake, sleeping := e.State.WakeAt(now)
-		if err == nil && len(e.cancels) == 0 {
-			if state, over := e.over(ctx, sleeping); over {
-				return state, e.Commit(&event.RunClosed{State: state})
+		now := e.Clock.Now()
+		if err := e.dispatch(ctx, now); err != nil {
+			return err
+		}
+		if len(e.cancels) == 0 {
+			if closing, over := e.State.Ending(now, ctx.Err() != nil, e.attended); over {
+				return e.Commit(closing...)
 			}
 		}
-		if err == nil {
-			err = e.wait(ctx, wake)
-		}
-		if err != nil {
-			// The receipts keep these results for the next process.
-			stop()
-			for range e.cancels {
-				<-e.outcomes
-			}
-			return event.RunInterrupted, err
+		if err := e.wait(ctx, now); err != nil {
+			return err
 		}
 	}
-}
-
-// over says how the run ends, given that no step is running.
-func (e *Engine) over(ctx context.Context, sleeping bool) (event.RunState, bool) {
-	if ctx.Err() == nil && (sleeping || e.State.Paused) {
-		return "", false
-	}
-	state := e.State.Outcome()
-	switch {
-	case state == event.RunComplete && !e.Stay:
-		return state, true
-	case ctx.Err() != nil:
-		return event.RunInterrupted, true
-	case state == event.RunComplete:
-		return "", false
-	}
-	return state, !e.Linger || !e.State.Answerable()
 }
 
 // dispatch stores every step that can start now, and then starts them.
@@ -126,7 +101,7 @@ func (e *Engine) dispatch(ctx context.Context, now time.Time) error {
 			break
 		}
 		e.Record(&event.StepStarted{Step: next})
-		jobs = append(jobs, step.Job{Job: e.State.Job(next, e.Plan.Find, now), Plan: e.Plan})
+		jobs = append(jobs, step.Job{Job: e.State.Job(next, e.plan.Find, now), Plan: e.plan})
 	}
 	if err := e.Commit(); err != nil {
 		return err
@@ -140,10 +115,10 @@ func (e *Engine) dispatch(ctx context.Context, now time.Time) error {
 }
 
 // wait blocks until something happens, and records it.
-func (e *Engine) wait(ctx context.Context, wake time.Time) error {
+func (e *Engine) wait(ctx context.Context, now time.Time) error {
 	var alarm <-chan time.Time
-	if !wake.IsZero() {
-		alarm = time.After(min(time.Until(wake), longestNap))
+	if wake, sleeping := e.State.WakeAt(now); sleeping {
+		alarm = e.Clock.After(min(wake.Sub(e.Clock.Now()), longestNap))
 	}
 	stopped := ctx.Done()
 	if ctx.Err() != nil && len(e.cancels) > 0 {
@@ -152,8 +127,8 @@ func (e *Engine) wait(ctx context.Context, wake time.Time) error {
 	select {
 	case <-alarm:
 	case <-stopped:
-	case job := <-e.errands:
-		return e.runErrand(job)
+	case sent := <-e.inputs:
+		return e.admit(ctx, sent)
 	case done := <-e.outcomes:
 		for more := true; more; {
 			e.conclude(done)
@@ -170,19 +145,19 @@ func (e *Engine) wait(ctx context.Context, wake time.Time) error {
 func (e *Engine) conclude(done outcome) {
 	e.cancels[done.key]()
 	delete(e.cancels, done.key)
-	finished := e.State.Judge(done.key, done.result, time.Now().Round(0))
+	finished := e.State.Judge(done.key, done.result, e.Clock.Now())
 	finished.Receipt = done.receipt
 	e.Record(finished)
 }
 
-func (e *Engine) runErrand(job errand) error {
-	refused := job.do()
+// admit records an input, and cuts short the steps that it has overtaken.
+func (e *Engine) admit(ctx context.Context, sent submission) error {
+	// A command that arrives while the run stops is still carried out in full.
+	refused := sent.input.enter(context.WithoutCancel(ctx), e)
 	err := e.Commit()
-	job.done <- errors.Join(refused, err)
-	for _, flight := range e.State.Flights() {
-		if flight.Abandoned {
-			e.cancels[flight.Step.Key]()
-		}
+	sent.done <- errors.Join(refused, err)
+	for _, key := range e.State.Unwanted() {
+		e.cancels[key]()
 	}
 	return err
 }

@@ -51,7 +51,22 @@ func (b *bench) open() *engine.Engine {
 	must.Do(journal.Commit(&event.RunOpened{Policy: event.Policy{
 		Jobs: 2, CheckJobs: 2, Rounds: 1, Builder: "x", Agents: map[plan.AgentName]event.AgentPolicy{"x": {Ladder: []plan.Rung{{Agent: "x"}}}},
 	}}))
-	return engine.New(journal, &plan.Plan{Tasks: []plan.Task{{ID: "a"}}}, b)
+	return engine.New(journal, &plan.Plan{Tasks: []plan.Task{{ID: "a"}}}, b, host{journal})
+}
+
+// host records commands as they come.
+type host struct{ *engine.Journal }
+
+func (h host) Obey(_ context.Context, command engine.Command) (*plan.Plan, error) {
+	decision, err := h.State.Steer(command.Decision)
+	if err == nil {
+		h.Record(decision)
+	}
+	return nil, err
+}
+
+func (host) TakeIn(context.Context, engine.Incoming) (*plan.Plan, error) {
+	return nil, errors.ErrUnsupported
 }
 
 func (b *bench) Perform(_ context.Context, job step.Job) (result event.Result) {
@@ -96,7 +111,7 @@ func (s stoppable) Perform(ctx context.Context, job step.Job) event.Result {
 // startBuilding runs the loop until its build has begun, and gives the way to wait for its end.
 func (b *bench) startBuilding(ctx context.Context) (*engine.Engine, func() event.RunState) {
 	opened, executor := b.open(), stoppable{b, make(chan struct{})}
-	e, ended := engine.New(opened.Journal, opened.Plan, executor), make(chan event.RunState)
+	e, ended := engine.New(opened.Journal, opened.Plan(), executor, host{opened.Journal}), make(chan event.RunState)
 	go func() { ended <- must.Get(e.Loop(ctx)) }()
 	<-executor.started
 	return e, func() event.RunState { return <-ended }
@@ -157,13 +172,7 @@ func TestAnOrderOverTheSocketOvertakesAStep(t *testing.T) {
 	e, end := b.startBuilding(t.Context())
 	anyone := func(...int) error { return nil }
 	control := must.Get(engine.Listen(anyone, func(order event.Decision) error {
-		return e.Do(func() error {
-			decision, err := e.State.Steer(order)
-			if err == nil {
-				e.Record(decision)
-			}
-			return err
-		})
+		return e.Submit(t.Context(), engine.Command{Decision: order})
 	}))
 	if err := engine.Send(control.Socket, event.Decision{Choice: event.ChooseSkip, Task: "nobody"}); err == nil {
 		t.Error("an order about no task was taken")

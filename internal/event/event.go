@@ -44,6 +44,8 @@ func NewFact(name Type) (Fact, bool) {
 		func() Fact { return new(BranchRebased) },
 		func() Fact { return new(Decision) },
 		func() Fact { return new(Pull) },
+		func() Fact { return new(UnitBuilt) },
+		func() Fact { return new(UnitSteered) },
 		func() Fact { return new(PlanningOpened) },
 		func() Fact { return new(PlannerAsked) },
 		func() Fact { return new(PlannerAnswered) },

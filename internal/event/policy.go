@@ -33,6 +33,8 @@ type Policy struct {
 	Spec string `json:"spec,omitempty"`
 	// RecordFailures is set where the plan's format has a place for them.
 	RecordFailures bool `json:"record_failures,omitempty"`
+	// Pulls is set if the branch goes through a pull request.
+	Pulls *PullPolicy `json:"pulls,omitempty"`
 }
 
 // AgentPolicy is how one agent escalates and who stands in for it.

@@ -27,18 +27,6 @@ const (
 	PullMerged   PullStage = "complete"
 )
 
-// PullEffect is something that pawl does to the remote.
-type PullEffect string
-
-// The effects. Each is safe to repeat, or looks first whether it has happened.
-const (
-	PullPush     PullEffect = "push"
-	PullCreate   PullEffect = "create"
-	PullDescribe PullEffect = "describe"
-	PullReply    PullEffect = "reply"
-	PullMerge    PullEffect = "merge"
-)
-
 // Dismissed is the verdict of a review on a pull request that no longer counts.
 const Dismissed Verdict = "dismissed"
 
@@ -59,13 +47,26 @@ const (
 	CodeBadToken       Code = "bad_token"
 )
 
-// Pull is all that a run knows of its pull request. As a fact, it replaces what was known.
+// PullPolicy is the part of the settings that decisions about a pull request depend on.
+type PullPolicy struct {
+	// Forge is the host's name, for messages.
+	Forge      string        `json:"forge"`
+	Base       gitid.Branch  `json:"base"`
+	Rounds     int           `json:"rounds"`
+	Poll       time.Duration `json:"poll"`
+	CISettle   time.Duration `json:"ci_settle"`
+	CIWait     time.Duration `json:"ci_wait"`
+	ReviewWait time.Duration `json:"review_wait"`
+}
+
+// Pull is all that is known and decided of a run's pull request. The outcome of each pull step replaces it, and so
+// does a Pull that is a fact of its own.
 type Pull struct {
 	Stage  PullStage `json:"stage,omitempty"`
 	Number int       `json:"number,omitempty"`
 	URL    string    `json:"url,omitempty"`
-	// Intent is the effect that is about to start.
-	Intent PullEffect `json:"intent,omitempty"`
+	// Intent is PullPush while a push that was decided may or may not have reached the remote.
+	Intent PullAction `json:"intent,omitempty"`
 	// Pushed is the commit on the remote's branch, and Described the one that the body tells of.
 	Pushed    gitid.Commit `json:"pushed,omitempty"`
 	PushedAt  time.Time    `json:"pushed_at,omitzero"`
@@ -74,10 +75,43 @@ type Pull struct {
 	Replied []plan.TaskID `json:"replied,omitempty"`
 	// HasCI is set once any commit has had a check, so that none at all is no longer green.
 	HasCI bool `json:"has_ci,omitempty"`
-	// Settled is a digest of the commit and its checks as they last stood still, which need not be waited for again.
+	// Settled is the CI.Digest that last stood still for long enough, and need not be waited for again.
 	Settled string `json:"settled,omitempty"`
-	// Waits is why a person is needed, until the run is next opened.
+
+	PullProgress
+}
+
+// PullProgress is the part of Pull that starts afresh each time that the run is opened.
+type PullProgress struct {
+	// Next is the step that was decided, and Until the time at which a watch gives up.
+	Next  PullAction `json:"next,omitempty"`
+	Until time.Time  `json:"until,omitzero"`
+	// Waits is why a person is needed.
 	Waits *Reason `json:"waits,omitempty"`
+
+	// Since is when pawl last did anything but wait. ci_wait and review_wait count from it.
+	Since time.Time `json:"since,omitzero"`
+	// CatchUps counts how often the remote's new commits were taken in.
+	CatchUps int         `json:"catch_ups,omitempty"`
+	Steady   SteadyCI    `json:"steady,omitzero"`
+	Refusal  PullRefusal `json:"refusal,omitzero"`
+}
+
+// SteadyCI tells for how long the checks have stood as they do.
+type SteadyCI struct {
+	Digest string `json:"digest"`
+	// First and Last are the earliest and the latest time at which they were read so.
+	First time.Time `json:"first"`
+	Last  time.Time `json:"last"`
+}
+
+// PullRefusal is a merge that the base's rules did not allow yet.
+type PullRefusal struct {
+	Message string       `json:"message"`
+	At      time.Time    `json:"at"`
+	Head    gitid.Commit `json:"head"`
+	// Comments is how much had been said by then.
+	Comments int `json:"comments,omitempty"`
 }
 
 // Type names the fact.
@@ -88,9 +122,3 @@ func (p *Pull) Merged() bool { return p.Stage == PullMerged }
 
 // Outstanding reports whether the remote has work that is not known to be merged.
 func (p *Pull) Outstanding() bool { return p.Pushed != "" && !p.Merged() }
-
-// InSeries reports whether the run is a series of pull requests, or one unit of that.
-func (r *RunStarted) InSeries() bool { return r.Series != "" }
-
-// HeadsSeries reports whether the run builds nothing itself, and stands for its units' runs.
-func (r *RunStarted) HeadsSeries() bool { return r.InSeries() && r.Unit == "" }

@@ -42,6 +42,9 @@ type Step struct {
 	Landings []Landing `json:"landings,omitempty"`
 	// Final is set for an audit that includes the final checks.
 	Final bool `json:"final,omitempty"`
+	// Action is what a pull step does, and Unit the one that a unit step runs.
+	Action PullAction `json:"action,omitempty"`
+	Unit   string     `json:"unit,omitempty"`
 }
 
 // Call is the agent's part in a step.
@@ -87,6 +90,8 @@ type StepFinished struct {
 	Added       []TaskAdded  `json:"added,omitempty"`
 	Cooldown    *Cooldown    `json:"pause,omitempty"`
 	Hold        *Reason      `json:"hold,omitempty"`
+	// Pull is how the pull request stands after a step of its own.
+	Pull *Pull `json:"pull,omitempty"`
 
 	Decided
 }

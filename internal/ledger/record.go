@@ -11,6 +11,7 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"pawl/internal/event"
 )
@@ -95,7 +96,7 @@ func (r *record) fact() (event.Fact, error) {
 	if !known {
 		return nil, fmt.Errorf("this pawl does not know records of type %q; upgrade it", r.Type)
 	}
-	if err := jsonv2.Unmarshal(r.Data, fact); err != nil {
+	if err := jsonv2.Unmarshal(r.Data, fact, jsonv1.FormatDurationAsNano(true)); err != nil {
 		return nil, err
 	}
 	if started, ok := fact.(*event.RunStarted); ok && started.Format > event.FormatVersion {

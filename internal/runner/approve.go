@@ -13,6 +13,7 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/loader"
+	"pawl/internal/plan"
 	"pawl/internal/project"
 	"pawl/internal/source"
 	"pawl/internal/source/units"
@@ -138,25 +139,24 @@ func CommitPlan(ctx context.Context, p *project.Project, run event.RunID, flags 
 	return view.SummaryOf(s.State, outcome), len(s.State.Arriving(event.FromPlanning)) == 0, err
 }
 
-// follow obeys an order on the loop. An approved plan joins the one that is running.
-func (s *Session) follow(ctx context.Context, order steer.Command) error {
+// Obey implements engine.Host. An approved plan joins the one that is running.
+func (s *Session) Obey(ctx context.Context, order steer.Command) (*plan.Plan, error) {
 	if order.Planned == nil || order.Planned.Decided == nil || order.Planned.Decided.Added == nil {
-		return steer.Record(ctx, s.Project, s.journal, order)
+		return nil, steer.Record(ctx, s.Project, s.journal, order)
 	}
 	state := s.State
 	arriving := slices.Concat(state.Arriving(event.FromMerge), state.Arriving(event.FromPlanning), []*core.Task{{Added: order.Planned.Decided.Added}})
 	tree, err := s.WithWork(ctx, state.Tip.Tree, arriving)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	loaded, err := loader.Load(s.Repo.FS(ctx, tree), state.Run.Plan, state.Run.Tag, s.Settings)
 	if err != nil {
-		return fmt.Errorf("the plan does not fit the live run; `pawl stop`, then `pawl resume` asks again:\n%w", err)
+		return nil, fmt.Errorf("the plan does not fit the live run; `pawl stop`, then `pawl resume` asks again:\n%w", err)
 	}
 	if err := steer.Record(ctx, s.Project, s.journal, order); err != nil {
-		return err
+		return nil, err
 	}
 	s.journal.Record(loaded.Fact(s.Settings))
-	s.Engine.Plan = loaded.Plan
-	return nil
+	return loaded.Plan, nil
 }

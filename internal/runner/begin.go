@@ -58,7 +58,8 @@ func (s *Session) begin(ctx context.Context, o *opening, merged *core.State) err
 		return err
 	}
 	s.closers = append(s.closers, s.journal.Close)
-	return s.launch(ctx, o, loaded, started, loaded.Fact(s.Settings), &event.RunOpened{Policy: policy, Flags: o.Flags, Only: only})
+	opened := &event.RunOpened{Policy: policy, Flags: o.Flags, Only: only}
+	return s.launch(ctx, o, loaded, opened, started, loaded.Fact(s.Settings))
 }
 
 // newRun gives the first fact of a run that starts at the user's commit.

@@ -76,7 +76,7 @@ func (s *Session) goOn(ctx context.Context, o *opening, journal *engine.Journal)
 		planChange = []event.Fact{loaded.Fact(s.Settings)}
 	}
 	facts = append(facts, planChange...)
-	return s.launch(ctx, o, loaded, append(facts, opened)...)
+	return s.launch(ctx, o, loaded, opened, facts...)
 }
 
 // mayContinue refuses a request that means another run than the one on its branch.

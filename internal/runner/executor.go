@@ -36,14 +36,8 @@ func (s *Session) joinFleet(ctx context.Context, agents []plan.AgentName) (err e
 
 // taken records a step's worker, unless the step has ended meanwhile.
 func (s *Session) taken(step *event.Step, worker string) {
-	go func() {
-		_ = s.Do(func() error {
-			if flight, ok := s.State.Flight(step.Key); ok && flight.Step.Send == step.Send {
-				s.Record(&event.StepTaken{Key: step.Key, Worker: worker})
-			}
-			return nil
-		})
-	}()
+	// It fails only if the run has ended.
+	go func() { _ = s.Submit(context.Background(), engine.Taken{Step: step, Worker: worker}) }()
 }
 
 // localJobs is how many agents work on this machine at one time.

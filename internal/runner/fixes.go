@@ -21,14 +21,14 @@ const fixTitleRunes = 60
 // pass as new entries of its fixes. Each finding is offered once.
 func (s *Session) offerFixes(ctx context.Context) error {
 	state := s.State
-	if s.Engine.Plan == nil || !s.Engine.Plan.Traits.TakesFixes || !state.Finished() {
+	if s.Plan() == nil || !s.Plan().Traits.TakesFixes || !state.Finished() {
 		return nil
 	}
 	fixes := unofferedFixes(state)
 	if len(fixes) == 0 {
 		return nil
 	}
-	files, err := source.AddFixes(s.Repo.FS(ctx, state.Tip.Tree), s.Engine.Plan, fixes)
+	files, err := source.AddFixes(s.Repo.FS(ctx, state.Tip.Tree), s.Plan(), fixes)
 	if err != nil {
 		s.notice(fmt.Sprintf("The reviewers' findings cannot be offered as fixes: %v", err))
 		return nil

@@ -251,20 +251,28 @@ func (s *Session) equip(run ledger.Run, flags event.Flags) (err error) {
 	return err
 }
 
-// launch stores the opening facts and makes the engine.
-func (s *Session) launch(ctx context.Context, o *opening, loaded *loader.Loaded, facts ...event.Fact) error {
+// launch makes the engine, and stores the facts and then the opening.
+func (s *Session) launch(
+	ctx context.Context, o *opening, loaded *loader.Loaded, opened *event.RunOpened, facts ...event.Fact,
+) error {
 	s.journal.Observers = s.listeners.Observers
 	executor, err := s.executor(ctx)
 	if err != nil {
 		return err
 	}
 	if o.unit.share != nil {
-		executor = o.unit.share(executor)
+		executor = o.unit.share.Limit(executor)
 	}
-	if err := s.journal.Commit(facts...); err != nil {
+	loop := engine.New(s.journal, loaded.Plan, executor, s)
+	if remote := o.Remote; remote != nil {
+		opened.Policy.Pulls = &remote.policy
+		loop.Clock = remote.Clock
+		s.Performer.Pulls = remote.pullsOf(loop)
+	}
+	if err := s.journal.Commit(append(facts, opened)...); err != nil {
 		return err
 	}
-	s.Engine = engine.New(s.journal, loaded.Plan, executor)
+	s.Engine = loop
 	s.announce(o, loaded)
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"pawl/internal/core"
@@ -16,10 +15,10 @@ import (
 	"pawl/internal/gitid"
 	"pawl/internal/ledger"
 	"pawl/internal/loader"
+	"pawl/internal/plan"
 	"pawl/internal/project"
 	"pawl/internal/query"
 	"pawl/internal/runs"
-	"pawl/internal/steer"
 )
 
 // seriesMark ends the branch of a series, and stands for each unit's name.
@@ -30,27 +29,28 @@ const seriesMark = "*"
 type Series struct {
 	*project.Project
 	Run event.RunStarted
-	// Policy and Flags are those of every unit's run.
-	Policy event.Policy
-	Flags  event.Flags
-	// retry is set if `pawl resume` opened the series.
-	retry bool
-	fleet fleetapi.Fleet
 
-	lock *ledger.Lock
-	// opening lets one unit at a time salvage the workspaces, which they all share.
-	opening sync.Mutex
-	mu      sync.Mutex
+	// opened has the policy and the flags of every unit's run, and plan is the plan as the series was opened.
+	opened  event.RunOpened
+	plan    *plan.Plan
+	remote  *Remote
+	fleet   fleetapi.Fleet
+	lock    *ledger.Lock
 	journal *engine.Journal
 }
 
-// OpenSeries takes the series that the request continues, or a new one. base is a commit of the remote's branch from.
-func OpenSeries(ctx context.Context, p *project.Project, request Request, from gitid.Branch, base gitid.Rev) (*Series, error) {
-	started, err := aimSeries(ctx, p, request, from, base)
+// OpenSeries takes the series that the request continues, or a new one from the remote's base.
+func OpenSeries(ctx context.Context, p *project.Project, request Request) (*Series, error) {
+	remote := request.Remote
+	base, err := remote.Fetch(ctx, remote.policy.Base)
+	if err != nil {
+		return nil, remote.forPerson(err)
+	}
+	started, err := aimSeries(ctx, p, request, remote.policy.Base, base)
 	if err != nil {
 		return nil, err
 	}
-	s := &Series{Project: p, Run: started, fleet: request.Fleet}
+	s := &Series{Project: p, Run: started, remote: remote, fleet: request.Fleet}
 	if s.lock, err = p.Store.Lock(started.Branch); err != nil {
 		return nil, err
 	}
@@ -146,7 +146,7 @@ func (s *Series) open(ctx context.Context, request Request, base gitid.Rev) erro
 	if opened.Policy, err = loader.PolicyOf(cfg, loaded, s.Repo.FS(ctx, base.Tree), opened.Flags); err != nil {
 		return err
 	}
-	s.Policy, s.Flags, s.retry = opened.Policy, opened.Flags, opened.Retry
+	s.opened, s.plan = *opened, loaded.Plan
 	if isNew {
 		if err := s.create(); err != nil {
 			return err
@@ -174,34 +174,6 @@ func (s *Series) planAt(ctx context.Context, base gitid.Rev) (*loader.Loaded, er
 		return nil, err
 	}
 	return loader.Load(s.Repo.FS(ctx, base.Tree), s.Run.Plan, "", cfg)
-}
-
-// Listen takes orders from other processes, and hands each on once it is recorded.
-func (s *Series) Listen(heed func(event.Decision) error) (stop func(), err error) {
-	control, err := engine.Listen(s.RequirePerson, func(order steer.Command) error {
-		// An order about a task is in its unit's ledger already.
-		if order.Decision.Task == "" {
-			if err := s.Record(&event.Decision{Choice: order.Decision.Choice}); err != nil {
-				return err
-			}
-		}
-		return heed(order.Decision)
-	})
-	if err != nil {
-		return nil, err
-	}
-	if err := s.lock.Announce(control.Socket); err != nil {
-		control.Close()
-		return nil, err
-	}
-	return control.Close, nil
-}
-
-// Record stores facts about the series as a whole.
-func (s *Series) Record(facts ...event.Fact) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.journal.Commit(facts...)
 }
 
 // Close lets go of the series.

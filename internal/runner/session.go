@@ -19,7 +19,6 @@ import (
 	"pawl/internal/plan"
 	"pawl/internal/proc"
 	"pawl/internal/project"
-	"pawl/internal/steer"
 	"pawl/internal/step"
 )
 
@@ -39,6 +38,9 @@ type Request struct {
 	LeavePlanning bool
 	// Fleet is nil in a build that cannot send steps to other machines.
 	Fleet fleetapi.Fleet
+
+	// Remote is set with --pr.
+	Remote *Remote
 
 	unit unitRequest
 }
@@ -74,9 +76,7 @@ type Session struct {
 
 // Drive runs the loop, taking commands from other processes meanwhile.
 func (s *Session) Drive(ctx context.Context) (event.RunState, error) {
-	control, err := engine.Listen(s.RequirePerson, func(order steer.Command) error {
-		return s.Do(func() error { return s.follow(ctx, order) })
-	})
+	control, err := engine.Listen(s.RequirePerson, func(command engine.Command) error { return s.Submit(ctx, command) })
 	if err != nil {
 		return event.RunInterrupted, err
 	}

@@ -5,47 +5,47 @@ import (
 	"context"
 	"fmt"
 
+	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/loader"
+	"pawl/internal/plan"
 )
 
-// TakeIn brings a commit of a remote's branch through the gate, and with it any
-// edits to the plan. Call it within Do. Commits that people added to the run's
-// own branch are followed where they can be, and then audited.
-func (s *Session) TakeIn(ctx context.Context, branch gitid.Branch, name string, commit gitid.Rev) error {
+// TakeIn implements engine.Host. It brings a commit of a remote's branch through the gate, and with it any edits to
+// the plan. Commits that people added to the run's own branch are followed where they can be, and then audited.
+func (s *Session) TakeIn(ctx context.Context, incoming engine.Incoming) (*plan.Plan, error) {
 	defer s.Repo.HoldOffGC(ctx)()
 	state := s.State
 	source := event.SourceBase
 	switch {
-	case branch == state.Run.Branch:
+	case incoming.Branch == state.Run.Branch:
 		source = event.SourceBranch
 	case state.Run.Unit != "":
 		source = event.SourceStart
 	}
-	u, err := s.updateFrom(ctx, source, commit)
+	u, err := s.updateFrom(ctx, source, incoming.Commit)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if merge, ok := u.fact.(*event.TaskAdded); ok {
-		merge.Title = fmt.Sprintf("Merge %s into %s", name, state.Run.Branch)
+		merge.Title = fmt.Sprintf("Merge %s/%s into %s", s.upstream().Name, incoming.Branch, state.Run.Branch)
 		merge.To.Approved = merge.To.Approved && source != event.SourceBranch
 	}
 	loaded, err := loader.Load(s.Repo.FS(ctx, u.tree), s.PlanIn(ctx, &state.Run, u.tree), state.Run.Tag, s.Settings)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	facts, err := s.admit(ctx, u)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	loader.CarryOver(loaded.Narrowed(state.Run.Unit).Plan, state, false)
-	s.Engine.Plan = loaded.Plan
 	if planned := loaded.Fact(s.Settings); !state.Describes(planned) {
 		facts = append(facts, planned)
 	}
 	s.Record(facts...)
-	return nil
+	return loaded.Plan, nil
 }
 
 // updateFrom gives the update for a remote's commit. It is a rebase wherever a merge would bring back a dropped commit.
@@ -91,6 +91,3 @@ func (s *Session) liesOnReplaced(ctx context.Context, commit gitid.Commit) (bool
 	fresh, err := s.Repo.Picks(ctx, commit, append(tip, s.State.Replaced...))
 	return len(fresh) < len(missing), err
 }
-
-// Tell gives the user a notice.
-func (s *Session) Tell(text string) { s.notice(text) }

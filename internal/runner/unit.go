@@ -2,123 +2,216 @@ package runner
 
 import (
 	"context"
-	"slices"
+	"errors"
 	"strings"
+	"sync"
 
 	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/git"
 	"pawl/internal/gitid"
+	"pawl/internal/ledger"
 	"pawl/internal/plan"
 	"pawl/internal/project"
+	"pawl/internal/query"
 	"pawl/internal/runs"
+	"pawl/internal/steer"
+	"pawl/internal/step"
 )
 
-// Unit is a unit of a series that has yet to be merged.
-type Unit struct {
-	Name string
-	// After names the units that must merge before it starts.
-	After []string
-	// start is the commit of the base that its run begins at, or catches up with.
-	start gitid.Rev
+// Attach starts what watches a unit's run, and gives the function that ends it.
+type Attach func(*Session) (detach func(), err error)
+
+// unitRunner performs the steps of a series.
+type unitRunner struct {
+	*Series
+	engine    *engine.Engine
+	share     *engine.Share
+	listeners Listeners
+	attach    Attach
+
+	// mu guards the rest. It also lets one unit at a time salvage the workspaces, which they all share.
+	mu sync.Mutex
+	// going holds the runs under way, which are told of each pause and resume.
+	going  map[string]ledger.Run
+	paused bool
+	// failure is the first error since the series was last resumed.
+	failure error
 }
 
-// Units reads the plan at a commit of the base, and lists what is left of the
-// selection. The marks there say what has merged, however that was done.
-func (s *Series) Units(ctx context.Context, base gitid.Rev) (units []Unit, err error) {
-	loaded, err := s.planAt(ctx, base)
+// Drive takes the units through their pull requests. The listeners are called from several goroutines.
+func (s *Series) Drive(ctx context.Context, listeners Listeners, attach Attach) (event.RunState, error) {
+	look, err := query.LookAt(s.Project, s.Run.Run)
+	if err != nil {
+		return event.RunInterrupted, err
+	}
+	r := &unitRunner{
+		Series: s, share: engine.NewShare(&s.opened.Policy, look.Usage.CostUSD),
+		listeners: listeners, attach: attach, going: map[string]ledger.Run{},
+	}
+	r.engine = engine.New(s.journal, s.plan, r, r)
+	control, err := engine.Listen(s.RequirePerson, func(command engine.Command) error {
+		if err := r.engine.Submit(ctx, command); err != nil {
+			return err
+		}
+		r.passOn(ctx, command.Decision)
+		return nil
+	})
+	if err != nil {
+		return event.RunInterrupted, err
+	}
+	if err := s.lock.Announce(control.Socket); err != nil {
+		control.Close()
+		return event.RunInterrupted, err
+	}
+	outcome, err := r.engine.Loop(ctx)
+	control.Close()
+	return outcome, errors.Join(r.failure, err)
+}
+
+// Obey implements engine.Host. A command about a task is in its unit's ledger already.
+func (r *unitRunner) Obey(ctx context.Context, command engine.Command) (*plan.Plan, error) {
+	if task := command.Decision.Task; task != "" {
+		r.journal.Record(&event.UnitSteered{Unit: task.Unit()})
+		return nil, nil
+	}
+	return nil, steer.Record(ctx, r.Project, r.journal, command)
+}
+
+// TakeIn implements engine.Host. A series has no branch, so all that it takes from the base is the plan.
+func (r *unitRunner) TakeIn(ctx context.Context, incoming engine.Incoming) (*plan.Plan, error) {
+	loaded, err := r.planAt(ctx, incoming.Commit)
 	if err != nil {
 		return nil, err
 	}
-	states, err := runs.UnitStates(s.Project, s.Run.Run)
+	cfg, err := r.Config()
 	if err != nil {
 		return nil, err
 	}
-	latest := map[string]*core.State{}
+	if planned := loaded.Fact(cfg); !r.journal.State.Describes(planned) {
+		r.journal.Record(planned)
+	}
+	return loaded.Plan, nil
+}
+
+// passOn gives a pause or a resume to every run under way.
+func (r *unitRunner) passOn(ctx context.Context, decision event.Decision) {
+	if decision.Choice != event.ChoosePause && decision.Choice != event.ChooseResume {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.paused = decision.Choice == event.ChoosePause
+	if !r.paused {
+		r.failure = nil
+	}
+	for _, run := range r.going {
+		// One that has just ended needs no telling.
+		_, _ = steer.Send(ctx, r.Project, run, engine.Command{Decision: decision})
+	}
+}
+
+// Perform implements engine.Executor.
+func (r *unitRunner) Perform(ctx context.Context, job step.Job) event.Result {
+	var result event.Result
+	var err error
+	if job.Kind == event.StepSurvey {
+		var out core.SurveyOutput
+		out.Left, err = r.survey(ctx)
+		result.Output = event.Pack(&out)
+	} else {
+		var out core.UnitOutput
+		out.Ended, err = r.runUnit(ctx, job.Unit, job.At)
+		result.Output = event.Pack(&out)
+	}
+	result.Interrupted = ctx.Err() != nil
+	if err != nil && !result.Interrupted {
+		result.Fault = r.fail(err)
+	}
+	return result
+}
+
+// fail keeps an error for Drive to return, and gives it as the ledger has it.
+func (r *unitRunner) fail(err error) *event.Fault {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.failure == nil {
+		r.failure = r.remote.forPerson(err)
+	}
+	fault := *step.Classify(err)
+	fault.Message = r.remote.redactor.String(fault.Message)
+	return &fault
+}
+
+func (r *unitRunner) survey(ctx context.Context) ([]event.Unit, error) {
+	base, err := r.remote.Fetch(ctx, r.remote.policy.Base)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := r.planAt(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	states, err := runs.UnitStates(r.Project, r.Run.Run)
+	if err != nil {
+		return nil, err
+	}
+	survey := core.Survey{Plan: loaded.Plan, Base: base, Runs: map[string]*core.State{}, Only: r.opened.Only}
 	for _, state := range states {
-		if state.Pull.Merged() || s.HasBranch(state.Run.Branch) {
-			latest[state.Run.Unit] = state
+		if state.Pull.Merged() || r.HasBranch(state.Run.Branch) {
+			survey.Runs[state.Run.Unit] = state
 		}
 	}
-	left := map[string]*Unit{}
-	for i := range loaded.Tasks {
-		if t := &loaded.Tasks[i]; left[t.Group] == nil && !settled(t, latest[t.Group]) {
-			left[t.Group] = unitOf(t, latest[t.Group], base)
-		}
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	wanted := selectUnits(left, s.journal.State.Opened.Only)
-	for _, set := range loaded.Sets {
-		if unit := left[string(set.ID)]; unit != nil && wanted[unit.Name] {
-			unit.After = slices.DeleteFunc(unit.After, func(name string) bool { return left[name] == nil })
-			units = append(units, *unit)
-		}
-	}
-	cfg, _ := s.Config()
-	if planned := loaded.Fact(cfg); !s.journal.State.Describes(planned) {
-		err = s.journal.Commit(planned)
-	}
-	return units, err
+	return survey.Left(), r.engine.Submit(ctx, engine.Incoming{Branch: r.remote.policy.Base, Commit: base})
 }
 
-// settled reports whether a task asks nothing more of its unit's run, which may be nil.
-func settled(t *plan.Task, run *core.State) bool {
-	if run == nil {
-		return t.Done
+// runUnit drives a unit's run, which is an ordinary one of that unit's tasks alone.
+func (r *unitRunner) runUnit(ctx context.Context, unit string, start gitid.Rev) (_ event.RunState, err error) {
+	s, err := r.openUnit(ctx, unit, start)
+	if err != nil {
+		return "", err
 	}
-	ran, known := run.Task(t.ID)
-	skipped := known && ran.Stage == event.StageSkipped && (run.Pull.Merged() || run.Finished() && len(run.Landed) == 0)
-	return !run.Pull.Outstanding() && (t.Done || skipped)
+	defer func() {
+		err = errors.Join(err, s.Close())
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.going, unit)
+	}()
+	detach, err := r.attach(s)
+	if err != nil {
+		return "", err
+	}
+	defer detach()
+	return s.Drive(ctx)
 }
 
-func unitOf(t *plan.Task, run *core.State, base gitid.Rev) *Unit {
-	unit := &Unit{Name: t.Group, start: base}
-	if run != nil && run.Pull.Outstanding() {
-		// The base may hold this very work by now, so a look at the pull request comes first.
-		unit.start = run.Run.Base
-		return unit
-	}
-	for _, set := range t.After {
-		unit.After = append(unit.After, string(set))
-	}
-	return unit
-}
-
-// selectUnits gives the units of the selected tasks and those that they wait for.
-func selectUnits(left map[string]*Unit, only []plan.TaskID) map[string]bool {
-	wanted := map[string]bool{}
-	var want func(string)
-	want = func(name string) {
-		if unit := left[name]; unit != nil && !wanted[name] {
-			wanted[name] = true
-			for _, dep := range unit.After {
-				want(dep)
-			}
-		}
-	}
-	for _, id := range only {
-		want(id.Unit())
-	}
-	for name := range left {
-		wanted[name] = wanted[name] || len(only) == 0
-	}
-	return wanted
-}
-
-// OpenUnit takes a unit's run, which is an ordinary one of that unit's tasks alone. share is laid round its executor.
-func (s *Series) OpenUnit(ctx context.Context, unit Unit, share func(engine.Executor) engine.Executor, listeners Listeners) (*Session, error) {
-	s.opening.Lock()
-	defer s.opening.Unlock()
-	branch := gitid.Branch(strings.TrimSuffix(string(s.Run.Branch), seriesMark) + git.RefPart(unit.Name))
-	return Open(ctx, s.Project, Request{
-		Branch: branch, Flags: s.Flags, Fleet: s.fleet,
+func (r *unitRunner) openUnit(ctx context.Context, unit string, start gitid.Rev) (*Session, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s, err := Open(ctx, r.Project, Request{
+		Branch: gitid.Branch(strings.TrimSuffix(string(r.Run.Branch), seriesMark) + git.RefPart(unit)),
+		Flags:  r.opened.Flags,
+		Remote: r.remote,
+		Fleet:  r.fleet,
 		unit: unitRequest{
-			name: unit.Name, series: s.Run.Run, plan: s.Run.Plan, at: project.Head{Branch: s.Run.From, Rev: unit.start}, share: share,
-			retry: s.retry,
+			name: unit, series: r.Run.Run, plan: r.Run.Plan, at: project.Head{Branch: r.Run.From, Rev: start},
+			share: r.share, retry: r.opened.Retry,
 		},
-	}, listeners)
+	}, r.listeners)
+	if err != nil {
+		return nil, err
+	}
+	s.Performer.Pulls.Built = sync.OnceFunc(func() {
+		s.Performer.Pool.Shed()
+		// It fails only if the series is ending.
+		_ = r.engine.Submit(ctx, engine.UnitBuilt{Unit: unit})
+	})
+	if r.paused {
+		s.Record(&event.Decision{Choice: event.ChoosePause})
+	}
+	r.going[unit] = s.Run
+	return s, nil
 }
 
 // unitRequest is set for the run of one unit of a series.
@@ -129,5 +222,5 @@ type unitRequest struct {
 	series     event.RunID
 	// at stands in for the user's checkout.
 	at    project.Head
-	share func(engine.Executor) engine.Executor
+	share *engine.Share
 }

@@ -11,7 +11,6 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
-	"pawl/internal/gitid"
 	"pawl/internal/ledger"
 	"pawl/internal/project"
 	"pawl/internal/runs"
@@ -20,15 +19,11 @@ import (
 // steerPatience is how long a command waits for a run that is starting or ending.
 const steerPatience = 30 * time.Second
 
-// Command is a command to a run, from any process.
-type Command struct {
-	Run      event.RunID    `json:"run,omitempty"`
-	Decision event.Decision `json:"decision"`
-	// From is the commit with a person's own work, for event.ChooseDone.
-	From gitid.Commit `json:"from,omitempty"`
-	// Planned stands in place of a Decision.
-	Planned *Planned `json:"planned,omitempty"`
-}
+// Command is what a person tells a run.
+type Command = engine.Command
+
+// Planned is one fact of planning, on its way to the run's ledger.
+type Planned = engine.Planned
 
 // ErrNotLive is returned for an order that only a live run can follow.
 var ErrNotLive = errors.New("the run is not going")
@@ -86,7 +81,7 @@ func Record(ctx context.Context, p *project.Project, journal *engine.Journal, or
 		return project.Refuse("run %s is over: run %s has its branch now", order.Run, state.Run.Run)
 	}
 	if order.Planned != nil {
-		journal.Record(order.Planned.fact())
+		journal.Record(order.Planned.Fact())
 		return nil
 	}
 	order.Decision.Work = event.Change{}

@@ -49,6 +49,8 @@ type Performer struct {
 	// Withheld names the secret variables that checks and agents do not get.
 	Withheld []string
 	Secrets
+	// Pulls is set for a run that goes through a pull request.
+	Pulls *Pulls
 
 	mu     sync.Mutex
 	agents map[plan.AgentName]*configuredAgent

@@ -38,6 +38,7 @@ var effects = map[event.StepKind]effect{
 	event.StepLand:     (*Performer).land,
 	event.StepAudit:    (*Performer).audit,
 	event.StepPlan:     (*Performer).plan,
+	event.StepPull:     (*Performer).pull,
 }
 
 // newOutput gives the result an empty output to fill in.

@@ -86,6 +86,9 @@ func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
 		}
 		n.steps[fact.Key] = &toldStep{Step: &fact.Step}
 		story.started(&fact.Step)
+		if fact.Kind == event.StepPull {
+			n.pullStarted(&story)
+		}
 	case *event.StepTaken:
 		if step, ok := n.steps[fact.Key]; ok {
 			story.placed(step, fact.Worker)
@@ -93,12 +96,7 @@ func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
 	case *event.StepFinished:
 		if step, ok := n.steps[fact.Key]; ok {
 			delete(n.steps, fact.Key)
-			story.placed(step, fact.Result.Worker)
-			output, _ := core.OutputOf(step.Kind, &fact.Result) // Apply has read it already
-			if n.Evidence {
-				story.evidence(step.Step, &fact.Result, output)
-			}
-			story.finished(step.Step, fact, output)
+			n.finished(&story, step, fact)
 		}
 	case *event.TaskAdded:
 		story.added(fact)
@@ -107,11 +105,7 @@ func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
 	case *event.PlannerAnswered:
 		story.planned(fact)
 	case *event.Pull:
-		if n.pulls == nil {
-			n.pulls = map[event.RunID]event.Pull{}
-		}
-		story.pulled(new(n.pulls[s.Run.Run]), fact)
-		n.pulls[s.Run.Run] = *fact
+		n.pullChanged(&story)
 	case *event.WorkSaved:
 		story.add(LineNote, fact.Task, "", "goes on from the edits found in its workspace")
 	case *event.BranchMoved:
@@ -123,6 +117,19 @@ func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
 		story.commanded(fact)
 	}
 	return story.lines
+}
+
+func (n *Narrator) finished(st *story, step *toldStep, done *event.StepFinished) {
+	if step.Kind == event.StepPull {
+		n.pullFinished(st, done)
+		return
+	}
+	st.placed(step, done.Result.Worker)
+	output, _ := core.OutputOf(step.Kind, &done.Result) // Apply has read it already
+	if n.Evidence {
+		st.evidence(step.Step, &done.Result, output)
+	}
+	st.finished(step.Step, done, output)
 }
 
 type story struct {

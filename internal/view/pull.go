@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"pawl/internal/core"
 	"pawl/internal/event"
@@ -56,14 +57,53 @@ func (s *Status) afterPulls() string {
 	return "`git pull` brings the merged work into your checkout."
 }
 
-// pulled tells what has changed about the pull request.
-func (st *story) pulled(before, now *event.Pull) {
-	switch {
-	case now.Waits != nil:
-		st.add(LineWaiting, "", now.Waits.Code, "%s", now.Waits.Message)
-	case now.Stage != before.Stage:
-		st.add(LineNote, "", "", "%s", PullRequest{Branch: st.s.Run.Branch, Number: now.Number, URL: now.URL, Status: now.Stage})
-	case before.Intent == event.PullPush && now.Intent == "":
-		st.add(LineNote, "", "", "pushed %s at %s", st.s.Run.Branch, now.Pushed.Short())
+// pullStarted notes how the pull request stands as one of its steps starts.
+func (n *Narrator) pullStarted(st *story) {
+	if _, known := n.pulls[st.s.Run.Run]; known {
+		n.pullChanged(st)
+	} else {
+		n.rememberPull(st.s)
 	}
+}
+
+// pullFinished tells what came of a pull step.
+func (n *Narrator) pullFinished(st *story, done *event.StepFinished) {
+	if done.Again != nil {
+		st.add(LineNote, "", done.Result.Fault.Code, "%s; trying again at %s",
+			done.Result.Fault.Message, done.Again.NotBefore.Local().Format(time.TimeOnly))
+	}
+	n.pullChanged(st)
+	for i := range done.Added {
+		st.added(&done.Added[i])
+	}
+}
+
+// pullChanged tells what has changed about the pull request since it was last remembered.
+func (n *Narrator) pullChanged(st *story) {
+	s := st.s
+	before, now := n.pulls[s.Run.Run], &s.Pull
+	n.rememberPull(s)
+	if now.Pushed != before.Pushed {
+		st.add(LineNote, "", "", "pushed %s at %s", s.Run.Branch, now.Pushed.Short())
+	}
+	if now.Stage != before.Stage {
+		st.add(LineNote, "", "", "%s", PullRequest{Branch: s.Run.Branch, Number: now.Number, URL: now.URL, Status: now.Stage})
+	}
+	if now.Merged() && !before.Merged() && now.Pushed != s.Tip.Commit {
+		st.add(LineNote, "", "", "Pull request #%d was merged without the commits after %s, which stay on %s",
+			now.Number, now.Pushed.Short(), s.Run.Branch)
+	}
+	if refused := now.Refusal.Message; refused != "" && refused != before.Refusal.Message {
+		st.add(LineNote, "", "", "Pull request #%d waits. %s", now.Number, refused)
+	}
+	if now.Waits != nil {
+		st.add(LineWaiting, "", now.Waits.Code, "%s", now.Waits.Message)
+	}
+}
+
+func (n *Narrator) rememberPull(s *core.State) {
+	if n.pulls == nil {
+		n.pulls = map[event.RunID]event.Pull{}
+	}
+	n.pulls[s.Run.Run] = s.Pull
 }

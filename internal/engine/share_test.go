@@ -1,4 +1,4 @@
-package pull
+package engine
 
 import (
 	"context"
@@ -18,11 +18,11 @@ func build(budgetUSD float64) step.Job {
 }
 
 func TestOneRunsCallKeepsAnothersWaiting(t *testing.T) {
-	shared := newCommons(&event.Policy{Jobs: 1, CheckJobs: 1}, 0)
-	other := shared.share(executorFunc(func(step.Job) event.Result { return event.Result{} }))
+	shared := NewShare(&event.Policy{Jobs: 1, CheckJobs: 1}, 0)
+	other := shared.Limit(executorFunc(func(step.Job) event.Result { return event.Result{} }))
 	ended, end := context.WithCancel(t.Context())
 	end()
-	shared.share(executorFunc(func(step.Job) event.Result {
+	shared.Limit(executorFunc(func(step.Job) event.Result {
 		if !other.Perform(ended, build(0)).Interrupted {
 			t.Error("a second call ran beside the first")
 		}
@@ -34,8 +34,8 @@ func TestOneRunsCallKeepsAnothersWaiting(t *testing.T) {
 }
 
 func TestACallThatTheSharedBudgetCutsShortUsesNoRung(t *testing.T) {
-	shared := newCommons(&event.Policy{Jobs: 1, RunBudgetUSD: 10}, 7)
-	result := shared.share(executorFunc(func(job step.Job) event.Result {
+	shared := NewShare(&event.Policy{Jobs: 1, RunBudgetUSD: 10}, 7)
+	result := shared.Limit(executorFunc(func(job step.Job) event.Result {
 		return event.Result{Usage: event.Usage{CostUSD: job.Brief.BudgetUSD}, Fault: &event.Fault{Class: event.WorkFault}}
 	})).Perform(t.Context(), build(10))
 	if result.Usage.CostUSD != 3 || result.Fault.Class != event.SetupFault || result.Fault.Code != event.CodeRunBudget {

@@ -1,0 +1,47 @@
+package core
+
+import (
+	"time"
+
+	"pawl/internal/event"
+)
+
+// Ending says whether the run is over for this process, given that no step is under way and none can start. If so it
+// gives the facts that close it. stopped is set once the process has been told to stop, and attended while a person
+// is at hand who could answer.
+func (s *State) Ending(now time.Time, stopped, attended bool) (facts []event.Fact, over bool) {
+	_, sleeping := s.WakeAt(now)
+	if !stopped && (sleeping || s.Paused) {
+		return nil, false
+	}
+	outcome, unfinished := s.Outcome(), s.pullUnfinished()
+	if s.Run.HeadsSeries() {
+		var why *event.Reason
+		outcome, why = s.seriesOutcome()
+		unfinished = true
+		if why != nil && !stopped {
+			facts = append(facts, &event.Pull{PullProgress: event.PullProgress{Waits: why}})
+		}
+	}
+	switch {
+	case stopped && (outcome != event.RunComplete || unfinished):
+		outcome = event.RunInterrupted
+	case outcome == event.RunComplete && s.pullUnfinished():
+		// A hold keeps the pull request's steps from starting.
+		outcome = event.RunWaiting
+	case outcome != event.RunComplete && attended && s.Answerable():
+		return nil, false
+	}
+	return append(facts, &event.RunClosed{State: outcome}), true
+}
+
+// Unwanted lists the steps under way that are to be cut short.
+func (s *State) Unwanted() []event.Key {
+	var keys []event.Key
+	for key, flight := range s.flights {
+		if flight.Abandoned || flight == s.pull.Flight && s.watchIsInTheWay() {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}

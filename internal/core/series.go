@@ -1,0 +1,177 @@
+package core
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"pawl/internal/event"
+	"pawl/internal/phrase"
+)
+
+// A survey finds the units that are left, and a unit step drives the run of one.
+func init() {
+	stepTypes[event.StepSurvey] = StepType{
+		Takes:    TakesNothing,
+		output:   outputAs[SurveyOutput],
+		ownTrack: func(s *State, _ *event.Step) *track { return &s.series.survey },
+	}
+	stepTypes[event.StepUnit] = StepType{
+		Takes:    TakesNothing,
+		output:   outputAs[UnitOutput],
+		ownTrack: func(s *State, step *event.Step) *track { return &s.series.unit(step.Unit).track },
+	}
+}
+
+// SurveyOutput lists the units that have yet to merge.
+type SurveyOutput struct {
+	Left []event.Unit `json:"left,omitempty"`
+}
+
+// UnitOutput says how a unit's run ended. It is empty if the run could not be opened.
+type UnitOutput struct {
+	Ended event.RunState `json:"ended,omitempty"`
+}
+
+// seriesState is what a series knows of its units. It starts afresh each time that the run is opened, since people
+// merge and steer while no process runs.
+type seriesState struct {
+	survey track
+	// surveyed is set while nothing since the start of the last survey calls for another.
+	surveyed bool
+	// left are the units that have yet to merge.
+	left  []event.Unit
+	units map[string]*unitTrack
+}
+
+// unitTrack is the line of one unit's runs.
+type unitTrack struct {
+	track
+	// built is set once the run under way has reached its pull request, and steered if it may have missed a command.
+	built, steered bool
+	// ended is how the last run came out. It is empty if the unit is worth running.
+	ended event.RunState
+}
+
+func (ss *seriesState) unit(name string) *unitTrack {
+	if ss.units == nil {
+		ss.units = map[string]*unitTrack{}
+	}
+	if ss.units[name] == nil {
+		ss.units[name] = &unitTrack{}
+	}
+	return ss.units[name]
+}
+
+// building counts the runs that have yet to reach their pull request. Each keeps workspaces.
+func (ss *seriesState) building() int {
+	n := 0
+	for _, unit := range ss.units {
+		if unit.Flight != nil && !unit.built {
+			n++
+		}
+	}
+	return n
+}
+
+// nextOfSeries starts each unit once a survey shows that those before it have merged. After a failure, the runs under
+// way finish and no more start.
+func (s *State) nextOfSeries() (event.Step, bool) {
+	series := &s.series
+	switch {
+	case s.Hold != nil || series.survey.Flight != nil:
+		return event.Step{}, false
+	case !series.surveyed:
+		return event.Step{Kind: event.StepSurvey, At: s.Tip}, true
+	case series.building() >= s.policy().Jobs:
+		return event.Step{}, false
+	}
+	for _, unit := range series.left {
+		if line := series.unit(unit.Name); line.Flight == nil && line.ended == "" && len(unit.After) == 0 {
+			return event.Step{Kind: event.StepUnit, At: unit.Start, Unit: unit.Name}, true
+		}
+	}
+	return event.Step{}, false
+}
+
+func (*SurveyOutput) judge(_ *State, end stepEnd) { holdOnFault(end.done) }
+
+func (*UnitOutput) judge(_ *State, end stepEnd) { holdOnFault(end.done) }
+
+// holdOnFault holds the series. A unit's own run has waited out whatever may pass.
+func holdOnFault(done *event.StepFinished) {
+	if fault := done.Result.Fault; fault != nil {
+		done.Hold = fault.Reason()
+	}
+}
+
+func (out *SurveyOutput) apply(s *State, end stepEnd) {
+	if result := &end.done.Result; result.Interrupted || result.Fault != nil {
+		s.series.surveyed = false
+		return
+	}
+	s.series.left = out.Left
+}
+
+func (out *UnitOutput) apply(s *State, end stepEnd) {
+	line := s.series.unit(end.step.Unit)
+	if !line.steered {
+		line.ended = cmp.Or(out.Ended, event.RunInterrupted)
+	}
+	line.built, line.steered = false, false
+	if out.Ended == event.RunComplete {
+		s.series.surveyed = false
+	}
+}
+
+// steerUnit takes up again a unit that a person has seen to.
+func (ss *seriesState) steerUnit(name string) {
+	line := ss.unit(name)
+	line.steered, line.ended = line.Flight != nil, ""
+}
+
+// resume takes up every unit again, after a new survey.
+func (ss *seriesState) resume() {
+	ss.surveyed = false
+	for _, line := range ss.units {
+		line.ended = ""
+	}
+}
+
+// reopen forgets what only the last process knew.
+func (ss *seriesState) reopen() {
+	ss.survey = track{turn: ss.survey.turn + 1}
+	ss.surveyed, ss.left = false, nil
+	for _, line := range ss.units {
+		*line = unitTrack{track: track{turn: line.turn + 1}}
+	}
+}
+
+// seriesOutcome says how a series stands once no step is left, with the reason if all that it lacks is a merge.
+func (s *State) seriesOutcome() (event.RunState, *event.Reason) {
+	var states []event.RunState
+	var unmerged []string
+	for _, unit := range s.series.left {
+		states = append(states, s.series.unit(unit.Name).ended)
+		for _, name := range unit.After {
+			if s.series.unit(name).ended == event.RunComplete {
+				unmerged = appendNew(unmerged, name)
+			}
+		}
+	}
+	switch {
+	case s.Hold != nil, slices.Contains(states, event.RunInterrupted):
+		return event.RunInterrupted, nil
+	case slices.Contains(states, event.RunFailed):
+		return event.RunFailed, nil
+	case len(unmerged) > 0:
+		return event.RunWaiting, &event.Reason{
+			Code:    event.CodePullUnmerged,
+			Message: fmt.Sprintf("more units start once %s has the work of %s", s.Run.From, phrase.List(unmerged, 5)),
+			Fix:     "merge it and run `pawl resume`, or let `pawl resume --merge` merge what is approved",
+		}
+	case slices.ContainsFunc(states, func(state event.RunState) bool { return state != event.RunComplete }):
+		return event.RunWaiting, nil
+	}
+	return event.RunComplete, nil
+}

@@ -1,0 +1,175 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"pawl/internal/config"
+	"pawl/internal/core"
+	"pawl/internal/engine"
+	"pawl/internal/event"
+	"pawl/internal/forge"
+	"pawl/internal/forge/github"
+	"pawl/internal/git"
+	"pawl/internal/gitid"
+	"pawl/internal/proc"
+	"pawl/internal/project"
+	"pawl/internal/redact"
+	"pawl/internal/secret"
+	"pawl/internal/step"
+)
+
+// Remote is the repository that pull requests go to, proven to work.
+type Remote struct {
+	step.Remote
+	policy event.PullPolicy
+	// report words a run for its pull request's body.
+	report   func(*core.State) string
+	redactor *redact.Redactor
+}
+
+// Connect proves the remote, the token and the base. from is the branch that the run starts from.
+func Connect(
+	ctx context.Context, p *project.Project, from gitid.Branch, report func(*core.State) string,
+) (*Remote, error) {
+	cfg, err := p.Config()
+	if err != nil {
+		return nil, err
+	}
+	settings := &cfg.PullRequests
+	base := cmp.Or(settings.Base, from)
+	if !git.ValidBranch(string(base)) {
+		return nil, project.Refuse("--pr needs a base branch, and %q is none; "+
+			"switch to one, or set pull_requests.base in %s",
+			base, config.FileName)
+	}
+	upstream := &git.Upstream{Repo: p.Repo, Name: settings.Remote}
+	login, err := logIn(ctx, upstream)
+	if err != nil {
+		return nil, err
+	}
+	if err := keepFromAgents(p, cfg, login); err != nil {
+		return nil, err
+	}
+	r := &Remote{
+		Remote: step.Remote{Forge: login, Upstream: upstream, Method: settings.Method, Clock: step.WallClock{}},
+		policy: event.PullPolicy{
+			Forge: login.Name, Base: base, Rounds: settings.Rounds, Poll: settings.Poll,
+			CISettle: settings.CISettle, CIWait: settings.CIWait, ReviewWait: settings.ReviewWait,
+		},
+		report: report, redactor: redact.New(secret.InEnvironment(os.Environ())),
+	}
+	if err := r.prove(ctx); err != nil {
+		return nil, r.forPerson(err)
+	}
+	return r, nil
+}
+
+// logIn chooses the forge that a remote is on.
+func logIn(ctx context.Context, upstream *git.Upstream) (*forge.Login, error) {
+	written, expanded, err := upstream.URL(ctx)
+	if err != nil {
+		return nil, project.Refuse("--pr needs the git remote %q; add it, or set pull_requests.remote in %s",
+			upstream.Name, config.FileName)
+	}
+	login, err := github.Open(ctx, forge.Remote{Written: written, Expanded: expanded})
+	if _, isFault := errors.AsType[*event.Fault](err); err != nil && !isFault {
+		return nil, project.Refuse("the remote %s: %v", upstream.Name, err)
+	}
+	return login, err
+}
+
+// keepFromAgents refuses settings that would hand over the token by which pawl merges.
+func keepFromAgents(p *project.Project, cfg *config.Config, login *forge.Login) error {
+	seen, _ := proc.Environment(os.Environ(), cfg.Env.Pass)
+	for _, name := range cfg.AgentNames() {
+		seen = append(seen, cfg.AgentSpec(name, p.Repo.Root).Env...)
+	}
+	for _, variable := range seen {
+		if name, value, _ := strings.Cut(variable, "="); value == login.Token {
+			return project.Refuse("agents would see pawl's %s token in %s; take that out of env.pass and agents' env, "+
+				"unset it, or give it another token", login.Name, name)
+		}
+	}
+	return nil
+}
+
+// forPerson makes a fault one that the run waits with, even if it might have passed.
+func (r *Remote) forPerson(err error) error {
+	if fault, ok := errors.AsType[*event.Fault](err); ok {
+		message := r.redactor.String(fault.Message)
+		return &event.Fault{Class: event.SetupFault, Code: fault.Code, Message: message, Fix: fault.Fix}
+	}
+	return err
+}
+
+func (r *Remote) prove(ctx context.Context) error {
+	if err := r.chooseMethod(ctx); err != nil {
+		return err
+	}
+	tip, err := r.Forge.Tip(ctx, r.policy.Base)
+	if err != nil {
+		return err
+	}
+	if tip == "" {
+		return project.Refuse("%s has no branch %s to merge into; "+
+			"push it, or set pull_requests.base in %s",
+			r.Upstream.Name, r.policy.Base, config.FileName)
+	}
+	base, err := r.Fetch(ctx, r.policy.Base)
+	if err != nil {
+		return err
+	}
+	if err := r.proveReads(ctx, base.Commit); err != nil {
+		return err
+	}
+	return r.ProbePush(ctx, base.Commit)
+}
+
+// chooseMethod settles on a way of merging that the repository allows.
+func (r *Remote) chooseMethod(ctx context.Context) error {
+	methods, err := r.Forge.Methods(ctx)
+	switch {
+	case err != nil:
+		return err
+	case r.Method == config.MergeAuto && len(methods) > 0:
+		r.Method = methods[0]
+	case !slices.Contains(methods, r.Method):
+		return project.Refuse("pull_requests.method: the repository does not allow %s; it allows %v",
+			r.Method, methods)
+	}
+	return nil
+}
+
+// proveReads tries on the base what will be read of the pull request, since a token may be allowed only some of it.
+func (r *Remote) proveReads(ctx context.Context, base gitid.Commit) error {
+	if _, err := r.Forge.Checks(ctx, base); err != nil {
+		return err
+	}
+	if _, err := r.Forge.Required(ctx, r.policy.Base); err != nil {
+		return err
+	}
+	_, err := r.Forge.Pulls(ctx, r.policy.Base)
+	return err
+}
+
+// pullsOf gives what the pull steps of one run work with.
+func (r *Remote) pullsOf(loop *engine.Engine) *step.Pulls {
+	return &step.Pulls{
+		Remote: &r.Remote,
+		Report: func() (string, error) {
+			state, _, err := engine.Replay(loop.Run)
+			if err != nil {
+				return "", err
+			}
+			return r.report(state), nil
+		},
+		TakeIn: func(ctx context.Context, branch gitid.Branch, commit gitid.Rev) error {
+			return loop.Submit(ctx, engine.Incoming{Branch: branch, Commit: commit})
+		},
+	}
+}
