@@ -103,7 +103,8 @@ func detect(doc config.Document, project Project) (config.Document, error) {
 func explained(doc config.Document, key string) config.Document {
 	top, _, _ := strings.Cut(key, ".")
 	text := doc.Text()
-	if !strings.Contains(text, "\n"+top+":") && strings.HasPrefix(text, skeleton[:strings.IndexByte(skeleton, '\n')+1]) {
+	isOurs := strings.HasPrefix(text, skeleton[:strings.IndexByte(skeleton, '\n')+1])
+	if isOurs && !strings.Contains(text, "\n"+top+":") {
 		return doc.WithText(text + "\n# " + config.Describe(top) + "\n")
 	}
 	return doc
