@@ -32,34 +32,44 @@ func newAgentCommand(a *app) *cobra.Command {
 	return cmd
 }
 
+type agentCheckOptions struct {
+	agent plan.AgentName
+	roles []string
+	flags event.Flags
+	json  bool
+}
+
 func newAgentCheckCommand(a *app) *cobra.Command {
-	var names []string
-	var flags event.Flags
-	var asJSON bool
+	var opts agentCheckOptions
 	cmd := &cobra.Command{
 		Use: "check NAME", Short: "Test that an agent can fill its roles", Args: cobra.ExactArgs(1),
 		Long: "Send an agent a tiny request for each of its roles, twice, in an empty workspace.\n" +
 			"An agent backed by a model makes real, billed calls. A failed test gives exit code 1.",
 	}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-		var roles []event.Role
-		for _, name := range names {
-			roles = append(roles, event.Role(name))
-		}
-		results, err := doctor.CheckAgent(ctx, p, plan.AgentName(args[0]), roles, flags)
-		if err != nil {
-			return err
-		}
-		err = show(a, asJSON, results, func() string { return conformanceText(results) })
-		if err == nil && slices.ContainsFunc(results, func(r conformance.Result) bool { return !r.Passed }) {
-			return exitFailed
-		}
-		return err
+		opts.agent = plan.AgentName(args[0])
+		return a.checkAgent(ctx, p, &opts)
 	})
-	cmd.Flags().StringArrayVar(&names, "role", nil, "test this `ROLE` (default: the roles that the agent has, or else all)")
-	cmd.Flags().BoolVar(&flags.NoSandbox, "no-sandbox", false, "do not confine the agent")
-	addJSONFlag(cmd, &asJSON)
+	cmd.Flags().StringArrayVar(&opts.roles, "role", nil, "test this `ROLE` (default: the roles that the agent has, or else all)")
+	cmd.Flags().BoolVar(&opts.flags.NoSandbox, "no-sandbox", false, "do not confine the agent")
+	addJSONFlag(cmd, &opts.json)
 	return cmd
+}
+
+func (a *app) checkAgent(ctx context.Context, p *project.Project, opts *agentCheckOptions) error {
+	var roles []event.Role
+	for _, name := range opts.roles {
+		roles = append(roles, event.Role(name))
+	}
+	results, err := doctor.CheckAgent(ctx, p, opts.agent, roles, opts.flags)
+	if err != nil {
+		return err
+	}
+	err = show(a, opts.json, results, func() string { return conformanceText(results) })
+	if err == nil && slices.ContainsFunc(results, func(r conformance.Result) bool { return !r.Passed }) {
+		return exitFailed
+	}
+	return err
 }
 
 func conformanceText(results []conformance.Result) string {

@@ -114,3 +114,6 @@ func (a *app) warn(warnings plan.Problems) {
 		_, _ = fmt.Fprintln(a.errOut, safe.Block(warnings.Error()))
 	}
 }
+
+// optional gives a command's one optional argument, or "".
+func optional(args []string) string { return strings.Join(args, "") }

@@ -11,18 +11,22 @@ import (
 )
 
 func newCleanCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "clean", Short: "Remove idle workspaces, after saving any work in them to a ref", GroupID: groupRun, Args: cobra.NoArgs}
-	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-		removed, saved, err := runner.Clean(ctx, p)
-		for _, work := range saved {
-			if !work.Lost {
-				a.printf("Saved work to %s\n", work.Ref)
-			}
+	return &cobra.Command{
+		Use: "clean", GroupID: groupRun, Args: cobra.NoArgs,
+		Short: "Remove idle workspaces, after saving any work in them to a ref",
+		RunE:  a.inProject(a.clean),
+	}
+}
+
+func (a *app) clean(ctx context.Context, p *project.Project, _ []string) error {
+	removed, saved, err := runner.Clean(ctx, p)
+	for _, work := range saved {
+		if !work.Lost {
+			a.printf("Saved work to %s\n", work.Ref)
 		}
-		if err == nil {
-			a.printf("Removed %s.\n", view.Count(removed, "workspace"))
-		}
-		return err
-	})
-	return cmd
+	}
+	if err == nil {
+		a.printf("Removed %s.\n", view.Count(removed, "workspace"))
+	}
+	return err
 }

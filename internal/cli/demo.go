@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -15,30 +16,33 @@ func newDemoCommand(a *app) *cobra.Command {
 		Use: "demo", GroupID: groupRun, Args: cobra.NoArgs,
 		Short: "Watch pawl build a small project in a scratch repository, with a scripted agent",
 	}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if a.dir, err = demo.Create(cmd.Context(), os.TempDir()); err != nil {
-			return err
-		}
-		project, err := a.project(cmd.Context())
-		if err != nil {
-			return err
-		}
-		if !opts.display.json {
-			a.printf("This demo's agent is scripted: it replays recorded edits and calls no model.\n"+
-				"The workspaces, checks, gate and commits are real, in %s\n\n", a.dir)
-		}
-		if err = a.run(cmd.Context(), project, &opts); err == nil && !opts.display.json {
-			a.printf("\nThe agent was scripted; the checks and the commits are real.\n"+
-				"To try those commands, `pawl status` or `pawl why money/2`, first: cd %s\n", safe.Word(a.dir))
-		}
-		if err == nil && opts.watchers.web && a.terminal && !opts.display.json {
-			// The demo is over before most people have opened its page.
-			return a.servePage(cmd.Context(), project, "", 0)
-		}
-		return err
-	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context(), &opts) }
 	cmd.Flags().BoolVar(&opts.Flags.NoSandbox, "no-sandbox", false, "do not confine agents and checks")
 	opts.display.addFlags(cmd)
 	opts.watchers.addFlags(cmd)
 	return cmd
+}
+
+func (a *app) demo(ctx context.Context, opts *runOptions) (err error) {
+	if a.dir, err = demo.Create(ctx, os.TempDir()); err != nil {
+		return err
+	}
+	project, err := a.project(ctx)
+	if err != nil {
+		return err
+	}
+	if !opts.display.json {
+		a.printf("This demo's agent is scripted: it replays recorded edits and calls no model.\n"+
+			"The workspaces, checks, gate and commits are real, in %s\n\n", a.dir)
+	}
+	err = a.run(ctx, project, opts)
+	if err == nil && !opts.display.json {
+		a.printf("\nThe agent was scripted; the checks and the commits are real.\n"+
+			"To try those commands, `pawl status` or `pawl why money/2`, first: cd %s\n", safe.Word(a.dir))
+	}
+	if err == nil && opts.watchers.web && a.terminal && !opts.display.json {
+		// The demo is over before most people have opened its page.
+		return a.servePage(ctx, project, "", 0)
+	}
+	return err
 }

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,27 +10,36 @@ import (
 	"pawl/internal/ui/plain"
 )
 
+type doctorOptions struct {
+	plan, tag string
+	json      bool
+}
+
 func newDoctorCommand(a *app) *cobra.Command {
-	var tag string
-	var asJSON bool
+	var opts doctorOptions
 	cmd := &cobra.Command{
 		Use: "doctor [PLAN]", GroupID: groupSetUp, Args: cobra.MaximumNArgs(1),
 		Short: "Examine git, signing, settings, plan, agents, sandbox and disk, and give the fix for each problem",
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if a.terminal && !asJSON {
-			_, _ = fmt.Fprintln(a.errOut, "Examining. In a project this includes its set-up and tests, which can take minutes.")
-		}
-		diagnosis, err := doctor.Diagnose(cmd.Context(), a.dir, strings.Join(args, ""), tag)
-		if err == nil {
-			err = show(a, asJSON, diagnosis, func() string { return plain.Diagnosis(&diagnosis) })
-		}
-		if err == nil && !diagnosis.OK {
-			return exitFailed
-		}
-		return err
+		opts.plan = optional(args)
+		return a.doctor(cmd.Context(), &opts)
 	}
-	addTagFlag(cmd, &tag)
-	addJSONFlag(cmd, &asJSON)
+	addTagFlag(cmd, &opts.tag)
+	addJSONFlag(cmd, &opts.json)
 	return cmd
+}
+
+func (a *app) doctor(ctx context.Context, opts *doctorOptions) error {
+	if a.terminal && !opts.json {
+		_, _ = fmt.Fprintln(a.errOut, "Examining. In a project this includes its set-up and tests, which can take minutes.")
+	}
+	diagnosis, err := doctor.Diagnose(ctx, a.dir, opts.plan, opts.tag)
+	if err == nil {
+		err = show(a, opts.json, diagnosis, func() string { return plain.Diagnosis(&diagnosis) })
+	}
+	if err == nil && !diagnosis.OK {
+		return exitFailed
+	}
+	return err
 }

@@ -13,29 +13,40 @@ import (
 	"pawl/internal/view"
 )
 
+type nextOptions struct {
+	query.PreviewOptions
+	json bool
+}
+
 func newNextCommand(a *app) *cobra.Command {
-	var request query.PreviewOptions
-	var asJSON bool
-	cmd := &cobra.Command{Use: "next [PLAN]", Short: "List the tasks that can start now, in the order they would", GroupID: groupLook, Args: cobra.MaximumNArgs(1)}
-	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-		request.Plan = strings.Join(args, "")
-		preview, err := query.PreviewRun(ctx, p, request)
-		if err != nil {
-			return err
-		}
-		ready := view.ReadyTasks(preview.State)
-		return show(a, asJSON, ready, func() string {
-			if len(ready) == 0 {
-				return "No task can start now; `pawl status` says how they stand.\n"
-			}
-			var text strings.Builder
-			for _, t := range ready {
-				fmt.Fprintln(&text, safe.Line(fmt.Sprintf("%s %s (%s)", t.ID, t.Title, t.Rung)))
-			}
-			return text.String()
-		})
-	})
-	addTagFlag(cmd, &request.Tag)
-	addJSONFlag(cmd, &asJSON)
+	var opts nextOptions
+	cmd := &cobra.Command{
+		Use: "next [PLAN]", GroupID: groupLook, Args: cobra.MaximumNArgs(1),
+		Short: "List the tasks that can start now, in the order they would",
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			opts.Plan = optional(args)
+			return a.next(ctx, p, &opts)
+		}),
+	}
+	addTagFlag(cmd, &opts.Tag)
+	addJSONFlag(cmd, &opts.json)
 	return cmd
+}
+
+func (a *app) next(ctx context.Context, p *project.Project, opts *nextOptions) error {
+	preview, err := query.PreviewRun(ctx, p, opts.PreviewOptions)
+	if err != nil {
+		return err
+	}
+	ready := view.ReadyTasks(preview.State)
+	return show(a, opts.json, ready, func() string {
+		if len(ready) == 0 {
+			return "No task can start now; `pawl status` says why.\n"
+		}
+		var text strings.Builder
+		for _, t := range ready {
+			fmt.Fprintln(&text, safe.Line(fmt.Sprintf("%s %s (%s)", t.ID, t.Title, t.Rung)))
+		}
+		return text.String()
+	})
 }

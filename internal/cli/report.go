@@ -17,31 +17,39 @@ import (
 	"pawl/internal/view"
 )
 
+type reportOptions struct {
+	run            event.RunID
+	format, output string
+}
+
 func newReportCommand(a *app) *cobra.Command {
-	var run event.RunID
-	var format, output string
+	var opts reportOptions
 	cmd := &cobra.Command{
 		Use: "report", GroupID: groupLook, Args: cobra.NoArgs,
 		Short: "Draw a run as one self-contained HTML file, or as Markdown for a pull request",
 	}
 	cmd.RunE = a.inProject(func(_ context.Context, p *project.Project, _ []string) error {
-		if !cmd.Flags().Changed("format") && strings.EqualFold(filepath.Ext(output), ".md") {
-			format = "markdown"
+		if !cmd.Flags().Changed("format") && strings.EqualFold(filepath.Ext(opts.output), ".md") {
+			opts.format = "markdown"
 		}
-		text, err := drawReport(p, run, format)
-		if err != nil {
-			return err
-		}
-		if output != "" {
-			return os.WriteFile(output, []byte(text), 0o666)
-		}
-		_, err = io.WriteString(a.out, text)
-		return err
+		return a.report(p, &opts)
 	})
-	addRunFlag(cmd, &run)
-	cmd.Flags().StringVar(&format, "format", "html", "the `FORMAT`: html, or markdown, which a FILE ending in .md implies")
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `FILE` (default: standard output)")
+	addRunFlag(cmd, &opts.run)
+	cmd.Flags().StringVar(&opts.format, "format", "html", "the `FORMAT`: html, or markdown, which a FILE ending in .md implies")
+	cmd.Flags().StringVarP(&opts.output, "output", "o", "", "write to this `FILE` (default: standard output)")
 	return cmd
+}
+
+func (a *app) report(p *project.Project, opts *reportOptions) error {
+	text, err := drawReport(p, opts.run, opts.format)
+	if err != nil {
+		return err
+	}
+	if opts.output != "" {
+		return os.WriteFile(opts.output, []byte(text), 0o666)
+	}
+	_, err = io.WriteString(a.out, text)
+	return err
 }
 
 func drawReport(p *project.Project, run event.RunID, format string) (string, error) {

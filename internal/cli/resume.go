@@ -2,11 +2,9 @@ package cli
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/project"
 	"pawl/internal/query"
@@ -21,34 +19,31 @@ func newResumeCommand(a *app) *cobra.Command {
 		Use: "resume", GroupID: groupRun, Args: cobra.NoArgs,
 		Short: "Go on with a run that stopped, died or was paused",
 		Long:  "Go on with a run, with the flags and the selection that it had. No finished step is repeated.",
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+			return a.resume(ctx, p, &opts)
+		}),
 	}
-	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-		run, err := runs.Find(p, opts.Run)
-		if err != nil {
-			return err
-		}
-		if p.Store.Live(run.Started.Branch) {
-			if look, err := query.LookAt(p, run.Started.Run); err == nil && look.Live && look.Closed == "" && isHeldUp(look.State) {
-				return a.steer(ctx, p, run.Started.Run, steer.Command{Decision: event.Decision{Choice: event.ChooseResume}})
-			}
-		}
-		// The settings, committed or not, are those of the checkout that the run started from.
-		if dir, ok := p.Repo.CheckedOutAt(run.Started.From); ok && dir != p.Repo.Root {
-			if home, err := project.Open(ctx, dir); err == nil {
-				defer home.Close()
-				p = home
-			}
-		}
-		opts.Run = run.Started.Run
-		return a.run(ctx, p.OfRun(&run.Started), &opts)
-	})
 	addRunFlag(cmd, &opts.Run)
 	opts.addPullFlag(cmd)
 	opts.addFlags(cmd)
 	return cmd
 }
 
-// isHeldUp reports whether a live run waits for something that a resume may end.
-func isHeldUp(state *core.State) bool {
-	return state.Paused || state.Hold != nil || len(state.Resting(time.Now())) > 0
+func (a *app) resume(ctx context.Context, p *project.Project, opts *runOptions) error {
+	run, err := runs.Find(p, opts.Run)
+	if err != nil {
+		return err
+	}
+	opts.Run = run.Started.Run
+	if query.WaitsForResume(p, run) {
+		return a.steer(ctx, p, opts.Run, steer.Command{Decision: event.Decision{Choice: event.ChooseResume}})
+	}
+	// The settings, committed or not, are those of the checkout that the run started from.
+	if dir, ok := p.Repo.CheckedOutAt(run.Started.From); ok && dir != p.Repo.Root {
+		if home, err := project.Open(ctx, dir); err == nil {
+			defer home.Close()
+			p = home
+		}
+	}
+	return a.run(ctx, p.OfRun(&run.Started), opts)
 }

@@ -11,22 +11,30 @@ import (
 	"pawl/internal/ui/plain"
 )
 
+type statusOptions struct {
+	run         event.RunID
+	json, watch bool
+}
+
 func newStatusCommand(a *app) *cobra.Command {
-	var run event.RunID
-	var asJSON, watch bool
+	var opts statusOptions
 	cmd := &cobra.Command{Use: "status", Short: "Show how each task stands", GroupID: groupLook, Args: cobra.NoArgs}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-		status, err := query.Status(ctx, p, run)
-		if err != nil {
-			return err
-		}
-		if watch && (status.State == event.RunRunning || status.State == event.RunPaused) {
-			return a.follow(ctx, p, status.Run, asJSON)
-		}
-		return show(a, asJSON, status, func() string { return plain.Status(&status) })
+		return a.status(ctx, p, &opts)
 	})
-	addRunFlag(cmd, &run)
-	addJSONFlag(cmd, &asJSON)
-	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "follow a live run until it ends; leaving stops nothing")
+	addRunFlag(cmd, &opts.run)
+	addJSONFlag(cmd, &opts.json)
+	cmd.Flags().BoolVarP(&opts.watch, "watch", "w", false, "follow a live run until it ends; leaving stops nothing")
 	return cmd
+}
+
+func (a *app) status(ctx context.Context, p *project.Project, opts *statusOptions) error {
+	status, err := query.Status(ctx, p, opts.run)
+	if err != nil {
+		return err
+	}
+	if opts.watch && (status.State == event.RunRunning || status.State == event.RunPaused) {
+		return a.follow(ctx, p, status.Run, opts.json)
+	}
+	return show(a, opts.json, status, func() string { return plain.Status(&status) })
 }

@@ -15,21 +15,24 @@ import (
 	"pawl/internal/view"
 )
 
-// newOrderCommand makes a command that steers a run. complete, if set, adds what the choice needs.
-func newOrderCommand(a *app, choice event.Choice, usage, short string, complete func(context.Context, *project.Project, *steer.Command, []string) error) *cobra.Command {
+// commandFiller adds to a command what its choice needs, from the arguments and flags.
+type commandFiller func(context.Context, *project.Project, *steer.Command, []string) error
+
+// newSteeringCommand makes a command that steers a run. fill may be nil.
+func newSteeringCommand(a *app, choice event.Choice, usage, short string, fill commandFiller) *cobra.Command {
 	var run event.RunID
 	cmd := &cobra.Command{Use: string(choice) + usage, Short: short, GroupID: groupSteer, Args: cobra.ExactArgs(len(strings.Fields(usage)))}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-		order := steer.Command{Decision: event.Decision{Choice: choice}}
+		command := steer.Command{Decision: event.Decision{Choice: choice}}
 		if len(args) > 0 {
-			order.Decision.Task = plan.TaskID(args[0])
+			command.Decision.Task = plan.TaskID(args[0])
 		}
-		if complete != nil {
-			if err := complete(ctx, p, &order, args); err != nil {
+		if fill != nil {
+			if err := fill(ctx, p, &command, args); err != nil {
 				return err
 			}
 		}
-		return a.steer(ctx, p, run, order)
+		return a.steer(ctx, p, run, command)
 	})
 	addRunFlag(cmd, &run)
 	return cmd
@@ -38,18 +41,18 @@ func newOrderCommand(a *app, choice event.Choice, usage, short string, complete 
 func newSteeringCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		newAnswerCommand(a), newRetryCommand(a), newDoneCommand(a),
-		newOrderCommand(a, event.ChooseSkip, " TASK", "Count a task as finished without building it", nil),
-		newOrderCommand(a, event.ChooseApprove, " TASK", "Accept a proposal, pass a stop, or waive a check that could not be repaired", nil),
-		newOrderCommand(a, event.ChooseReject, " TASK", "Turn down a proposal, or refuse to waive a check", nil),
-		newOrderCommand(a, event.ChoosePause, "", "Let the steps under way finish, and start no more until `pawl resume`", nil),
-		newOrderCommand(a, event.ChooseStop, "", "Stop a live run in order, as Ctrl-C does", nil),
+		newSteeringCommand(a, event.ChooseSkip, " TASK", "Count a task as finished without building it", nil),
+		newSteeringCommand(a, event.ChooseApprove, " TASK", "Accept a proposal, pass a stop, or waive a check that could not be repaired", nil),
+		newSteeringCommand(a, event.ChooseReject, " TASK", "Turn down a proposal, or refuse to waive a check", nil),
+		newSteeringCommand(a, event.ChoosePause, "", "Let the steps under way finish, and start no more until `pawl resume`", nil),
+		newSteeringCommand(a, event.ChooseStop, "", "Stop a live run in order, as Ctrl-C does", nil),
 	}
 }
 
 func newAnswerCommand(a *app) *cobra.Command {
-	cmd := newOrderCommand(a, event.ChooseAnswer, " TASK TEXT", "Answer a builder's question",
-		func(_ context.Context, _ *project.Project, order *steer.Command, args []string) error {
-			order.Decision.Text = strings.TrimSpace(strings.Join(args[1:], " "))
+	cmd := newSteeringCommand(a, event.ChooseAnswer, " TASK TEXT", "Answer a builder's question",
+		func(_ context.Context, _ *project.Project, command *steer.Command, args []string) error {
+			command.Decision.Text = strings.TrimSpace(strings.Join(args[1:], " "))
 			return nil
 		})
 	cmd.Args = cobra.MinimumNArgs(2)
@@ -59,9 +62,9 @@ func newAnswerCommand(a *app) *cobra.Command {
 func newRetryCommand(a *app) *cobra.Command {
 	var escalate bool
 	var note string
-	cmd := newOrderCommand(a, event.ChooseRetry, " TASK", "Try a task again from its first rung, keeping its edits",
-		func(_ context.Context, _ *project.Project, order *steer.Command, _ []string) error {
-			order.Decision.Escalate, order.Decision.Text = escalate, note
+	cmd := newSteeringCommand(a, event.ChooseRetry, " TASK", "Try a task again from its first rung, keeping its edits",
+		func(_ context.Context, _ *project.Project, command *steer.Command, _ []string) error {
+			command.Decision.Escalate, command.Decision.Text = escalate, note
 			return nil
 		})
 	cmd.Flags().BoolVar(&escalate, "escalate", false, "go one rung above the last attempt, or stay on the top one")
@@ -71,13 +74,14 @@ func newRetryCommand(a *app) *cobra.Command {
 
 func newDoneCommand(a *app) *cobra.Command {
 	var from string
-	cmd := newOrderCommand(a, event.ChooseDone, " TASK", "Take your own work on a task through its checks and the gate",
-		func(ctx context.Context, p *project.Project, order *steer.Command, _ []string) error {
+	cmd := newSteeringCommand(a, event.ChooseDone, " TASK", "Take your own work on a task through its checks and the gate",
+		func(ctx context.Context, p *project.Project, command *steer.Command, _ []string) error {
 			rev, found, err := p.Repo.Resolve(ctx, from)
 			if err == nil && !found {
 				return project.Refuse("--from: %q names no commit", from)
 			}
-			if order.From = rev.Commit; err != nil || from != "HEAD" {
+			command.From = rev.Commit
+			if err != nil || from != "HEAD" {
 				return err
 			}
 			dirty, err := p.Repo.Dirty(ctx)
@@ -90,12 +94,12 @@ func newDoneCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) steer(ctx context.Context, p *project.Project, id event.RunID, order steer.Command) error {
+func (a *app) steer(ctx context.Context, p *project.Project, id event.RunID, command steer.Command) error {
 	run, err := runs.Find(p, id)
 	if err != nil {
 		return err
 	}
-	live, err := steer.Send(ctx, p, run, order)
+	live, err := steer.Send(ctx, p, run, command)
 	if err != nil {
 		return err
 	}
@@ -103,6 +107,6 @@ func (a *app) steer(ctx context.Context, p *project.Project, id event.RunID, ord
 	if live {
 		next = "The live run has it."
 	}
-	a.printf("Recorded: %s. %s\n", safe.Line(string(order.Decision.Choice)+" "+string(order.Decision.Task)), next)
+	a.printf("Recorded: %s. %s\n", safe.Line(string(command.Decision.Choice)+" "+string(command.Decision.Task)), next)
 	return nil
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,39 +14,51 @@ import (
 	"pawl/internal/view"
 )
 
+type validateOptions struct {
+	plan, tag    string
+	json, checks bool
+}
+
 func newValidateCommand(a *app) *cobra.Command {
-	var tag string
-	var asJSON, checks bool
+	var opts validateOptions
 	cmd := &cobra.Command{Use: "validate [PLAN]", Short: "Name every problem in a plan and in pawl.yaml", GroupID: groupLook, Args: cobra.MaximumNArgs(1)}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-		found, err := loader.Validate(p, strings.Join(args, ""), tag)
+		opts.plan = optional(args)
+		return a.validate(ctx, p, &opts)
+	})
+	cmd.Flags().BoolVar(&opts.checks, "checks", false, "also run each open task's check on the current commit, and name those that pass before any work")
+	addTagFlag(cmd, &opts.tag)
+	addJSONFlag(cmd, &opts.json)
+	return cmd
+}
+
+func (a *app) validate(ctx context.Context, p *project.Project, opts *validateOptions) error {
+	found, err := loader.Validate(p, opts.plan, opts.tag)
+	if err != nil {
+		return err
+	}
+	if opts.checks && !found.Problems.HasErrors() {
+		passing, err := doctor.TryChecks(ctx, p, &found)
 		if err != nil {
 			return err
 		}
-		if checks && !found.Problems.HasErrors() {
-			idle, err := doctor.TryChecks(ctx, p, &found)
-			if err != nil {
-				return err
-			}
-			found.Problems = append(found.Problems, idle...)
-		}
-		var read *plan.Plan
-		if found.Plan != nil {
-			read = found.Plan.Plan
-		}
-		if asJSON {
-			err = show(a, true, view.ValidationOf(read, found.Problems), nil)
-		} else if a.warn(found.Problems); !found.Problems.HasErrors() {
-			status := view.OfPlan(read)
-			a.printf("%s\n", safe.Line(fmt.Sprintf("%s is valid: %s, %s.", read.Path, read.Format, status.Tally())))
-		}
-		if err == nil && found.Problems.HasErrors() {
-			return exitRefused
-		}
-		return err
-	})
-	cmd.Flags().BoolVar(&checks, "checks", false, "also run each open task's check on the current commit, and name those that pass before any work")
-	addTagFlag(cmd, &tag)
-	addJSONFlag(cmd, &asJSON)
-	return cmd
+		found.Problems = append(found.Problems, passing...)
+	}
+	var read *plan.Plan
+	if found.Plan != nil {
+		read = found.Plan.Plan
+	}
+	if opts.json {
+		err = show(a, true, view.ValidationOf(read, found.Problems), nil)
+	} else {
+		a.warn(found.Problems)
+	}
+	if !opts.json && !found.Problems.HasErrors() {
+		status := view.OfPlan(read)
+		a.printf("%s\n", safe.Line(fmt.Sprintf("%s is valid: %s, %s.", read.Path, read.Format, status.Tally())))
+	}
+	if err == nil && found.Problems.HasErrors() {
+		return exitRefused
+	}
+	return err
 }

@@ -12,9 +12,13 @@ import (
 	"pawl/internal/verify"
 )
 
+type verifyOptions struct {
+	run  event.RunID
+	json bool
+}
+
 func newVerifyCommand(a *app) *cobra.Command {
-	var run event.RunID
-	var asJSON bool
+	var opts verifyOptions
 	cmd := &cobra.Command{
 		Use: "verify", GroupID: groupLook, Args: cobra.NoArgs,
 		Short: "Check a run's ledger, receipts and commits against each other",
@@ -22,23 +26,27 @@ func newVerifyCommand(a *app) *cobra.Command {
 			"which must be on the run branch or merged, once, with the tree that was checked. A finding gives exit code 1.",
 	}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-		found, err := verify.Run(ctx, p, run)
-		if err != nil {
-			return err
-		}
-		err = show(a, asJSON, found, func() string {
-			var text strings.Builder
-			for _, flaw := range found.Findings {
-				text.WriteString(safe.Line(flaw.String()) + "\n")
-			}
-			return text.String() + safe.Line(found.Verdict()) + "\n"
-		})
-		if err == nil && len(found.Findings) > 0 {
-			return exitFailed
-		}
-		return err
+		return a.verify(ctx, p, &opts)
 	})
-	addRunFlag(cmd, &run)
-	addJSONFlag(cmd, &asJSON)
+	addRunFlag(cmd, &opts.run)
+	addJSONFlag(cmd, &opts.json)
 	return cmd
+}
+
+func (a *app) verify(ctx context.Context, p *project.Project, opts *verifyOptions) error {
+	found, err := verify.Run(ctx, p, opts.run)
+	if err != nil {
+		return err
+	}
+	err = show(a, opts.json, found, func() string {
+		var text strings.Builder
+		for _, flaw := range found.Findings {
+			text.WriteString(safe.Line(flaw.String()) + "\n")
+		}
+		return text.String() + safe.Line(found.Verdict()) + "\n"
+	})
+	if err == nil && len(found.Findings) > 0 {
+		return exitFailed
+	}
+	return err
 }

@@ -25,8 +25,11 @@ func (a *app) follow(ctx context.Context, p *project.Project, id event.RunID, as
 	follower := query.Follow(p, run)
 	if asJSON || !a.hasScreen() {
 		err = a.followInLines(ctx, follower, asJSON)
-	} else if _, err = (term.Screen{Project: p, Run: run, Visiting: true}).Show(ctx, a.in, a.out); err == nil {
-		_, err = follower.Poll()
+	} else {
+		_, err = term.Screen{Project: p, Run: run, Visiting: true}.Show(ctx, a.in, a.out)
+		if err == nil {
+			_, err = follower.Poll()
+		}
 	}
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err

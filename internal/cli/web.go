@@ -11,25 +11,33 @@ import (
 	"pawl/internal/ui/web"
 )
 
+type webOptions struct {
+	run  event.RunID
+	port uint16
+}
+
 func newWebCommand(a *app) *cobra.Command {
-	var run event.RunID
-	var port uint16
+	var opts webOptions
 	cmd := &cobra.Command{
 		Use: "web", GroupID: groupLook, Args: cobra.NoArgs,
 		Short: "Watch and steer runs in a browser",
 		Long:  "Serve a page, on this machine only, that follows and steers the repository's runs. It starts no run.",
 	}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-		if run != "" {
-			if _, err := runs.Find(p, run); err != nil {
-				return err
-			}
-		}
-		return a.servePage(ctx, p, run, port)
+		return a.web(ctx, p, &opts)
 	})
-	addRunFlag(cmd, &run)
-	cmd.Flags().Uint16Var(&port, "port", 0, "listen on this `PORT` (default: the one used last, or any that is free)")
+	addRunFlag(cmd, &opts.run)
+	cmd.Flags().Uint16Var(&opts.port, "port", 0, "listen on this `PORT` (default: the one used last, or any that is free)")
 	return cmd
+}
+
+func (a *app) web(ctx context.Context, p *project.Project, opts *webOptions) error {
+	if opts.run != "" {
+		if _, err := runs.Find(p, opts.run); err != nil {
+			return err
+		}
+	}
+	return a.servePage(ctx, p, opts.run, opts.port)
 }
 
 // servePage serves until it is interrupted, which is its ordinary end.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -18,32 +19,7 @@ func newWorkerCommand(a *app) *cobra.Command {
 			"The worker serves the fleet.remote of each checkout (default: the current one) and no other.",
 	}
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		if opts.Slots < 1 {
-			return project.Refuse("--slots must be at least 1")
-		}
-		if err := a.handOver(); err != nil {
-			return err
-		} else if a.fleet == nil {
-			return fleetapi.Missing("")
-		}
-		if len(dirs) == 0 {
-			dirs = []string{a.dir}
-		}
-		for _, dir := range dirs {
-			checkout, err := project.Open(cmd.Context(), dir)
-			if err != nil {
-				return err
-			}
-			defer checkout.Close()
-			opts.Checkouts = append(opts.Checkouts, checkout)
-		}
-		if opts.Log = a.out; opts.Name == "" {
-			var err error
-			if opts.Name, err = os.Hostname(); err != nil {
-				return project.Refuse("this machine has no name (%v); give the worker one with --name", err)
-			}
-		}
-		return a.fleet.Serve(cmd.Context(), opts)
+		return a.worker(cmd.Context(), opts, dirs)
 	}
 	flags := cmd.Flags()
 	flags.IntVar(&opts.Slots, "slots", 4, "perform at most `N` steps at one time")
@@ -51,4 +27,35 @@ func newWorkerCommand(a *app) *cobra.Command {
 	flags.StringVar(&opts.Address, "address", "", "the Temporal server, as `HOST:PORT` (default: fleet.address in pawl.yaml)")
 	flags.BoolVar(&opts.NoSandbox, "no-sandbox", false, "do not confine agents and checks")
 	return cmd
+}
+
+func (a *app) worker(ctx context.Context, opts fleetapi.WorkerOptions, dirs []string) error {
+	if opts.Slots < 1 {
+		return project.Refuse("--slots must be at least 1")
+	}
+	if err := a.handOver(); err != nil {
+		return err
+	}
+	if a.fleet == nil {
+		return fleetapi.Missing("")
+	}
+	if len(dirs) == 0 {
+		dirs = []string{a.dir}
+	}
+	for _, dir := range dirs {
+		checkout, err := project.Open(ctx, dir)
+		if err != nil {
+			return err
+		}
+		defer checkout.Close()
+		opts.Checkouts = append(opts.Checkouts, checkout)
+	}
+	opts.Log = a.out
+	if opts.Name == "" {
+		var err error
+		if opts.Name, err = os.Hostname(); err != nil {
+			return project.Refuse("this machine has no name (%v); give the worker one with --name", err)
+		}
+	}
+	return a.fleet.Serve(ctx, opts)
 }

@@ -18,7 +18,9 @@ import (
 
 // CheckAgent tests an agent in an empty workspace, confined as it is in a run.
 // Without roles it tests those that the agent has, or all if it has none.
-func CheckAgent(ctx context.Context, p *project.Project, name plan.AgentName, roles []event.Role, flags event.Flags) (results []conformance.Result, err error) {
+func CheckAgent(
+	ctx context.Context, p *project.Project, name plan.AgentName, roles []event.Role, flags event.Flags,
+) (results []conformance.Result, err error) {
 	cfg, err := p.Config()
 	if err == nil {
 		cfg, err = project.WithFlags(cfg, flags)
@@ -58,19 +60,22 @@ func rolesToCheck(cfg *config.Config, name plan.AgentName, asked []event.Role) (
 	if len(asked) > 0 {
 		return asked, nil
 	}
-	if own := slices.DeleteFunc(slices.Clone(all), func(role event.Role) bool { return cfg.AgentFor(role) != name }); len(own) > 0 {
+	own := slices.DeleteFunc(slices.Clone(all), func(role event.Role) bool { return cfg.AgentFor(role) != name })
+	if len(own) > 0 {
 		return own, nil
 	}
 	return all, nil
 }
 
-func checkAgent(ctx context.Context, performer *step.Performer, name plan.AgentName, roles []event.Role) (_ []conformance.Result, err error) {
+func checkAgent(
+	ctx context.Context, performer *step.Performer, name plan.AgentName, roles []event.Role,
+) (_ []conformance.Result, err error) {
 	ws, empty, err := emptyWorkspace(ctx, performer)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, ws.Discard()) }()
-	// Every role may write here, so that one that should not is seen to.
+	// Every role may write here, so that the test catches one that writes although it should not.
 	callee, call, err := performer.Place(name, ws, false)
 	if err != nil {
 		return nil, err

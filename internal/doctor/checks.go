@@ -38,7 +38,8 @@ func TryChecks(ctx context.Context, p *project.Project, found *loader.Validation
 	for _, t := range open {
 		if !slices.ContainsFunc(t.Checks, func(command string) bool { return !passes[command] }) {
 			warnings = append(warnings, plan.Warnf(t.File, t.Line, "check",
-				"the check of %s (%s) passes before any work, so it cannot prove the task; give it one that fails until the task is done", t.ID, view.List(t.Checks, 2)))
+				"the check of %s (%s) passes before any work, so it cannot prove the task; "+
+					"give it one that fails until the task is done", t.ID, view.List(t.Checks, 2)))
 		}
 	}
 	return warnings, nil

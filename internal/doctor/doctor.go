@@ -43,7 +43,8 @@ func Diagnose(ctx context.Context, dir, typed, tag string) (_ view.Diagnosis, er
 	}
 	var d doctor
 	if d.scratch, err = os.MkdirTemp("", "pawl-doctor-"); err != nil {
-		return view.DiagnosisOf(view.Bad("disk", err.Error(), "make room, or set TMPDIR to a folder that you can write to")), nil
+		return view.DiagnosisOf(view.Bad("disk", err.Error(),
+			"make room, or set TMPDIR to a folder that you can write to")), nil
 	}
 	d.supervisor = proc.NewSupervisor(filepath.Join(d.scratch, "lock"))
 	defer func() { err = errors.Join(err, d.supervisor.Close(), os.RemoveAll(d.scratch), ctx.Err()) }()
@@ -77,9 +78,9 @@ func Diagnose(ctx context.Context, dir, typed, tag string) (_ view.Diagnosis, er
 	return view.DiagnosisOf(findings...), nil
 }
 
-// ailing words a failed probe.
-func ailing(subject string, err error, otherFix string) view.Finding {
-	if known, ok := errors.AsType[*unfit](err); ok {
+// diagnosisOf describes a failed probe. otherFix is for an error that brings no fix of its own.
+func diagnosisOf(subject string, err error, otherFix string) view.Finding {
+	if known, ok := errors.AsType[*setupError](err); ok {
 		return view.Bad(subject, known.problem.Error(), known.fix)
 	}
 	return view.Bad(subject, err.Error(), otherFix)
@@ -94,7 +95,7 @@ func (d *doctor) repository(ctx context.Context, dir string) view.Finding {
 	}
 	d.project, d.root = p, p.Repo.Root
 	if _, _, err := p.Repo.Head(ctx); err != nil {
-		return ailing(subject, err, "commit your plan (`git add -A && git commit`)")
+		return diagnosisOf(subject, err, "commit your plan (`git add -A && git commit`)")
 	}
 	return view.Good(subject, p.Dir())
 }
@@ -106,9 +107,9 @@ func (d *doctor) commits(ctx context.Context) []view.Finding {
 	identity.Detail = cmp.Or(identity.Detail, "git takes it from the environment")
 	switch {
 	case errors.Is(err, git.ErrSigning):
-		return []view.Finding{identity, ailing("signing", err, "")}
+		return []view.Finding{identity, diagnosisOf("signing", err, "")}
 	case err != nil:
-		return []view.Finding{ailing("identity", err, "make `git commit` work here")}
+		return []view.Finding{diagnosisOf("identity", err, "make `git commit` work here")}
 	case settings.Signs():
 		return []view.Finding{identity, view.Good("signing", "on, and it works")}
 	}
@@ -195,14 +196,16 @@ func (d *doctor) agents(ctx context.Context, cfg *config.Config, loaded *loader.
 	return findings
 }
 
-func (d *doctor) agent(ctx context.Context, cfg *config.Config, name plan.AgentName, policy *event.Policy) view.Finding {
+func (d *doctor) agent(
+	ctx context.Context, cfg *config.Config, name plan.AgentName, policy *event.Policy,
+) view.Finding {
 	subject, spec := "agent "+string(name), cfg.AgentSpec(name, d.root)
 	if err := ProbeAgent(spec, policy); err != nil {
-		return ailing(subject, err, "mend it in "+config.FileName)
+		return diagnosisOf(subject, err, "mend it in "+config.FileName)
 	}
 	if d.project != nil {
 		if err := probeLogin(ctx, d.project, cfg, name); err != nil {
-			return ailing(subject, err, "mend the other findings first")
+			return diagnosisOf(subject, err, "mend the other findings first")
 		}
 	}
 	health := kinds.Inspect(ctx, spec, d.supervisor.Host(proc.Place{Dir: d.scratch, Env: os.Environ()}))
@@ -211,11 +214,13 @@ func (d *doctor) agent(ctx context.Context, cfg *config.Config, name plan.AgentN
 	case health.Tested == "":
 		return view.Good(subject, fmt.Sprintf("%s is there; `pawl agent check %s` tries it out", spec.Command[0], name))
 	case health.Version == "":
-		return view.Bad(subject, "its program gives no version", "run it with --version to see why, and install it again")
+		return view.Bad(subject, "its program gives no version",
+			"run it with --version to see why, and install it again")
 	case health.LoggedIn == kinds.LoginNo:
 		return view.Bad(subject, version+", not logged in", "run `"+strings.Join(health.LoginCommand, " ")+"`")
 	case health.Outdated:
-		return view.Doubtful(subject, fmt.Sprintf("%s is older than %s, which pawl is tested with", version, health.Tested), "update it")
+		return view.Doubtful(subject,
+			fmt.Sprintf("%s is older than %s, which pawl is tested with", version, health.Tested), "update it")
 	case health.LoggedIn == kinds.LoginUnknown:
 		return view.Good(subject, version+"; only a call can show whether it is logged in")
 	}
@@ -224,10 +229,11 @@ func (d *doctor) agent(ctx context.Context, cfg *config.Config, name plan.AgentN
 
 func (d *doctor) sandbox(ctx context.Context, cfg *config.Config) view.Finding {
 	if !cfg.Sandbox.Enabled {
-		return view.Doubtful("sandbox", "off: agents and checks can write wherever you can", "run `pawl config set sandbox.enabled true`")
+		return view.Doubtful("sandbox", "off: agents and checks can write wherever you can",
+			"run `pawl config set sandbox.enabled true`")
 	}
 	if err := ProbeSandbox(ctx, d.supervisor, cfg); err != nil {
-		return ailing("sandbox", err, "")
+		return diagnosisOf("sandbox", err, "")
 	}
 	return view.Good("sandbox", "a write outside a workspace fails")
 }

@@ -30,7 +30,7 @@ func probeLogin(ctx context.Context, p *project.Project, settings *config.Config
 		defer ws.Release()
 		fault, err := performer.ProbeLogin(ctx, name, ws)
 		if fault != nil {
-			return &unfit{fault, fault.Fix}
+			return &setupError{fault, fault.Fix}
 		}
 		return err
 	})

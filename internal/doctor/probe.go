@@ -15,23 +15,25 @@ import (
 	"pawl/internal/proc"
 )
 
-// unfit is something about the set-up that a person must mend.
-type unfit struct {
+// setupError is a fault of the set-up, with what a person can do about it.
+type setupError struct {
 	problem error
 	fix     string
 }
 
-func (u *unfit) Error() string { return u.problem.Error() + "; " + u.fix }
+func (e *setupError) Error() string { return e.problem.Error() + "; " + e.fix }
 
-func (u *unfit) Unwrap() error { return u.problem }
+func (e *setupError) Unwrap() error { return e.problem }
 
 // ProbeCommit proves that git can make a commit here, signed if it is set to sign.
 func ProbeCommit(ctx context.Context, repo *git.Repo, at gitid.Rev) error {
 	switch err := repo.ProbeCommit(ctx, at); {
 	case errors.Is(err, git.ErrNoIdentity):
-		return &unfit{git.ErrNoIdentity, "run `git config --global user.name NAME` and `git config --global user.email ADDRESS`"}
+		return &setupError{git.ErrNoIdentity,
+			"run `git config --global user.name NAME` and `git config --global user.email ADDRESS`"}
 	case errors.Is(err, git.ErrSigning):
-		return &unfit{err, "make `git commit` sign without a prompt (unlock the key in its agent), or turn commit.gpgsign off"}
+		return &setupError{err,
+			"make `git commit` sign without a prompt (unlock the key in its agent), or turn commit.gpgsign off"}
 	default:
 		return err
 	}
@@ -40,10 +42,11 @@ func ProbeCommit(ctx context.Context, repo *git.Repo, at gitid.Rev) error {
 // ProbeSandbox proves that confinement works on this machine.
 func ProbeSandbox(ctx context.Context, supervisor *proc.Supervisor, cfg *config.Config) error {
 	if err := os.MkdirAll(cfg.Workspaces, 0o700); err != nil {
-		return &unfit{fmt.Errorf("the workspaces' folder cannot be made: %w", err), "set `workspaces` in " + config.FileName}
+		return &setupError{fmt.Errorf("the workspaces' folder cannot be made: %w", err),
+			"set `workspaces` in " + config.FileName}
 	}
 	if err := supervisor.ProbeSandbox(ctx, cfg.Workspaces); err != nil {
-		return &unfit{fmt.Errorf("the sandbox does not work here: %w", err), "--no-sandbox runs without it"}
+		return &setupError{fmt.Errorf("the sandbox does not work here: %w", err), "--no-sandbox runs without it"}
 	}
 	return nil
 }
@@ -51,7 +54,7 @@ func ProbeSandbox(ctx context.Context, supervisor *proc.Supervisor, cfg *config.
 // ProbeAgent proves that an agent's program is there, and that its settings can work.
 func ProbeAgent(spec agent.Spec, policy *event.Policy) error {
 	if fault := kinds.Locate(spec); fault != nil {
-		return &unfit{fault, fault.Fix}
+		return &setupError{fault, fault.Fix}
 	}
 	return ProbeSpec(spec, policy)
 }
@@ -60,10 +63,11 @@ func ProbeAgent(spec agent.Spec, policy *event.Policy) error {
 func ProbeSpec(spec agent.Spec, policy *event.Policy) error {
 	made, err := kinds.New(spec)
 	if err != nil {
-		return &unfit{err, fmt.Sprintf("mend agents.%s in %s", spec.Name, config.FileName)}
+		return &setupError{err, fmt.Sprintf("mend agents.%s in %s", spec.Name, config.FileName)}
 	}
 	if !made.Needs().ReportsCost && policy.RunBudgetUSD+policy.TaskBudgetUSD > 0 {
-		err = &unfit{errors.New("it reports tokens and no cost, so a budget in dollars cannot be enforced"), "remove the budget, or use another agent"}
+		err = &setupError{errors.New("it reports tokens and no cost, so a budget in dollars cannot be enforced"),
+			"remove the budget, or use another agent"}
 	}
 	return errors.Join(err, made.Close())
 }

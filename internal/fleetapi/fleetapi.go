@@ -56,5 +56,6 @@ type WorkerOptions struct {
 
 // Missing is the refusal of a build without a Fleet. instead says what else the user can do.
 func Missing(instead string) error {
-	return project.Refuse("a fleet needs the program %s, which is neither beside pawl nor on PATH; install the one of pawl's version%s", Program, instead)
+	return project.Refuse("a fleet needs the program %s, which is neither beside pawl nor on PATH; "+
+		"install the one of pawl's version%s", Program, instead)
 }

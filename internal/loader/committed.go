@@ -40,13 +40,15 @@ func (e *UncommittedError) pathspecs() []string {
 }
 
 func (e *UncommittedError) Error() string {
-	return fmt.Sprintf("pawl runs the committed plan, and these changes are not committed: %s\nCommit them with:\n  %s", view.List(e.Files, 5), e.Command())
+	return fmt.Sprintf("pawl runs the committed plan, and these changes are not committed: %s\nCommit them with:\n  %s",
+		view.List(e.Files, 5), e.Command())
 }
 
 // Commit does what Command says, as the user.
 func Commit(ctx context.Context, p *project.Project, e *UncommittedError) error {
 	for _, command := range [][]string{{"add", "--"}, {"commit", "-m", commitSubject, "--"}} {
-		exit, err := proc.Foreground(ctx, proc.Command{Args: slices.Concat([]string{"git"}, command, e.pathspecs()), Dir: p.Repo.Root})
+		exit, err := proc.Foreground(ctx,
+			proc.Command{Args: slices.Concat([]string{"git"}, command, e.pathspecs()), Dir: p.Repo.Root})
 		if err != nil {
 			return err
 		} else if !exit.OK() {

@@ -18,8 +18,9 @@ func PolicyOf(cfg *config.Config, loaded *Loaded, fsys fs.FS, flags event.Flags)
 		Jobs: cfg.Jobs, CheckJobs: cfg.Checks.Jobs, Pipeline: cfg.Pipeline, Rounds: cfg.Review.Rounds,
 		Builder: cfg.Roles.Builder, Reviewer: cfg.Roles.Reviewer, Agents: map[plan.AgentName]event.AgentPolicy{},
 		TaskChecks: cfg.Checks.Task, FinalChecks: cfg.Checks.Final, Suite: cfg.Suite(fsys),
-		RunBudgetUSD: cfg.Budget.RunUSD, TaskBudgetUSD: cfg.Budget.TaskUSD, RecordFailures: loaded.Traits.RecordsFailures,
-		Quota: cfg.Budget.Quota,
+		RunBudgetUSD: cfg.Budget.RunUSD, TaskBudgetUSD: cfg.Budget.TaskUSD,
+		RecordFailures: loaded.Traits.RecordsFailures,
+		Quota:          cfg.Budget.Quota,
 	}
 	if cfg.Fleet.Address != "" && cfg.Checks.ByCores {
 		// This machine's cores bound only the gate; a fleet has room for a check wherever it has for an agent.
@@ -46,7 +47,8 @@ func specPath(fsys fs.FS, cfg *config.Config) (string, plan.Problems) {
 	content, err := fs.ReadFile(fsys, name)
 	switch {
 	case cfg.Spec != "" && err != nil:
-		return "", plan.Problems{plan.Errorf(config.FileName, 0, "spec", "%s is not a committed file; commit it, or remove the key", name)}
+		return "", plan.Problems{plan.Errorf(config.FileName, 0, "spec",
+			"%s is not a committed file; commit it, or remove the key", name)}
 	case cfg.Spec != "" || err == nil && spec.HasUpkeepSections(content):
 		return name, nil
 	}

@@ -24,7 +24,9 @@ func (s Selection) In(p *plan.Plan) ([]plan.TaskID, error) {
 	var groups []string
 	for i := range p.Tasks {
 		t := &p.Tasks[i]
-		if ids, groups = append(ids, t.ID), append(groups, t.Group); slices.Contains(s.Units, t.Group) || slices.Contains(s.Tasks, t.ID) {
+		ids = append(ids, t.ID)
+		groups = append(groups, t.Group)
+		if slices.Contains(s.Units, t.Group) || slices.Contains(s.Tasks, t.ID) {
 			only = append(only, t.ID)
 		}
 	}

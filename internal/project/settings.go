@@ -35,10 +35,15 @@ func WithFlags(file *config.Config, flags event.Flags) (*config.Config, error) {
 // KeptFlags gives the flags of a resumed run: those given now, and else those it had.
 func KeptFlags(now, before event.Flags) event.Flags {
 	return event.Flags{
-		Jobs: cmp.Or(now.Jobs, before.Jobs), Agent: cmp.Or(now.Agent, before.Agent), BudgetUSD: cmp.Or(now.BudgetUSD, before.BudgetUSD),
-		NoReview: now.NoReview || before.NoReview, NoSandbox: now.NoSandbox || before.NoSandbox, Yes: now.Yes || before.Yes,
-		Pull: cmp.Or(now.Pull, before.Pull), Merge: now.Merge || before.Merge,
-		Local: now.Local || before.Local,
+		Jobs:      cmp.Or(now.Jobs, before.Jobs),
+		Agent:     cmp.Or(now.Agent, before.Agent),
+		BudgetUSD: cmp.Or(now.BudgetUSD, before.BudgetUSD),
+		Pull:      cmp.Or(now.Pull, before.Pull),
+		NoReview:  now.NoReview || before.NoReview,
+		NoSandbox: now.NoSandbox || before.NoSandbox,
+		Yes:       now.Yes || before.Yes,
+		Merge:     now.Merge || before.Merge,
+		Local:     now.Local || before.Local,
 	}
 }
 
@@ -46,7 +51,8 @@ func KeptFlags(now, before event.Flags) event.Flags {
 func (p *Project) PromptOverrides(cfg *config.Config) (prompt.Overrides, plan.Problems) {
 	overrides := prompt.Overrides{}
 	for _, name := range prompt.Names {
-		text, err := config.ReadFile(filepath.Join(config.Resolve(cfg.SettingsDir(p.Repo.Root), cfg.Prompts), string(name)))
+		text, err := config.ReadFile(filepath.Join(config.Resolve(cfg.SettingsDir(p.Repo.Root), cfg.Prompts),
+			string(name)))
 		if err != nil {
 			return nil, plan.Problems{plan.Errorf(path.Join(cfg.Prompts, string(name)), 0, "", "%v", err)}
 		} else if len(text) > 0 {
@@ -64,7 +70,8 @@ func (p *Project) Prompts(cfg *config.Config) (*prompt.Set, plan.Problems) {
 	}
 	set, err := prompt.New(overrides)
 	if err != nil {
-		return nil, plan.Problems{plan.Errorf(cfg.Prompts, 0, "", "%v; mend the template, or remove it to get the built-in one", err)}
+		return nil, plan.Problems{plan.Errorf(cfg.Prompts, 0, "",
+			"%v; mend the template, or remove it to get the built-in one", err)}
 	}
 	return set, nil
 }

@@ -90,3 +90,12 @@ func WriteDiff(ctx context.Context, p *project.Project, w io.Writer, t *core.Tas
 	hidden := secrets.Redactor.Writer(w)
 	return errors.Join(p.Repo.WritePatch(ctx, hidden, change.Base.Tree, change.Head.Tree), hidden.Close())
 }
+
+// WaitsForResume reports whether a process is driving the run, and waits for something that `pawl resume` ends.
+func WaitsForResume(p *project.Project, run ledger.Run) bool {
+	if !p.Store.Live(run.Started.Branch) {
+		return false
+	}
+	look, err := LookAt(p, run.Started.Run)
+	return err == nil && look.Going() && (look.Paused || look.Hold != nil || len(look.Resting(time.Now())) > 0)
+}

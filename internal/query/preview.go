@@ -36,55 +36,59 @@ type PreviewOptions struct {
 }
 
 // PreviewRun reads the plan and lays the ongoing run, if there is one, over it.
-func PreviewRun(ctx context.Context, p *project.Project, request PreviewOptions) (*Preview, error) {
-	p = p.OfPlan(request.Plan)
-	found, err := loader.Validate(p, request.Plan, request.Tag)
+func PreviewRun(ctx context.Context, p *project.Project, opts PreviewOptions) (*Preview, error) {
+	p = p.OfPlan(opts.Plan)
+	found, err := loader.Validate(p, opts.Plan, opts.Tag)
 	if err != nil {
 		return nil, err
 	} else if found.Config == nil {
 		return nil, found.Problems
 	}
-	path, _ := loader.Choose(p, request.Plan, found.Config)
+	path, _ := loader.Choose(p, opts.Plan, found.Config)
 	if found.Plan != nil {
 		path = found.Plan.Path
 	}
-	request.Tag = loader.ChooseTag(p, path, request.Tag)
-	state, err := ongoingRun(ctx, p, path, request, found.Config)
+	opts.Tag = loader.ChooseTag(p, path, opts.Tag)
+	state, err := ongoingRun(ctx, p, path, opts, found.Config)
 	if err != nil {
 		return nil, err
 	}
-	view := &Preview{State: state, Plan: found.Plan}
-	planned := slices.DeleteFunc(slices.Clone(state.Tasks), func(t *core.Task) bool { return t.Origin() != event.FromPlanning })
+	preview := &Preview{State: state, Plan: found.Plan}
+	planned := slices.DeleteFunc(slices.Clone(state.Tasks), func(t *core.Task) bool {
+		return t.Origin() != event.FromPlanning
+	})
 	if _, missing := fs.Stat(p.Checkout(), path); found.Problems.HasErrors() && (missing == nil || len(planned) == 0) {
 		return nil, found.Problems
 	}
 	if len(planned) > 0 {
-		if view.Plan, err = loadWithPlanned(ctx, p, &state.Run, planned, found.Config); err != nil {
+		if preview.Plan, err = loadWithPlanned(ctx, p, &state.Run, planned, found.Config); err != nil {
 			return nil, err
 		}
 	}
 	if state.Run.Run != "" {
-		loader.CarryOver(view.Plan.Plan, state, false)
-	} else if err := loader.Recall(ctx, p, view.Plan.Plan, found.Config); err != nil {
+		loader.CarryOver(preview.Plan.Plan, state, false)
+	} else if err := loader.Recall(ctx, p, preview.Plan.Plan, found.Config); err != nil {
 		return nil, err
 	}
-	if view.Settings, err = project.WithFlags(found.Config, request.Flags); err != nil {
+	if preview.Settings, err = project.WithFlags(found.Config, opts.Flags); err != nil {
 		return nil, err
 	}
-	opened := &event.RunOpened{Flags: request.Flags}
-	if opened.Only, err = request.Selection.In(view.Plan.Plan); err != nil {
+	opened := &event.RunOpened{Flags: opts.Flags}
+	if opened.Only, err = opts.Selection.In(preview.Plan.Plan); err != nil {
 		return nil, err
 	}
-	if opened.Policy, err = loader.PolicyOf(view.Settings, view.Plan, p.Checkout(), request.Flags); err != nil {
+	if opened.Policy, err = loader.PolicyOf(preview.Settings, preview.Plan, p.Checkout(), opts.Flags); err != nil {
 		return nil, err
 	}
-	state.Record(view.Plan.Fact(view.Settings), time.Time{})
+	state.Record(preview.Plan.Fact(preview.Settings), time.Time{})
 	state.Record(opened, time.Time{})
-	return view, nil
+	return preview, nil
 }
 
 // loadWithPlanned reads the committed plan with what `pawl plan` added, which the checkout lacks.
-func loadWithPlanned(ctx context.Context, p *project.Project, run *event.RunStarted, planned []*core.Task, cfg *config.Config) (*loader.Loaded, error) {
+func loadWithPlanned(
+	ctx context.Context, p *project.Project, run *event.RunStarted, planned []*core.Task, cfg *config.Config,
+) (*loader.Loaded, error) {
 	at, err := p.Head(ctx)
 	if err != nil {
 		return nil, err
@@ -96,10 +100,12 @@ func loadWithPlanned(ctx context.Context, p *project.Project, run *event.RunStar
 	return loader.Load(p.Repo.FS(ctx, tree), run.Plan, run.Tag, cfg)
 }
 
-// ongoingRun gives the state of the run that the request would continue, or of one not yet started.
-func ongoingRun(ctx context.Context, p *project.Project, path string, request PreviewOptions, cfg *config.Config) (*core.State, error) {
+// ongoingRun gives the state of the run that `pawl run` would continue, or of one not yet started.
+func ongoingRun(
+	ctx context.Context, p *project.Project, path string, opts PreviewOptions, cfg *config.Config,
+) (*core.State, error) {
 	fresh := core.New()
-	branch := cmp.Or(request.Branch, gitid.Branch(loader.DefaultBranch(path, request.Tag)))
+	branch := cmp.Or(opts.Branch, gitid.Branch(loader.DefaultBranch(path, opts.Tag)))
 	fresh.Record(&event.RunStarted{Plan: path, Branch: branch}, time.Time{})
 	if all, err := p.Store.Runs(); err != nil || len(all) == 0 {
 		return fresh, err
@@ -109,7 +115,8 @@ func ongoingRun(ctx context.Context, p *project.Project, path string, request Pr
 		return nil, err
 	}
 	run, err := runs.Newest(p, func(r *event.RunStarted) bool {
-		return r.From == at.Branch && cmp.Or(request.Branch, r.Branch) == r.Branch && runs.IsRunOf(ctx, p, r, path, request.Tag, at)
+		return r.From == at.Branch && cmp.Or(opts.Branch, r.Branch) == r.Branch &&
+			runs.IsRunOf(ctx, p, r, path, opts.Tag, at)
 	})
 	if err != nil {
 		return nil, err
@@ -128,13 +135,21 @@ func ongoingRun(ctx context.Context, p *project.Project, path string, request Pr
 	return state, nil
 }
 
+var stepOfRole = map[event.Role]event.StepKind{
+	event.Builder:        event.StepBuild,
+	event.Reviewer:       event.StepReview,
+	event.SpecMaintainer: event.StepUpkeep,
+}
+
 // Prompt gives what a role would be sent for a task now.
-func Prompt(ctx context.Context, p *project.Project, preview *Preview, id plan.TaskID, role event.Role) (string, error) {
+func Prompt(
+	ctx context.Context, p *project.Project, preview *Preview, id plan.TaskID, role event.Role,
+) (string, error) {
 	t, err := preview.Find(id)
 	if err != nil {
 		return "", project.Refuse("%v", err)
 	}
-	kind, known := map[event.Role]event.StepKind{event.Builder: event.StepBuild, event.Reviewer: event.StepReview, event.SpecMaintainer: event.StepUpkeep}[role]
+	kind, known := stepOfRole[role]
 	if !known {
 		return "", project.Refuse("--role: %q is not builder, reviewer or spec_maintainer", role)
 	} else if role != event.Builder && t.Work.IsZero() {
@@ -150,6 +165,7 @@ func Prompt(ctx context.Context, p *project.Project, preview *Preview, id plan.T
 	if err != nil {
 		return "", err
 	}
-	performer := step.Performer{Secrets: secrets, Options: step.Options{Repo: p.Repo, Config: preview.Settings, Prompts: prompts}}
+	options := step.Options{Repo: p.Repo, Config: preview.Settings, Prompts: prompts}
+	performer := step.Performer{Secrets: secrets, Options: options}
 	return performer.Prompt(ctx, step.Job{Job: job, Plan: preview.Plan.Plan})
 }

@@ -16,7 +16,9 @@ import (
 )
 
 // Holds reports whether a commit has a run's work: by merge, squash or rebase.
-func Holds(ctx context.Context, p *project.Project, at, tip gitid.Rev, state *core.State, cfg *config.Config) (bool, error) {
+func Holds(
+	ctx context.Context, p *project.Project, at, tip gitid.Rev, state *core.State, cfg *config.Config,
+) (bool, error) {
 	if _, exists, err := p.Repo.Resolve(ctx, string(tip.Commit)); err != nil || !exists {
 		return false, err
 	}
@@ -36,8 +38,12 @@ func Holds(ctx context.Context, p *project.Project, at, tip gitid.Rev, state *co
 // holdsResolved recognises a squash whose conflicts were resolved by hand: it
 // brought the progress marks, and a merge would bring nothing but the conflicts.
 // Marks alone may have been made by a person who has none of the work.
-func holdsResolved(ctx context.Context, p *project.Project, at gitid.Rev, merge gitid.Tree, conflicts []string, state *core.State, cfg *config.Config) (bool, error) {
-	there, _ := source.Load(p.Repo.FS(ctx, at.Tree), p.PlanIn(ctx, &state.Run, at.Tree), source.Options{Tag: state.Run.Tag, Inline: cfg.Tasks})
+func holdsResolved(
+	ctx context.Context, p *project.Project, at gitid.Rev, merge gitid.Tree, conflicts []string,
+	state *core.State, cfg *config.Config,
+) (bool, error) {
+	there, _ := source.Load(p.Repo.FS(ctx, at.Tree), p.PlanIn(ctx, &state.Run, at.Tree),
+		source.Options{Tag: state.Run.Tag, Inline: cfg.Tasks})
 	progress := state.Progress()
 	if there == nil || len(progress) == 0 || slices.ContainsFunc(progress, func(done plan.Progress) bool {
 		t := there.Find(done.Task)
@@ -75,7 +81,8 @@ func onceHeld(ctx context.Context, p *project.Project, at, tip gitid.Rev) (bool,
 		if err != nil {
 			return false, err
 		}
-		if tree, conflicts, err := p.Repo.MergeCommits(ctx, rev.Commit, tip.Commit); err == nil && len(conflicts) == 0 && tree == rev.Tree {
+		tree, conflicts, err := p.Repo.MergeCommits(ctx, rev.Commit, tip.Commit)
+		if err == nil && len(conflicts) == 0 && tree == rev.Tree {
 			return true, nil
 		}
 	}

@@ -44,7 +44,9 @@ func BranchFor(ctx context.Context, p *project.Project, planPath, tag string, at
 }
 
 // IsRunOf reports whether a run's plan is the one at this path in the user's commit.
-func IsRunOf(ctx context.Context, p *project.Project, run *event.RunStarted, planPath, tag string, at project.Head) bool {
+func IsRunOf(
+	ctx context.Context, p *project.Project, run *event.RunStarted, planPath, tag string, at project.Head,
+) bool {
 	return !run.InSeries() && source.SameTag(run.Tag, tag) &&
 		(run.Plan == planPath || p.HasBranch(run.Branch) && p.PlanIn(ctx, run, at.Rev.Tree) == planPath)
 }

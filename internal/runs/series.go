@@ -37,7 +37,9 @@ func IncludeUnits(p *project.Project, series *core.State) error {
 	}
 	states, err := UnitStates(p, series.Run.Run)
 	for i, state := range states {
-		replaced := slices.ContainsFunc(states[i+1:], func(later *core.State) bool { return later.Run.Unit == state.Run.Unit })
+		replaced := slices.ContainsFunc(states[i+1:], func(later *core.State) bool {
+			return later.Run.Unit == state.Run.Unit
+		})
 		if replaced && !state.Pull.Merged() {
 			series.IncludeCost(state)
 		} else {

@@ -45,7 +45,9 @@ func Run(ctx context.Context, p *project.Project, id event.RunID) (view.Verifica
 	// A damaged or growing ledger does not know all that is on the branch.
 	complete := err == nil && !p.Store.Live(v.run.Started.Branch)
 	if damage, ok := errors.AsType[*ledger.DamageError](err); ok {
-		v.Findings, err = append(v.Findings, view.Flaw{Kind: view.LedgerDamaged, File: damage.File, Line: damage.Line, Message: damage.Err.Error()}), nil
+		flaw := view.Flaw{Kind: view.LedgerDamaged, File: damage.File, Line: damage.Line, Message: damage.Err.Error()}
+		v.Findings = append(v.Findings, flaw)
+		err = nil
 	}
 	if err == nil && v.Records > 0 && !v.run.Started.HeadsSeries() {
 		err = v.checkCommits(ctx, complete)
@@ -56,7 +58,7 @@ func Run(ctx context.Context, p *project.Project, id event.RunID) (view.Verifica
 	return v.Verification, err
 }
 
-func (v *verifier) find(kind view.FlawKind, line int, format string, args ...any) {
+func (v *verifier) report(kind view.FlawKind, line int, format string, args ...any) {
 	flaw := view.Flaw{Kind: kind, Line: line, Message: fmt.Sprintf(format, args...)}
 	if line > 0 {
 		flaw.File = v.run.Path()
@@ -96,11 +98,11 @@ func (v *verifier) checkReceipt(of *event.Step, recorded string) {
 	what := strings.TrimSpace(fmt.Sprintf("%s step %s", of.Kind, of.Task))
 	switch sum, err := v.run.ReceiptSum(of); {
 	case errors.Is(err, fs.ErrNotExist):
-		v.find(view.ReceiptMissing, v.Records, "the receipt of %s is missing: %s", what, v.run.ReceiptPath(of))
+		v.report(view.ReceiptMissing, v.Records, "the receipt of %s is missing: %s", what, v.run.ReceiptPath(of))
 	case err != nil:
-		v.find(view.ReceiptMissing, v.Records, "the receipt of %s cannot be read: %v", what, err)
+		v.report(view.ReceiptMissing, v.Records, "the receipt of %s cannot be read: %v", what, err)
 	case sum != recorded:
-		v.find(view.ReceiptChanged, v.Records, "the receipt of %s was changed: %s", what, v.run.ReceiptPath(of))
+		v.report(view.ReceiptChanged, v.Records, "the receipt of %s was changed: %s", what, v.run.ReceiptPath(of))
 	}
 }
 
@@ -122,7 +124,7 @@ func (v *verifier) checkCommits(ctx context.Context, complete bool) error {
 	if err != nil {
 		return err
 	}
-	lost, err := v.unheld(ctx, landed, tip)
+	lost, err := v.offBranch(ctx, landed, tip)
 	if err != nil {
 		return err
 	}
@@ -133,7 +135,8 @@ func (v *verifier) checkCommits(ctx context.Context, complete bool) error {
 	}
 	for _, id := range onBranch {
 		if _, known := v.announced[id]; !known && step.NamesRun(stored[id].Message, run.Run) {
-			v.find(view.CommitUnrecorded, 0, "commit %s on %s names this run, but the ledger did not land it: it is a copy, or the ledger's end was cut off", id.Short(), run.Branch)
+			v.report(view.CommitUnrecorded, 0, "commit %s on %s names this run, but the ledger did not land it: "+
+				"it is a copy, or the ledger's end was cut off", id.Short(), run.Branch)
 		}
 	}
 	return nil
@@ -147,15 +150,15 @@ func (v *verifier) checkLanded(stored map[gitid.Commit]git.Stored, lost map[giti
 		said, name := v.announced[t.Commit], fmt.Sprintf("commit %s of %s", t.Commit.Short(), t.ID)
 		switch {
 		case seen[t]:
-			v.find(view.CommitRepeated, said.line, "%s landed more than once", t.ID)
+			v.report(view.CommitRepeated, said.line, "%s landed more than once", t.ID)
 		case !exists:
-			v.find(view.CommitMissing, said.line, "%s is not in the repository", name)
+			v.report(view.CommitMissing, said.line, "%s is not in the repository", name)
 		case commit.Tree != said.tree:
-			v.find(view.CommitChanged, said.line, "%s does not hold the tree that was checked", name)
+			v.report(view.CommitChanged, said.line, "%s does not hold the tree that was checked", name)
 		case !hasTrailers(commit.Message, t.ID, run.Run):
-			v.find(view.CommitChanged, said.line, "%s lacks its Pawl-Task and Pawl-Run trailers", name)
+			v.report(view.CommitChanged, said.line, "%s lacks its Pawl-Task and Pawl-Run trailers", name)
 		case lost[t.Commit]:
-			v.find(view.CommitOffBranch, said.line, "%s is not on %s, and was not merged", name, run.Branch)
+			v.report(view.CommitOffBranch, said.line, "%s is not on %s, and was not merged", name, run.Branch)
 		}
 		seen[t] = true
 	}
@@ -165,8 +168,8 @@ func hasTrailers(message string, task plan.TaskID, run event.RunID) bool {
 	return strings.Contains(message+"\n", "\n"+step.Trailers(task, run))
 }
 
-// unheld gives the landed commits that are neither on the run branch nor merged.
-func (v *verifier) unheld(ctx context.Context, landed []gitid.Commit, tip gitid.Rev) (map[gitid.Commit]bool, error) {
+// offBranch gives the landed commits that are neither on the run branch nor merged.
+func (v *verifier) offBranch(ctx context.Context, landed []gitid.Commit, tip gitid.Rev) (map[gitid.Commit]bool, error) {
 	lost := make(map[gitid.Commit]bool, len(landed))
 	for _, commit := range landed {
 		lost[commit] = true
@@ -208,7 +211,9 @@ func verifyUnits(ctx context.Context, p *project.Project, series *view.Verificat
 		if err != nil {
 			return err
 		}
-		series.Records, series.Receipts, series.Commits = series.Records+unit.Records, series.Receipts+unit.Receipts, series.Commits+unit.Commits
+		series.Records += unit.Records
+		series.Receipts += unit.Receipts
+		series.Commits += unit.Commits
 		series.Findings = append(series.Findings, unit.Findings...)
 	}
 	return err

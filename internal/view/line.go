@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -143,11 +144,27 @@ func (st *story) add(kind LineKind, task plan.TaskID, code event.Code, format st
 	st.lines = append(st.lines, line)
 }
 
+// commandsTold says what a person did by each command.
+var commandsTold = map[event.Choice]string{
+	event.ChooseAnswer:   "you answered",
+	event.ChooseRetry:    "you asked for another try",
+	event.ChooseDone:     "you did it by hand",
+	event.ChooseSkip:     "you skipped it",
+	event.ChooseApprove:  "you approved it",
+	event.ChooseReject:   "you rejected it",
+	event.ChoosePause:    "you paused the run",
+	event.ChooseResume:   "you resumed the run",
+	event.ChooseStop:     "you stopped the run",
+	event.ChooseClarify:  "you answered the planner",
+	event.ChooseResolve:  "you settled the conflict",
+	event.ChooseDocument: "you chose the document to plan from",
+	event.ChoosePick:     "you picked tasks",
+	event.ChooseMore:     "you asked the planner for more",
+	event.ChooseCancel:   "you cancelled the planning",
+}
+
 func (st *story) commanded(command *event.Decision) {
-	text := "you chose to " + string(command.Choice)
-	if command.Choice == event.ChooseDone {
-		text = "you did it by hand"
-	}
+	text := cmp.Or(commandsTold[command.Choice], string(command.Choice))
 	st.add(LineNote, command.Task, "", "%s", strings.TrimSuffix(text+": "+command.Text, ": "))
 }
 

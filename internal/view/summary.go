@@ -107,8 +107,10 @@ func (s *Status) Next() string {
 			safe.Word(s.Branch))
 	case event.RunStopped:
 		return s.runCommand() + " goes on with the rest."
-	case event.RunWaiting, event.RunFailed:
-		return "When that is seen to, `pawl resume` goes on."
+	case event.RunWaiting:
+		return "Once you have dealt with what the run is waiting for, `pawl resume` goes on."
+	case event.RunFailed:
+		return "Once you have dealt with what failed, `pawl resume` goes on."
 	}
 	return "`pawl resume` goes on."
 }

@@ -11,7 +11,8 @@ import (
 
 func offered() *State {
 	return &State{Stage: Approve, Offer: &event.Proposal{Tasks: []event.ProposedTask{
-		{ID: "a"}, {ID: "b", DependsOn: []plan.TaskID{"d"}}, {ID: "c"}, {ID: "d", DependsOn: []plan.TaskID{"a", "old/1"}},
+		{ID: "a"}, {ID: "b", DependsOn: []plan.TaskID{"d"}}, {ID: "c"},
+		{ID: "d", DependsOn: []plan.TaskID{"a", "old/1"}},
 	}}}
 }
 
@@ -27,7 +28,8 @@ func TestAPickBringsAllThatItDependsOn(t *testing.T) {
 }
 
 func TestNothingButYesApproves(t *testing.T) {
-	for _, line := range []string{"", "5", "-1", "0 1", "2-1", "1-", ",", "ye", "y?", "ok", "1-99999999999999999999", strings.Repeat("y", MaxTextBytes+1)} {
+	for _, line := range []string{"", "5", "-1", "0 1", "2-1", "1-", ",", "ye", "y?", "ok", "1-99999999999999999999",
+		strings.Repeat("y", MaxTextBytes+1)} {
 		if d, err := offered().Read(line); err == nil {
 			t.Errorf("%.20q gave %+v", line, d)
 		}
@@ -44,7 +46,8 @@ func TestNothingButYesApproves(t *testing.T) {
 func TestAFailedRequestForMoreLeavesTheOffer(t *testing.T) {
 	s := offered()
 	s.Apply(&event.Decision{Choice: event.ChooseMore})
-	s.Apply(&event.PlannerAnswered{StepFinished: event.StepFinished{Hold: &event.Reason{}}, Problems: []string{"a cycle"}})
+	s.Apply(&event.PlannerAnswered{StepFinished: event.StepFinished{Hold: &event.Reason{}},
+		Problems: []string{"a cycle"}})
 	if s.Stage != Approve || s.More || s.Problems != nil || len(s.Offer.Tasks) != 4 {
 		t.Errorf("%+v", s)
 	}

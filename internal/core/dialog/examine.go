@@ -44,8 +44,11 @@ func (s *State) Examine(proposal *event.Proposal, against *Context) (offer *even
 			continue
 		}
 		candidate.Path = path.Clean(candidate.Path)
-		listed := slices.ContainsFunc(offer.Candidates, func(other event.PlanCandidate) bool { return other.Path == candidate.Path })
-		if _, err := fs.Stat(against.Files, candidate.Path); err == nil && !listed && len(offer.Candidates) < maxCandidates {
+		listed := slices.ContainsFunc(offer.Candidates, func(other event.PlanCandidate) bool {
+			return other.Path == candidate.Path
+		})
+		_, err := fs.Stat(against.Files, candidate.Path)
+		if err == nil && !listed && len(offer.Candidates) < maxCandidates {
 			offer.Candidates = append(offer.Candidates, candidate)
 		}
 	}
@@ -63,14 +66,16 @@ func tooMany(n int) string {
 
 // extended adds the tasks that are new by id and by title. A dependency on a repeated task means its first.
 func extended(offer, more *event.Proposal) *event.Proposal {
-	all := &event.Proposal{Candidates: slices.Clone(offer.Candidates), Tasks: slices.Clone(offer.Tasks), Notes: offer.Notes}
+	all := &event.Proposal{Candidates: slices.Clone(offer.Candidates), Tasks: slices.Clone(offer.Tasks),
+		Notes: offer.Notes}
 	if !strings.Contains(all.Notes, more.Notes) {
 		all.Notes = strings.TrimSpace(all.Notes + "\n" + more.Notes)
 	}
 	firsts := map[plan.TaskID]plan.TaskID{}
 	for _, t := range more.Tasks {
 		same := slices.IndexFunc(all.Tasks, func(old event.ProposedTask) bool {
-			return old.ID == t.ID || slices.EqualFunc(strings.Fields(old.Title), strings.Fields(t.Title), strings.EqualFold)
+			return old.ID == t.ID ||
+				slices.EqualFunc(strings.Fields(old.Title), strings.Fields(t.Title), strings.EqualFold)
 		})
 		if same >= 0 {
 			firsts[t.ID] = all.Tasks[same].ID
@@ -102,7 +107,9 @@ func (c *Context) checkTasks(tasks []event.ProposedTask) (problems []string) {
 		seen[t.ID] = true
 	}
 	for i := range own {
-		own[i].DependsOn = slices.DeleteFunc(slices.Clone(own[i].DependsOn), func(id plan.TaskID) bool { return !seen[id] && c.Plan.Find(id) != nil })
+		own[i].DependsOn = slices.DeleteFunc(slices.Clone(own[i].DependsOn), func(id plan.TaskID) bool {
+			return !seen[id] && c.Plan.Find(id) != nil
+		})
 	}
 	graph := plan.NewGraph(own, nil)
 	return append(problems, Messages(slices.Concat(plan.Dangling(graph, own, "task"), plan.Cycles(graph, own, nil)))...)
@@ -116,9 +123,11 @@ func (c *Context) checkTask(t *event.ProposedTask, repeated bool) (problems []st
 		problems = append(problems, "it has no title")
 	}
 	if strings.TrimSpace(t.Check) == "" && len(c.Checks) == 0 {
-		problems = append(problems, "it has no check, and the project has none to stand in; give it a shell command that fails until it is done")
+		problems = append(problems, "it has no check, and the project has none to stand in; "+
+			"give it a shell command that fails until it is done")
 	} else if safe.Block(t.Check) != t.Check {
-		problems = append(problems, "its check holds control characters, so it could not be shown as it would run; write it as plain text")
+		problems = append(problems,
+			"its check holds control characters, so it could not be shown as it would run; write it as plain text")
 	}
 	for _, file := range t.Files {
 		if problem := c.checkPath(file); problem != "" {

@@ -29,7 +29,8 @@ func (s *State) Unit(against *Context) (unit Unit) {
 		if len(s.Picked) > 0 && !slices.Contains(s.Picked, proposed.ID) {
 			continue
 		}
-		t := plan.Task{ID: numbers[proposed.ID], Title: safe.Line(proposed.Title), Body: s.withContext(proposed.Body), Checks: against.Checks}
+		t := plan.Task{ID: numbers[proposed.ID], Title: safe.Line(proposed.Title), Body: s.withContext(proposed.Body),
+			Checks: against.Checks}
 		if check := strings.TrimSpace(proposed.Check); check != "" {
 			t.Checks = []string{check}
 		}
@@ -68,9 +69,12 @@ func (s *State) withContext(body string) string {
 func (s *State) Subject() string {
 	// Every task's id starts with the name, so it is kept short.
 	filler := []string{"a", "an", "the", "to", "of", "for", "please", "add", "implement", "build", "make", "create"}
-	words := slices.DeleteFunc(strings.Fields(strings.ToLower(s.Instruction)), func(word string) bool { return slices.Contains(filler, word) })
+	words := slices.DeleteFunc(strings.Fields(strings.ToLower(s.Instruction)), func(word string) bool {
+		return slices.Contains(filler, word)
+	})
 	file := s.Document()
-	if i := slices.IndexFunc(words, func(word string) bool { return strings.Contains(word, "/") }); file == "" && i >= 0 {
+	i := slices.IndexFunc(words, func(word string) bool { return strings.Contains(word, "/") })
+	if file == "" && i >= 0 {
 		file = words[i]
 	}
 	if file != "" {

@@ -18,7 +18,8 @@ func Dependencies(p *plan.Plan, proposal *event.Proposal) (deps map[plan.TaskID]
 		_, repeated := deps[proposed.ID]
 		switch {
 		case t == nil:
-			problems = append(problems, fmt.Sprintf("the plan has no task %.60q; %s", proposed.ID, plan.FixUnknown(proposed.ID, "", p.Tasks, len(problems))))
+			problems = append(problems, fmt.Sprintf("the plan has no task %.60q; %s", proposed.ID,
+				plan.FixUnknown(proposed.ID, "", p.Tasks, len(problems))))
 		case repeated:
 			problems = append(problems, fmt.Sprintf("task %q is listed twice; list it once", t.ID))
 		case !t.Done && !t.Stop:

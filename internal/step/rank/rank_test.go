@@ -58,13 +58,15 @@ func TestOrder(t *testing.T) {
 }
 
 func TestOnlyRegularFilesInsideTheRootAreRead(t *testing.T) {
-	parent, _ := repository(t, map[string]string{"outside.md": "# Outside", "repo/a.md": strings.Repeat("\n", maxReadBytes) + "# Late"})
+	parent, _ := repository(t,
+		map[string]string{"outside.md": "# Outside", "repo/a.md": strings.Repeat("\n", maxReadBytes) + "# Late"})
 	root := filepath.Join(parent, "repo")
 	must.Succeed(t, os.Symlink("../outside.md", filepath.Join(root, "link.md")))
 	must.Succeed(t, os.Symlink("..", filepath.Join(root, "up")))
 	must.Succeed(t, os.Mkdir(filepath.Join(root, "folder.md"), 0o755))
 	must.Succeed(t, syscall.Mkfifo(filepath.Join(root, "pipe.md"), 0o644))
-	found, err := Documents(root, []string{"a.md", "a.md", "link.md", "up/outside.md", "../outside.md", "folder.md", "pipe.md", "gone.md"}, "")
+	found, err := Documents(root,
+		[]string{"a.md", "a.md", "link.md", "up/outside.md", "../outside.md", "folder.md", "pipe.md", "gone.md"}, "")
 	must.Succeed(t, err)
 	if !slices.Equal(paths(found), []string{"a.md"}) || len(found.Candidates[0].Headings) > 0 {
 		t.Errorf("got %+v", found.Candidates)
@@ -103,7 +105,8 @@ func TestOrderOfTheListDoesNotMatter(t *testing.T) {
 }
 
 func BenchmarkDocuments(b *testing.B) {
-	root, tracked := largeRepository(b, 100_000, strings.Repeat("## Goals\n\n"+strings.Repeat("- A line of text that says what is wanted.\n", 20), 50))
+	root, tracked := largeRepository(b, 100_000,
+		strings.Repeat("## Goals\n\n"+strings.Repeat("- A line of text that says what is wanted.\n", 20), 50))
 	want, err := Documents(root, tracked, "Implement billing")
 	must.Succeed(b, err)
 	for b.Loop() {

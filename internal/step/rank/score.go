@@ -92,14 +92,17 @@ func isDocument(file string) bool {
 // request is an instruction in lower case, as the paths and words that it holds.
 type request struct{ paths, words map[string]bool }
 
-const commonWords = " the and for with from that this into add implement build make create write fix please use new all doc docs txt rst "
+const commonWords = " the and for with from that this into add implement build make create write fix please use new " +
+	"all doc docs txt rst "
 
 func newRequest(instruction string) request {
 	r := request{map[string]bool{}, map[string]bool{}}
 	instruction = strings.ToLower(instruction)
 	// A path with spaces is found if it is quoted.
 	quoted := strings.FieldsFunc(instruction, func(c rune) bool { return strings.ContainsRune("\"'`“”", c) })
-	bare := strings.FieldsFunc(instruction, func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune("\"'`“”()[]<>,;:#@", c) })
+	bare := strings.FieldsFunc(instruction, func(c rune) bool {
+		return unicode.IsSpace(c) || strings.ContainsRune("\"'`“”()[]<>,;:#@", c)
+	})
 	for _, word := range slices.Concat(quoted, bare) {
 		r.paths[path.Clean(strings.ReplaceAll(strings.TrimRight(word, ".!?"), `\`, "/"))] = true
 	}
@@ -165,7 +168,8 @@ func (r request) headingSignals(headings []string) (s signal) {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(strings.Join(headings, " ")), separates) {
 		word = singular(word)
 		s.addIf(r.words[word], headingMatches)
-		s.addIf(nameSignal(word, "") == planName || slices.Contains([]string{"goal", "acceptance", "milestone"}, word), planHeading)
+		s.addIf(nameSignal(word, "") == planName || slices.Contains([]string{"goal", "acceptance", "milestone"}, word),
+			planHeading)
 	}
 	return s
 }

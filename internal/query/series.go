@@ -25,12 +25,13 @@ func seriesOr(p *project.Project, otherwise *core.State) (*core.State, error) {
 	return look.State, nil
 }
 
-// LookAtWhole is Look, but for a unit's run it gives the series.
+// LookAtWhole is LookAt, but for a unit's run it gives the series.
 func LookAtWhole(p *project.Project, id event.RunID) (*Look, error) {
 	run, err := runs.Find(p, id)
 	if err != nil {
 		return nil, err
-	} else if run.Started.InSeries() {
+	}
+	if run.Started.InSeries() {
 		id = run.Started.Series
 	}
 	return LookAt(p, id)
@@ -48,7 +49,8 @@ func logOfSeries(p *project.Project, series ledger.Run, task plan.TaskID) (lines
 	units, err := runs.OfUnits(p, series.Started.Run)
 	for _, run := range append(units, series) {
 		more, err := logOf(run, "")
-		if lines = append(lines, more...); err != nil {
+		lines = append(lines, more...)
+		if err != nil {
 			return lines, err
 		}
 	}
@@ -71,7 +73,9 @@ func (f *Follower) pollUnits(changed bool) (bool, error) {
 		}
 		before := unit.mark
 		unitChanged, err := unit.Poll()
-		if changed, grown = changed || unitChanged, grown || unit.mark != before; err != nil {
+		changed = changed || unitChanged
+		grown = grown || unit.mark != before
+		if err != nil {
 			return changed, err
 		}
 	}

@@ -21,7 +21,8 @@ type Head struct {
 func (p *Project) Head(ctx context.Context) (Head, error) {
 	branch, rev, err := p.Repo.Head(ctx)
 	if errors.Is(err, git.ErrNoCommits) {
-		return Head{}, Refuse("%v, and pawl works from commits; commit your plan first (`git add -A && git commit`)", err)
+		return Head{}, Refuse("%v, and pawl works from commits; commit your plan first (`git add -A && git commit`)",
+			err)
 	}
 	return Head{Branch: branch, Rev: rev}, err
 }

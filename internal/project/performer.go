@@ -20,7 +20,10 @@ func (p *Project) WithPerformer(cfg *config.Config, use func(*step.Performer) er
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	supervisor := proc.NewSupervisor(filepath.Join(scratch, "lock"))
 	defer func() { err = errors.Join(err, supervisor.Close()) }()
-	performer, err := step.New(step.Options{Repo: p.Repo, Config: cfg, Records: ledger.Run{Dir: scratch}, Supervisor: supervisor, CheckSlots: p.checkSlots()})
+	performer, err := step.New(step.Options{
+		Repo: p.Repo, Config: cfg, Records: ledger.Run{Dir: scratch}, Supervisor: supervisor,
+		CheckSlots: p.checkSlots(),
+	})
 	if err != nil {
 		return err
 	}
