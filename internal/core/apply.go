@@ -111,11 +111,11 @@ func (s *State) cancelBranchStep() {
 func (b *branchState) noteRehearsal(need event.RehearsalNeed) {
 	switch need {
 	case event.RehearsalDue:
-		b.baselineOK = false
+		b.rehearsed = false
 	case event.RehearsalCovered:
-		b.baselineOK = true
+		b.rehearsed = true
 	case event.ChecksAdded:
-		b.baselineOK, b.newChecks = false, true
+		b.rehearsed, b.newChecks = false, true
 	case event.ChecksProven:
 		b.newChecks = false
 	}

@@ -25,7 +25,7 @@ func (s *State) start(step *event.Step, now time.Time) {
 	}
 	flight.first = step.Kind == event.StepRebase && t.Work.IsZero()
 	if step.Kind == event.StepRebase && step.Send == 0 {
-		t.movingOnto = s.lastLanding
+		t.rebasingOnto = s.lastLanding
 	}
 	if step.Kind == event.StepBuild {
 		if t.Work.IsZero() {

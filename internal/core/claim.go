@@ -105,7 +105,8 @@ func askToWaive(t *Task, commands []string) event.Transition {
 // subject. A later build names only its own fix, unless it says otherwise or a hook rejected the subject.
 func acceptedSubject(t *Task, step *event.Step, build *Build) string {
 	first := t.subject == "" && step.Call.Action == event.Implement && len(t.conflicts) == 0
-	rejected := t.Why != nil && t.Why.Code == event.CodeHookRejected && strings.Contains(t.Why.Message, ": commit-msg said")
+	rejected := t.Why != nil && t.Why.Code == event.CodeHookRejected &&
+		strings.Contains(t.Why.Message, ": commit-msg said")
 	if first || rejected || build.Reply.WholeTask {
 		return build.Reply.Subject
 	}

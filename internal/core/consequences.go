@@ -101,8 +101,8 @@ func (d *decider) runOpened(opened *event.RunOpened) {
 		d.Rehearsal = event.ChecksAdded
 	}
 	d.Lifted = d.s.cooldownsToLift(policy, opened.Retry)
-	if step := d.s.branch.step(); step != nil && step.Kind == event.StepBaseline {
-		d.CancelsBranchStep = !d.s.baselineStands(policy)
+	if step := d.s.branch.step(); step != nil && step.Kind == event.StepRehearsal {
+		d.CancelsBranchStep = !d.s.rehearsalStands(policy)
 	}
 	for t := range d.tasks() {
 		step := t.step()

@@ -24,8 +24,8 @@ func (s *State) nextOfBranch(now time.Time, mayCheck bool) (event.Step, bool) {
 		return event.Step{Kind: event.StepLand, At: s.Tip, Landings: b.passed}, true
 	case !mayCheck:
 		return event.Step{}, false
-	case s.needsBaseline():
-		return event.Step{Kind: event.StepBaseline, At: s.Tip}, s.Hold == nil
+	case s.needsRehearsal():
+		return event.Step{Kind: event.StepRehearsal, At: s.Tip}, s.Hold == nil
 	}
 	batch := s.batch()
 	if len(batch) == 0 {
@@ -50,7 +50,7 @@ func (s *State) batch() []plan.TaskID {
 		suspects = nil
 	}
 	admit := func(t *Task) {
-		if len(picked) < limit && !s.behindMerge(t) && (suspects == nil || slices.Contains(suspects, t.ID)) {
+		if len(picked) < limit && !s.mustYield(t) && (suspects == nil || slices.Contains(suspects, t.ID)) {
 			picked = append(picked, t)
 		}
 	}

@@ -44,7 +44,7 @@ func (s *State) choose(now time.Time) (event.Step, bool) {
 	if step, ok := s.nextOfBranch(now, mayCheck); ok {
 		return step, true
 	}
-	if s.needsBaseline() {
+	if s.needsRehearsal() {
 		return event.Step{}, false
 	}
 	step, ok := s.firstIn(laneRebase, now)
@@ -91,7 +91,7 @@ func (s *State) busy() (agents, checks int) {
 
 // stepFor gives the task's step in its lane, unless something holds it up.
 func (s *State) stepFor(t *Task, l lane, now time.Time) (event.Step, bool) {
-	if s.behindMerge(t) {
+	if s.mustYield(t) {
 		return event.Step{}, false
 	}
 	if t.unfinished != nil {
@@ -111,8 +111,8 @@ func (s *State) stepFor(t *Task, l lane, now time.Time) (event.Step, bool) {
 	return s.buildStep(t, now)
 }
 
-// behindMerge reports whether the task must let the starting branch's commits, replays or an approved plan in first.
-func (s *State) behindMerge(t *Task) bool {
+// mustYield reports whether the task must let the starting branch's commits, replays or an approved plan in first.
+func (s *State) mustYield(t *Task) bool {
 	if s.index.merges > 0 {
 		return t.Origin() != event.FromMerge
 	}

@@ -11,7 +11,7 @@ import (
 // ChangePlan is the one way to tell a run what its plan says now. It gives the facts to record: none if the run
 // knows all of that already.
 func (s *State) ChangePlan(loaded *event.PlanLoaded) []event.Fact {
-	if s.Describes(loaded) {
+	if s.describes(loaded) {
 		return nil
 	}
 	return []event.Fact{loaded}
@@ -169,8 +169,8 @@ func (t *Task) editedInto(planned *event.PlannedTask) bool {
 	return t.Digest != planned.Digest || gainedDep || t.Start != planned.Start && !wroteBack
 }
 
-// Describes reports whether loading the plan again would change nothing.
-func (s *State) Describes(loaded *event.PlanLoaded) bool {
+// describes reports whether loading the plan again would change nothing.
+func (s *State) describes(loaded *event.PlanLoaded) bool {
 	listed := slices.IndexFunc(s.Tasks, func(t *Task) bool { return t.Added != nil })
 	if listed < 0 {
 		listed = len(s.Tasks)

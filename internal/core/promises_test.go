@@ -274,6 +274,6 @@ func (r *trial) requireNothingLeft() {
 	blocked := r.s.Blockers()
 	for _, t := range r.s.Tasks {
 		explained := t.Over() || !r.s.Selected(t) || t.Stage == event.StageFailed || r.s.Waits(t) != nil || blocked[t] != nil || r.s.Held() != nil
-		r.require(explained || t.Origin() == event.FromProposal && r.s.behindMerge(t), "%s is left at %s for no reason", t.ID, t.Stage)
+		r.require(explained || t.Origin() == event.FromProposal && r.s.mustYield(t), "%s is left at %s for no reason", t.ID, t.Stage)
 	}
 }

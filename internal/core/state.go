@@ -117,10 +117,11 @@ func (line *track) step() *event.Step {
 	return line.unfinished
 }
 
-// branchState is the work of the branch itself: baseline, gate, landing and audit.
+// branchState is the work of the branch itself: rehearsal, gate, landing and audit.
 type branchState struct {
 	track
-	baselineOK bool
+	// rehearsed is set while the last rehearsal holds for the tip.
+	rehearsed bool
 	// newChecks is set while checks.task has a command that no landed task has passed.
 	newChecks bool
 	// passed have cleared the gate and wait for the branch to move.

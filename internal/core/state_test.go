@@ -43,7 +43,7 @@ func TestDescribesAndProgress(t *testing.T) {
 	s := replay(opening(defaults(4, false), loaded))
 	changed := planOf(w.Plan())
 	changed.Tasks[3].Digest = "edited"
-	if !s.Describes(loaded) || s.Describes(changed) {
+	if len(s.ChangePlan(loaded)) != 0 || len(s.ChangePlan(changed)) != 1 {
 		t.Error("only the plan that was loaded describes the run")
 	}
 	s.Simulate(epoch, timed(w))

@@ -62,7 +62,7 @@ func (out *RebaseOutput) apply(s *State, end stepEnd) {
 	fresh := t.Work.IsZero()
 	s.rebase(t, out.Work, end.step.Stack)
 	// The tip may have moved on while the step ran.
-	t.base = t.movingOnto
+	t.base = t.rebasingOnto
 	if fresh {
 		t.firstBase = t.base
 	}

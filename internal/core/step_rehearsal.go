@@ -10,7 +10,7 @@ import (
 
 // The rehearsal tries the set-up, the checks and the hooks on the tip, before anything is spent.
 func init() {
-	stepTypes[event.StepBaseline] = StepType{
+	stepTypes[event.StepRehearsal] = StepType{
 		Takes: TakesCheckSlot, input: (*State).rehearsalInput, output: outputAs[RehearsalOutput],
 	}
 }
@@ -55,9 +55,9 @@ func (s *State) rehearsalInput(*event.Step, time.Time) event.Payload {
 // rehearses reports whether a run has anything to try before it spends.
 func rehearses(policy *event.Policy) bool { return policy.Rehearse || len(policy.Baseline) > 0 }
 
-// needsBaseline reports whether the rehearsal is due. Nothing else starts until it has passed.
-func (s *State) needsBaseline() bool {
-	if s.branch.baselineOK || !rehearses(s.policy()) || s.index.open == 0 || s.Opened.ExtrasOnly {
+// needsRehearsal reports whether the rehearsal is due. Nothing else starts until it has passed.
+func (s *State) needsRehearsal() bool {
+	if s.branch.rehearsed || !rehearses(s.policy()) || s.index.open == 0 || s.Opened.ExtrasOnly {
 		return false
 	}
 	// A merge goes first: it may bring the mend, and its gate runs the same checks.
@@ -68,8 +68,8 @@ func (s *State) needsBaseline() bool {
 	return s.branch.newChecks || !slices.ContainsFunc(s.Landed, built)
 }
 
-// baselineStands reports whether an unfinished rehearsal is to be sent again, which a merge makes out of date.
-func (s *State) baselineStands(policy *event.Policy) bool {
+// rehearsalStands reports whether an unfinished rehearsal is to be sent again, which a merge makes out of date.
+func (s *State) rehearsalStands(policy *event.Policy) bool {
 	return rehearses(policy) && !slices.ContainsFunc(s.Tasks, (*Task).merging)
 }
 
@@ -79,7 +79,7 @@ func (out *RehearsalOutput) judge(_ *State, end stepEnd) {
 	}
 }
 
-func (out *RehearsalOutput) apply(s *State, _ stepEnd) { s.branch.baselineOK = len(out.Failed()) == 0 }
+func (out *RehearsalOutput) apply(s *State, _ stepEnd) { s.branch.rehearsed = len(out.Failed()) == 0 }
 
 // BaselineFailure explains a check of every task that fails before any work, for no reason that lies in the workspace.
 // The fix ends with the command goOn.

@@ -59,8 +59,8 @@ type Task struct {
 	// began on: the task has met that code, and any other is a rival.
 	base, firstBase event.LandingID
 	firstStack      []event.Layer
-	// movingOnto is what base becomes when the rebase under way is done.
-	movingOnto event.LandingID
+	// rebasingOnto is what base becomes when the rebase under way is done.
+	rebasingOnto event.LandingID
 	// outdated is set when the work must be rebased before it goes on.
 	outdated bool
 	// passed are the checks that Work.Head has passed.

@@ -18,10 +18,10 @@ const (
 	StepReview StepKind = "review"
 	StepUpkeep StepKind = "upkeep"
 
-	StepBaseline StepKind = "baseline"
-	StepGate     StepKind = "gate"
-	StepLand     StepKind = "land"
-	StepAudit    StepKind = "audit"
+	StepRehearsal StepKind = "baseline"
+	StepGate      StepKind = "gate"
+	StepLand      StepKind = "land"
+	StepAudit     StepKind = "audit"
 )
 
 // Step is the intent to perform one effect.

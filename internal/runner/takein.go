@@ -41,9 +41,7 @@ func (s *Session) TakeIn(ctx context.Context, incoming engine.Incoming) (*plan.P
 		return nil, err
 	}
 	loader.CarryOver(loaded.Narrowed(state.Run.Unit).Plan, state, false)
-	if planned := loaded.Fact(s.Settings); !state.Describes(planned) {
-		facts = append(facts, planned)
-	}
+	facts = append(facts, state.ChangePlan(loaded.Fact(s.Settings))...)
 	s.Record(facts...)
 	return loaded.Plan, nil
 }

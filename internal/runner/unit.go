@@ -89,9 +89,7 @@ func (r *unitRunner) TakeIn(ctx context.Context, incoming engine.Incoming) (*pla
 	if err != nil {
 		return nil, err
 	}
-	if planned := loaded.Fact(cfg); !r.journal.State.Describes(planned) {
-		r.journal.Record(planned)
-	}
+	r.journal.Record(r.journal.State.ChangePlan(loaded.Fact(cfg))...)
 	return loaded.Plan, nil
 }
 

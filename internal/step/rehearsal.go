@@ -53,8 +53,8 @@ type setback struct {
 	subjectFix string
 }
 
-// baseline is the rehearsal as a step of a run.
-func (p *Performer) baseline(ctx context.Context, job *Job, result *event.Result) error {
+// rehearsal is Rehearse as a step of a run.
+func (p *Performer) rehearsal(ctx context.Context, job *Job, result *event.Result) error {
 	rehearsal, err := event.Unpack[core.Rehearsal](job.Input)
 	if err != nil {
 		return err

@@ -28,17 +28,17 @@ type Job struct {
 type effect func(p *Performer, ctx context.Context, job *Job, result *event.Result) error
 
 var effects = map[event.StepKind]effect{
-	event.StepRebase:   (*Performer).rebase,
-	event.StepBuild:    (*Performer).build,
-	event.StepCheck:    (*Performer).check,
-	event.StepReview:   (*Performer).review,
-	event.StepUpkeep:   (*Performer).upkeep,
-	event.StepBaseline: (*Performer).baseline,
-	event.StepGate:     (*Performer).gate,
-	event.StepLand:     (*Performer).land,
-	event.StepAudit:    (*Performer).audit,
-	event.StepPlan:     (*Performer).plan,
-	event.StepPull:     (*Performer).pull,
+	event.StepRebase:    (*Performer).rebase,
+	event.StepBuild:     (*Performer).build,
+	event.StepCheck:     (*Performer).check,
+	event.StepReview:    (*Performer).review,
+	event.StepUpkeep:    (*Performer).upkeep,
+	event.StepRehearsal: (*Performer).rehearsal,
+	event.StepGate:      (*Performer).gate,
+	event.StepLand:      (*Performer).land,
+	event.StepAudit:     (*Performer).audit,
+	event.StepPlan:      (*Performer).plan,
+	event.StepPull:      (*Performer).pull,
 }
 
 // newOutput gives the result an empty output to fill in.

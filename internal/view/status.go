@@ -89,7 +89,10 @@ func Of(s *core.State, live bool, now time.Time) Status {
 		PullRequests: pullRequests(s), Tasks: make([]Task, len(s.Tasks)),
 	}
 	if s.Planning.Open() && status.Held == nil && !live {
-		status.Held = &event.Reason{Code: event.CodePlanning, Message: "no plan is approved yet for: " + s.Planning.Instruction}
+		status.Held = &event.Reason{
+			Code:    event.CodePlanning,
+			Message: "no plan is approved yet for: " + s.Planning.Instruction,
+		}
 	}
 	blockers := s.Blockers()
 	for i, t := range s.Tasks {
