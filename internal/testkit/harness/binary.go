@@ -27,6 +27,7 @@ func Root() string {
 // use instead, such as a build with the race detector.
 func Binary(t testing.TB) string {
 	t.Helper()
+	skipIfShort(t)
 	if path := os.Getenv("PAWL_TEST_BINARY"); path != "" {
 		return path
 	}
@@ -38,6 +39,7 @@ var built sync.Map
 // Build builds one of the module's commands, once for all test packages, and gives its path.
 func Build(t testing.TB, pkg string, flags ...string) string {
 	t.Helper()
+	skipIfShort(t)
 	key := fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(nil, Root(), flags)))
 	once, _ := built.LoadOrStore(key+pkg, sync.OnceValues(func() (string, error) { return build(key, pkg, flags) }))
 	path, err := once.(func() (string, error))()
@@ -45,6 +47,13 @@ func Build(t testing.TB, pkg string, flags ...string) string {
 		t.Fatal(err)
 	}
 	return path
+}
+
+func skipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out the tests that run a built program")
+	}
 }
 
 func build(key, pkg string, flags []string) (string, error) {

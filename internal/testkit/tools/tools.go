@@ -11,6 +11,9 @@ import (
 // is skipped, or fails when PAWL_TEST_REQUIRE_TOOLS=1.
 func Require(t testing.TB, name string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skipf("-short leaves out the tests that drive %s", name)
+	}
 	path, err := exec.LookPath(name)
 	if err == nil {
 		return path
