@@ -39,7 +39,7 @@ type resultFields Result
 // flatResult is a Result as JSON has it.
 type flatResult struct {
 	resultFields
-	Rest jsontext.Value `json:",embed"`
+	Rest jsontext.Value `json:",embed"` //nolint:staticcheck // The linter does not know this library's options.
 }
 
 // MarshalJSON writes the result and its output as one object.
