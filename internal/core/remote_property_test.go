@@ -383,7 +383,7 @@ func (w *seriesWorld) taskOf(unit string) *plan.Task {
 
 // check holds a step to the promises.
 func (w *seriesWorld) check(step event.Step) {
-	w.require(!w.s.Paused && w.s.Hold == nil, "%s started in a series that is paused or held", step.Kind)
+	w.require(!w.s.Paused && !w.s.series.failed, "%s started in a series that is paused or has failed", step.Kind)
 	if step.Kind == event.StepSurvey {
 		return
 	}

@@ -39,6 +39,8 @@ type seriesState struct {
 	survey track
 	// surveyed is set while nothing since the start of the last survey calls for another.
 	surveyed bool
+	// failed is set once a step has had a fault. A unit's own run has waited out whatever may pass.
+	failed bool
 	// left are the units that have yet to merge.
 	left  []event.Unit
 	units map[string]*unitTrack
@@ -79,7 +81,7 @@ func (ss *seriesState) building() int {
 func (s *State) nextOfSeries() (event.Step, bool) {
 	series := &s.series
 	switch {
-	case s.Hold != nil || series.survey.Flight != nil:
+	case series.failed || series.survey.Flight != nil:
 		return event.Step{}, false
 	case !series.surveyed:
 		return event.Step{Kind: event.StepSurvey, At: s.Tip}, true
@@ -94,26 +96,25 @@ func (s *State) nextOfSeries() (event.Step, bool) {
 	return event.Step{}, false
 }
 
-func (*SurveyOutput) judge(_ *State, end stepEnd) { holdOnFault(end.done) }
-
-func (*UnitOutput) judge(_ *State, end stepEnd) { holdOnFault(end.done) }
-
-// holdOnFault holds the series. A unit's own run has waited out whatever may pass.
-func holdOnFault(done *event.StepFinished) {
-	if fault := done.Result.Fault; fault != nil {
-		done.Hold = fault.Reason()
-	}
-}
+// What follows from a series' steps is all in nextOfSeries and seriesOutcome.
+func (*SurveyOutput) judge(*State, stepEnd) {}
+func (*UnitOutput) judge(*State, stepEnd)   {}
 
 func (out *SurveyOutput) apply(s *State, end stepEnd) {
-	if result := &end.done.Result; result.Interrupted || result.Fault != nil {
+	switch result := &end.done.Result; {
+	case result.Fault != nil:
+		s.series.failed = true
+	case result.Interrupted:
 		s.series.surveyed = false
-		return
+	default:
+		s.series.left = out.Left
 	}
-	s.series.left = out.Left
 }
 
 func (out *UnitOutput) apply(s *State, end stepEnd) {
+	if end.done.Result.Fault != nil {
+		s.series.failed = true
+	}
 	line := s.series.unit(end.step.Unit)
 	if !line.steered {
 		line.ended = cmp.Or(out.Ended, event.RunInterrupted)
@@ -141,7 +142,7 @@ func (ss *seriesState) resume() {
 // reopen forgets what only the last process knew.
 func (ss *seriesState) reopen() {
 	ss.survey = track{turn: ss.survey.turn + 1}
-	ss.surveyed, ss.left = false, nil
+	ss.surveyed, ss.failed, ss.left = false, false, nil
 	for _, line := range ss.units {
 		*line = unitTrack{track: track{turn: line.turn + 1}}
 	}
@@ -160,7 +161,7 @@ func (s *State) seriesOutcome() (event.RunState, *event.Reason) {
 		}
 	}
 	switch {
-	case s.Hold != nil, slices.Contains(states, event.RunInterrupted):
+	case s.series.failed, slices.Contains(states, event.RunInterrupted):
 		return event.RunInterrupted, nil
 	case slices.Contains(states, event.RunFailed):
 		return event.RunFailed, nil

@@ -220,12 +220,14 @@ func (s *State) judgeLook(c *pullCase, view *event.PullView, done *event.StepFin
 	if view.Open {
 		c.noteChecks()
 	}
-	c.Next = c.decide()
 	// The number goes into the unit's plan file before anything else is done with a sound pull request.
-	if record := s.numberRecord(); record != nil && view.Open && view.HasHead && view.Base == c.rules.Base {
+	sound := view.Open && view.HasHead && view.Base == c.rules.Base
+	if record := s.numberRecord(); record != nil && sound {
 		done.Added = append(done.Added, *record)
-		c.Next, c.Waits, c.Since = event.PullLook, nil, time.Time{}
+		c.Since = time.Time{}
+		return
 	}
+	c.Next = c.decide()
 }
 
 // afterWatch goes on watching if that is all there is to do. A watch pieces its view together over minutes, so

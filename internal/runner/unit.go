@@ -36,7 +36,7 @@ type unitRunner struct {
 	// going holds the runs under way, which are told of each pause and resume.
 	going  map[string]ledger.Run
 	paused bool
-	// failure is the first error since the series was last resumed.
+	// failure is the first error of any step.
 	failure error
 }
 
@@ -101,9 +101,6 @@ func (r *unitRunner) passOn(ctx context.Context, decision event.Decision) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.paused = decision.Choice == event.ChoosePause
-	if !r.paused {
-		r.failure = nil
-	}
 	for _, run := range r.going {
 		// One that has just ended needs no telling.
 		_, _ = steer.Send(ctx, r.Project, run, engine.Command{Decision: decision})
