@@ -1,14 +1,10 @@
 package core
 
 import (
-	"cmp"
-	"maps"
 	"slices"
-	"time"
 
 	"pawl/internal/event"
 	"pawl/internal/gitid"
-	"pawl/internal/plan"
 )
 
 // BranchPull is a pull request with the run that it is for.
@@ -47,61 +43,4 @@ func (s *State) feedbackTask(feedback *event.Feedback) event.TaskAdded {
 		added.Checks = appendNew(added.Checks, check.List...)
 	}
 	return added
-}
-
-// numberRecord is the task that writes the pull request's number into its
-// unit's plan file. It is nil if none is due.
-func (s *State) numberRecord() *event.TaskAdded {
-	recorded := slices.ContainsFunc(s.Tasks, func(t *Task) bool { return t.Origin() == event.FromRecord })
-	landed := slices.IndexFunc(s.Tasks, func(t *Task) bool { return t.Added == nil && t.Complete() })
-	if s.Run.Unit == "" || s.Pull.Number == 0 || recorded || landed < 0 {
-		return nil
-	}
-	progress := s.progressOf(s.Tasks[landed], true)
-	// The unit's last task has written when it was completed.
-	progress.Finished = time.Time{}
-	return &event.TaskAdded{
-		Transition: event.Transition{Task: s.NewID(event.FromRecord, 0), To: event.Position{Stage: event.StageGate}},
-		Origin:     event.FromRecord, Title: "Record the pull request of " + s.Run.Unit, Progress: &progress,
-	}
-}
-
-// RunOf names the run that has the task, which in a series is its unit's.
-func (s *State) RunOf(t *Task) event.RunID { return cmp.Or(s.unitRuns[t], s.Run.Run) }
-
-// Include lays a unit's run over the series that it belongs to, oldest run
-// first, so that one state shows them all. Both are only for reading afterwards.
-func (s *State) Include(unit *State) {
-	if s.unitRuns == nil {
-		s.unitRuns = map[*Task]event.RunID{}
-	}
-	place := make(map[plan.TaskID]int, len(s.Tasks))
-	for i, t := range s.Tasks {
-		place[t.ID] = i
-	}
-	for _, t := range unit.Tasks {
-		s.unitRuns[t] = unit.Run.Run
-		if i, known := place[t.ID]; !known {
-			s.Tasks = append(s.Tasks, t)
-		} else if t.Done && t.Commit == "" {
-			continue
-		} else {
-			t.After, s.Tasks[i] = s.Tasks[i].After, t
-		}
-		s.byID[t.ID] = t
-	}
-	s.Landed = append(s.Landed, unit.Landed...)
-	s.Usage = s.Usage.Plus(unit.Usage)
-	s.unitPulls = append(s.unitPulls, unit.Pulls()...)
-	maps.Copy(s.flights, unit.flights)
-	maps.Copy(s.cooldowns, unit.cooldowns)
-	if held := unit.Held(); s.Hold == nil && held != nil {
-		s.Hold = held
-	}
-	if unit.Updated.After(s.Updated) {
-		s.Updated = unit.Updated
-	}
-	// Each unit's branch has an audit of its own.
-	s.branch.audited, s.branch.auditedFinal = s.Tip.Commit, s.policy().FinalChecks
-	s.reindex()
 }

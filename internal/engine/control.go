@@ -124,7 +124,8 @@ func Send[Request any](socket string, request Request) error {
 		return err
 	}
 	if err := json.NewDecoder(conn).Decode(&reply); err != nil {
-		return errors.Join(errors.New("the run ended before it answered; `pawl log` shows whether it took the command"), err)
+		unanswered := errors.New("the run ended before it answered; `pawl log` shows whether it took the command")
+		return errors.Join(unanswered, err)
 	}
 	switch reply.Error {
 	case "":

@@ -35,8 +35,8 @@ func Perform(ctx context.Context, run ledger.Run, executor Executor, job step.Jo
 	}
 	if err != nil || receipt == nil {
 		receipt = &ledger.Receipt{
-			Format: event.FormatVersion, Run: job.Run.Run, Snapshot: job.At.Tree.Snapshot(), Step: job.Step, Started: time.Now().UTC(),
-			Intake: job.Trails,
+			Format: event.FormatVersion, Run: job.Run.Run, Snapshot: job.At.Tree.Snapshot(), Step: job.Step,
+			Started: time.Now().UTC(), Intake: job.Trails,
 		}
 		receipt.Result = executor.Perform(ctx, job)
 		receipt.Finished = time.Now().UTC()

@@ -15,15 +15,40 @@ import (
 	"pawl/internal/view"
 )
 
-// Log tells a run's story. For one task it adds what its agents and checks said.
+// Log tells a run's story, with those of its units if it has any. For one task it adds what its agents and checks said.
 func Log(p *project.Project, id event.RunID, task plan.TaskID) ([]view.Line, error) {
 	run, err := runs.Find(p, id)
 	if err != nil {
 		return nil, err
-	} else if run.Started.HeadsSeries() {
-		return logOfSeries(p, run, task)
 	}
-	return logOf(run, task)
+	if task != "" {
+		if run, err = runs.OfTask(p, run, task); err != nil {
+			return nil, err
+		}
+		return logOf(run, task)
+	}
+	units, err := runs.OfUnits(p, run.Started.Run)
+	if err != nil {
+		return nil, err
+	}
+	if len(units) == 0 {
+		return logOf(run, "")
+	}
+	return logOfAll(append(units, run))
+}
+
+// logOfAll tells the stories of several runs as one.
+func logOfAll(all []ledger.Run) ([]view.Line, error) {
+	var lines []view.Line
+	for _, run := range all {
+		more, err := logOf(run, "")
+		lines = append(lines, more...)
+		if err != nil {
+			return lines, err
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b view.Line) int { return a.Time.Compare(b.Time) })
+	return lines, nil
 }
 
 func logOf(run ledger.Run, task plan.TaskID) ([]view.Line, error) {

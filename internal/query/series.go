@@ -1,15 +1,11 @@
 package query
 
 import (
-	"slices"
-
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/ledger"
-	"pawl/internal/plan"
 	"pawl/internal/project"
 	"pawl/internal/runs"
-	"pawl/internal/view"
 )
 
 // seriesOr gives the state of the plan's series, if one is under way.
@@ -35,27 +31,6 @@ func LookAtWhole(p *project.Project, id event.RunID) (*Look, error) {
 		id = run.Started.Series
 	}
 	return LookAt(p, id)
-}
-
-// logOfSeries tells the stories of a series' units as one, or that of one task.
-func logOfSeries(p *project.Project, series ledger.Run, task plan.TaskID) (lines []view.Line, err error) {
-	if task != "" {
-		run, err := runs.OfTask(p, series, task)
-		if err != nil {
-			return nil, err
-		}
-		return logOf(run, task)
-	}
-	units, err := runs.OfUnits(p, series.Started.Run)
-	for _, run := range append(units, series) {
-		more, err := logOf(run, "")
-		lines = append(lines, more...)
-		if err != nil {
-			return lines, err
-		}
-	}
-	slices.SortStableFunc(lines, func(a, b view.Line) int { return a.Time.Compare(b.Time) })
-	return lines, err
 }
 
 // pollUnits follows the runs of a series, and puts its state together again when one has grown.

@@ -12,7 +12,7 @@ import (
 	"pawl/internal/project"
 )
 
-// OfUnits lists the runs of a series' units, oldest first.
+// OfUnits lists the runs of a series' units, oldest first. Any other run has none.
 func OfUnits(p *project.Project, series event.RunID) ([]ledger.Run, error) {
 	return Matching(p, func(run *event.RunStarted) bool { return run.Series == series && run.Unit != "" })
 }

@@ -44,8 +44,9 @@ func pullRequestOf(s *core.State, t *core.Task) *PullRequest {
 
 // awaitsMerge reports whether the task's unit starts only once other units have merged.
 func awaitsMerge(s *core.State, t *core.Task) bool {
-	return s.Run.HeadsSeries() && t.Stage == event.StagePending && slices.ContainsFunc(pullRequests(s), func(p PullRequest) bool {
-		return p.Status != event.PullMerged && t.ComesAfter(p.Unit)
+	return t.Stage == event.StagePending && slices.ContainsFunc(pullRequests(s), func(p PullRequest) bool {
+		ofOtherRun := p.Run != s.Run.Run
+		return ofOtherRun && p.Status != event.PullMerged && t.ComesAfter(p.Unit)
 	})
 }
 
@@ -87,7 +88,8 @@ func (n *Narrator) pullChanged(st *story) {
 		st.add(LineNote, "", "", "pushed %s at %s", s.Run.Branch, now.Pushed.Short())
 	}
 	if now.Stage != before.Stage {
-		st.add(LineNote, "", "", "%s", PullRequest{Branch: s.Run.Branch, Number: now.Number, URL: now.URL, Status: now.Stage})
+		pull := PullRequest{Branch: s.Run.Branch, Number: now.Number, URL: now.URL, Status: now.Stage}
+		st.add(LineNote, "", "", "%s", pull)
 	}
 	if now.Merged() && !before.Merged() && now.Pushed != s.Tip.Commit {
 		st.add(LineNote, "", "", "Pull request #%d was merged without the commits after %s, which stay on %s",
