@@ -139,7 +139,10 @@ func (p *Performer) causeOf(lacking []difference) cause {
 	}
 	found.difference = "it passes only with " + strings.Join(lacks, ", and ")
 	found.fix = "run " + strings.Join(fixes, " and ")
-	if slices.ContainsFunc(lacking, func(d difference) bool { return d.folder }) {
+	if slices.ContainsFunc(namesOf(lacking, ignoredPath), p.Pool.IsBuildOutput) {
+		found.fix = "have `setup` or the check build that, since a copy would hold your checkout's code; " +
+			"if it is not built from this project, " + found.fix
+	} else if slices.ContainsFunc(lacking, func(d difference) bool { return d.folder }) {
 		found.fix += " (if a folder is built from the project's code, have `setup` build it instead)"
 	}
 	return found

@@ -17,7 +17,7 @@ const maxUsable = 500
 
 // userFiles sorts the files of the user's checkout into two kinds. Source is what
 // a workspace has its own version of, and must use that version of. The rest is
-// local to the checkout: what git ignores, and installed dependencies.
+// local to the checkout: installed dependencies, and what git ignores unless it is build output.
 type userFiles struct {
 	// roots are the checkout and, if that is a linked worktree, the main one.
 	roots []string
@@ -31,7 +31,7 @@ type fileKind int
 
 const (
 	outside   fileKind = iota // in no checkout
-	source                    // tracked, or not there at all
+	source                    // tracked, built, or not there at all
 	untracked                 // source that no commit holds
 	local
 )
@@ -86,11 +86,9 @@ func (u *userFiles) add(ctx context.Context, repo *git.Repo, root string) error 
 			u.tops[path] = local
 		}
 	}
-	for _, name := range ignored {
-		u.tops[filepath.Join(root, name)] = local
-	}
 	u.roots = append(u.roots, root)
 	u.tops[root] = source
+	u.addIgnored(root, ignored, holdsHome)
 	return nil
 }
 

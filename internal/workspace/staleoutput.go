@@ -1,0 +1,59 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// What was built in the user's checkout holds the checkout's code, so it is as wrong for a check as the source itself.
+
+var (
+	// buildFolders are the folders that builds write to.
+	buildFolders = []string{
+		"bin", "build", "dist", "lib", "obj", "out", "target", "gen", "generated", "classes",
+		"_build", ".build", "build[-_]*", "builddir", "cmake-build-*", "dist-*", "zig-out", ".next", ".output",
+	}
+	// codeFiles are files that a program loads as code.
+	codeFiles = []string{"*.js", "*.mjs", "*.cjs", "*.node", "*.wasm", "*.so", "*.dylib", "*.a", "*.jar", "*.class"}
+)
+
+// isBuildOutput reports whether an ignored path of a checkout looks built from that checkout's source.
+func isBuildOutput(root, name string) bool {
+	full := filepath.Join(root, name)
+	info, err := os.Lstat(full)
+	switch {
+	case err != nil || hasPart(filepath.Clean(name), installedNames) || holdsDependencies(full):
+		return false
+	case info.IsDir():
+		return matchesAny(info.Name(), buildFolders)
+	}
+	return info.Mode().IsRegular() && (info.Mode()&0o100 != 0 || matchesAny(info.Name(), codeFiles))
+}
+
+// IsBuildOutput reports whether an ignored path of the user's checkout looks built from its source.
+func (p *Pool) IsBuildOutput(name string) bool { return isBuildOutput(p.repo.Root, name) }
+
+// addIgnored sorts a checkout's ignored paths. Some folders are listed along with their content.
+func (u *userFiles) addIgnored(root string, names []string, holdsHome bool) {
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		path := filepath.Join(root, name)
+		switch {
+		case holdsHome || u.kindOf(path) == local || !isBuildOutput(root, name):
+			u.tops[path] = local
+		default:
+			u.tops[path] = source
+			u.addInstalledIn(path)
+		}
+	}
+}
+
+// addInstalledIn keeps as local the dependencies at the top of a build folder, such as build/venv.
+func (u *userFiles) addInstalledIn(folder string) {
+	entries, _ := os.ReadDir(folder) // a file has none
+	for _, entry := range entries {
+		if path := filepath.Join(folder, entry.Name()); holdsDependencies(path) {
+			u.tops[path] = local
+		}
+	}
+}
