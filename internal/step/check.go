@@ -18,6 +18,8 @@ type due struct {
 	list   core.CheckList
 	change event.Change
 	owner  owner
+	// brief is set for a task's own lists before its review.
+	brief *core.Brief
 }
 
 // owner says whose checks a list holds, which decides what a failure means.
@@ -43,10 +45,12 @@ func dueFor(lists []core.CheckList, change event.Change, whose owner) []due {
 // check runs what a task's work must pass before it is reviewed.
 func (p *Performer) check(ctx context.Context, job *Job, result *event.Result) error {
 	brief := job.Brief
-	runs, err := p.runDue(ctx, brief.Work.Base, slices.Concat(
-		dueFor(brief.Due.Own, brief.Work, thisTask),
-		dueFor(brief.Due.Borrowed(), brief.Work, earlierTask),
-	))
+	own := dueFor(brief.Due.Own, brief.Work, thisTask)
+	for i := range own {
+		own[i].brief = brief
+	}
+	borrowed := dueFor(brief.Due.Borrowed(), brief.Work, earlierTask)
+	runs, err := p.runDue(ctx, brief.Work.Base, slices.Concat(own, borrowed))
 	if err != nil {
 		return err
 	}
@@ -102,7 +106,11 @@ func (p *Performer) judgeChange(ctx context.Context, d due) ([]event.CheckRun, e
 	if d.owner == earlierTask {
 		return runs, p.markInherited(ctx, listRun{list: d.list, at: d.change.Base}, runs)
 	}
-	return runs, p.missingProgram(ctx, d, event.Blocking(runs)[0])
+	failed := event.Blocking(runs)[0]
+	if err := p.lackOfWorkspace(ctx, d, failed); err != nil {
+		return runs, err
+	}
+	return runs, p.missingProgram(ctx, d, failed)
 }
 
 // markInherited marks the failed runs whose commands fail in an earlier state too.
