@@ -37,6 +37,8 @@ type Entry struct {
 	Parent gitid.Commit `json:"parent,omitempty"`
 	// Original is the commit whose author and message a carried one keeps.
 	Original gitid.Commit `json:"original,omitempty"`
+	// HookReturns counts the times that a hook has sent the task back.
+	HookReturns int `json:"hook_returns,omitempty"`
 	// Passed are the lists that Work.Head has passed already.
 	Passed   []CheckList    `json:"passed,omitempty"`
 	Progress *plan.Progress `json:"progress,omitempty"`
@@ -70,7 +72,7 @@ func (s *State) gateInput(step *event.Step, now time.Time) event.Payload {
 		entries[i] = Entry{
 			Checks: due,
 			Task:   id, Title: t.Title, Group: t.Group, Origin: t.Origin(), Subject: t.subject,
-			Work: t.Work, Passed: due.among(t.passed), SpecEdit: t.SpecEdit,
+			Work: t.Work, Passed: due.among(t.passed), SpecEdit: t.SpecEdit, HookReturns: t.hookReturns(),
 		}
 		if t.Added != nil {
 			entries[i].Parent, entries[i].Progress = t.Added.Parent, t.Added.Progress
@@ -144,4 +146,14 @@ func (out *GateOutput) apply(s *State, end stepEnd) {
 			t.conflicts = out.Conflicts
 		}
 	}
+}
+
+// hookReturns counts the times that a hook has sent the task back from the gate.
+func (t *Task) hookReturns() (count int) {
+	for _, setback := range t.History {
+		if setback.Why.Code == event.CodeHookRejected {
+			count++
+		}
+	}
+	return count
 }

@@ -68,6 +68,7 @@ func (p *Performer) makeCommits(ctx context.Context, job *gateJob, out *core.Gat
 			out.Conflicts = conflicts
 			if byHook {
 				out.Hook = p.Redactor.String(fmt.Sprintf("%s said:\n%s", rejected.Hook, rejected.Output))
+				return p.brokenHook(ctx, job, entry, rejected)
 			}
 			return nil
 		}

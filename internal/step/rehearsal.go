@@ -51,6 +51,8 @@ type setback struct {
 	retry part
 	// subjectFix is set if a hook rejects every subject that pawl would give, and says what to do.
 	subjectFix string
+	// unseen is set if a hook rejects a commit without looking at it.
+	unseen bool
 }
 
 // rehearsal is Rehearse as a step of a run.

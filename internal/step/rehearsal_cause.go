@@ -111,6 +111,13 @@ func (p *Performer) findCause(ctx context.Context, at gitid.Rev, failed *setback
 	if failed.subjectFix != "" {
 		return cause{difference: "it would reject each task's commit", fix: failed.subjectFix, certainty: likely}, nil
 	}
+	if failed.unseen {
+		return cause{
+			difference: "it gives the same answer whatever is committed, so no builder could satisfy it",
+			fix:        "mend what it complains of (--yes leaves that to the builders)",
+			certainty:  likely,
+		}, nil
+	}
 	return cause{}, nil
 }
 

@@ -115,8 +115,12 @@ func (p *Performer) commitThroughHooks(ctx context.Context, parent, at gitid.Rev
 			return nil, nil
 		}
 		aboutMessage, err := ws.ReadsMessage(ctx, rejected, timeout)
-		if aboutMessage && err == nil {
+		switch {
+		case err != nil:
+		case aboutMessage:
 			failed.subjectFix, err = p.subjectFix(ctx, ws, parent, at, msg)
+		default:
+			failed.unseen, err = ws.RejectsUnseen(ctx, rejected, timeout)
 		}
 		return &failure{output: rejected.Output}, err
 	}
