@@ -77,6 +77,11 @@ func FindPlanMoves(ctx context.Context, repo *git.Repo, from, to gitid.Tree, pla
 		if !added[target] {
 			target = namesake(change.Path, archived)
 		}
+		if !added[target] {
+			if target, err = twinOf(ctx, repo, change, changes, added); err != nil {
+				return nil, err
+			}
+		}
 		if added[target] {
 			moves = append(moves, PlanMove{From: change.Path, To: target, Entry: change.Old})
 			delete(added, target)
