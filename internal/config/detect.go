@@ -41,7 +41,9 @@ func DetectChecks(fsys fs.FS) []string {
 	if hasAny(fsys, "Cargo.toml") {
 		checks = append(checks, "cargo test")
 	}
-	if usesPytest(fsys) {
+	if command := unittestCheck(fsys); command != "" {
+		checks = append(checks, command)
+	} else if usesPytest(fsys) {
 		checks = append(checks, PythonTest(fsys))
 	}
 	if checks == nil && hasMakeTest(fsys) {
