@@ -23,6 +23,9 @@ import (
 // builder can supply. That is so if the check itself names the program, or if
 // it was missing without the change too.
 func (p *Performer) missingProgram(ctx context.Context, d due, failed event.CheckRun) error {
+	if err := p.missingVenv(ctx, d, failed); err != nil {
+		return err
+	}
 	program := detect.MissingProgram(failed.Output)
 	if program == "" || !p.comesFromMachine(ctx, d, program) {
 		return nil
