@@ -58,6 +58,11 @@ var patterns = sync.OnceValue(func() outputPatterns {
 			// make, and the first line of a script
 			`(?m)^g?make(?:\[\d+\])?: (\S+): No such file or directory\r?\ng?make.* Error 127`,
 			`(?m)^\S*env: ['‘]?([^\s'’]+)['’]?: No such file or directory`,
+			// xargs, timeout and nohup, and programs in Go or Node that start another
+			`(?m)^xargs: (\S+): No such file or directory`,
+			`(?m)^\w+: failed to run command ['‘]([^\s'’]+)['’]: No such file or directory`,
+			`exec: "([^\s"]+)": executable file not found in \$PATH`,
+			`Error: spawn(?:Sync)? ([^\s/]+) ENOENT`,
 			// python -m
 			`(?m)^\S*python[\d.]*: No module named (pytest|mypy|ruff|flake8|pylint|black|tox|nox|coverage)\r?$`,
 			`(?m)^error: no such (?:sub)?command: .(\S+).$`,
