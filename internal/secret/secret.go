@@ -38,7 +38,7 @@ func InVariable(name, value string) []Secret {
 		}
 	}
 	values := embedded(value)
-	if IsVariable(name, value) || isWebhook(name, value) {
+	if IsVariable(name, value) && !isLookupKey(name, value) || isWebhook(name, value) {
 		values = append(values, value)
 	}
 	return named(name, values)
