@@ -139,7 +139,7 @@ func (w *Workspace) ensureSetUp(ctx context.Context) error {
 		return err
 	}
 	w.state.BuiltFrom, w.state.OnCaches = "", spared
-	if buildCommand.MatchString(r.command) || len(w.builtOutput(r.copies)) > 0 {
+	if buildCommand.MatchString(r.command) || slices.ContainsFunc(w.builtOutput(r.copies), mayHoldCode) {
 		w.state.BuiltFrom = w.at.Tree
 	}
 	return w.save()
