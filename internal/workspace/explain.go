@@ -9,8 +9,8 @@ import (
 
 const (
 	hiddenSourceNote = "\n[pawl: %s is in your checkout. A check must test the commit in its workspace, so it cannot " +
-		"read the checkout's source or builds. Make the link, setting or command that leads there relative to the project, " +
-		"or make it anew in each workspace with `setup`.]"
+		"read the checkout's source or builds. Make the link, setting or command that leads there relative to the " +
+		"project, or make it anew in each workspace with `setup`.]"
 	nestedSandboxNote = "\n[pawl: this command starts a sandbox of its own, which cannot be done inside pawl's. " +
 		"Turn its own off (`swift build --disable-sandbox`, " +
 		"`xcodebuild -IDEPackageSupportDisableManifestSandbox=YES`, `bazel build --spawn_strategy=local`), " +

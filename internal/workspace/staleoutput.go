@@ -25,6 +25,8 @@ func isBuildOutput(root, name string) bool {
 	switch {
 	case err != nil || hasPart(filepath.Clean(name), installedNames) || holdsDependencies(full):
 		return false
+	case holdsDependencies(filepath.Dir(full)): // the bin and lib of a virtual environment
+		return false
 	case info.IsDir():
 		return matchesAny(info.Name(), buildFolders)
 	}
