@@ -36,3 +36,13 @@ func TestTheRehearsalAdvisesToBuildWhatWasBuiltInTheCheckout(t *testing.T) {
 	p.Write("dist/app", "")
 	p.Says(p.Pawl(3, "run"), "have `setup` or the check build that")
 }
+
+func TestAnAgentInstalledInAnIgnoredFolderOnPathIsFound(t *testing.T) {
+	p := scene.New(t, scene.Scene{
+		Config: "agents: {mine: {kind: command, command: [my-agent]}}", Agent: "touch a",
+		Files: map[string]string{".gitignore": "bin/\n"},
+	})
+	p.Sh("mkdir bin; cp agent.sh bin/my-agent")
+	p.Env = append(p.Env, "PATH="+p.Sh(`echo "$PWD/bin:$PATH"`))
+	p.Pawl(0, "run")
+}

@@ -63,6 +63,9 @@ func (h host) place() (proc.Place, error) {
 	}
 	own := []string{"TMPDIR=" + w.Temp, "PAWL_SLOT=" + strconv.Itoa(w.Slot), Mark(pool.repo.Dir)}
 	env := slices.Concat(user.redirect(pool.opts.Env, w.Dir), h.env, own)
+	if !w.ForChecks() {
+		env = pool.withCheckoutTools(env)
+	}
 	place := proc.Place{Dir: w.Dir, Env: w.withToolchains(env)}
 	if pool.opts.Confine {
 		place.Sandbox = h.sandboxRules(user)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // What was built in the user's checkout holds the checkout's code, so it is as wrong for a check as the source itself.
@@ -58,4 +59,20 @@ func (u *userFiles) addInstalledIn(folder string) {
 			u.tops[path] = local
 		}
 	}
+}
+
+// withCheckoutTools ends an agent's PATH with the checkout's build folders that the user has on it,
+// since the agent's own program may be installed there. The workspace's come first.
+func (p *Pool) withCheckoutTools(env []string) []string {
+	var folders []string
+	for _, folder := range filepath.SplitList(valueOf(p.opts.Env, "PATH")) {
+		name, inside := p.inCheckout(realPath(folder))
+		if filepath.IsAbs(folder) && inside && hasPart(name, buildFolders) {
+			folders = append(folders, folder)
+		}
+	}
+	if len(folders) == 0 {
+		return env
+	}
+	return append(env, "PATH="+valueOf(env, "PATH")+":"+strings.Join(folders, ":"))
 }
