@@ -12,7 +12,7 @@ import (
 // brokenHook gives a fault if a rejection is not about the task's change: a builder has tried to mend it,
 // and the hook says the same of files that are on the branch already. The run waits once for each task,
 // so that a person who resumes hands the rejection back to the builder.
-func (p *Performer) brokenHook(ctx context.Context, job *Job, entry *core.Entry, rejected *workspace.HookError) error {
+func (p *Performer) brokenHook(ctx context.Context, job *gateJob, entry *core.Entry, rejected *workspace.HookError) error {
 	if entry.HookReturns != 1 || job.Send > 0 {
 		return nil
 	}

@@ -10,9 +10,9 @@ import (
 
 	"github.com/joho/godotenv"
 
+	"pawl/internal/detect"
 	"pawl/internal/event"
 	"pawl/internal/proc"
-	"pawl/internal/scrutiny"
 	"pawl/internal/secret"
 )
 
@@ -56,7 +56,7 @@ func (p *Performer) isSuspect(d difference, failed *setback, again bool) bool {
 		return false
 	case p.Pool.IsBuildOutput(d.name):
 		// An old build could make wrong work pass, but such folders also hold tools.
-		program := scrutiny.MissingProgram(failed.Output)
+		program := detect.MissingProgram(failed.Output)
 		return program != "" && !strings.Contains(program, "/") && p.isOnPath(d.name, program)
 	case secret.IsEnvFile(d.name) && (again || p.setsNamedVariable(d.name, failed)):
 		return true

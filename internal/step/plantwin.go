@@ -4,8 +4,8 @@ import (
 	"context"
 	"path"
 
-	"pawl/internal/format"
 	"pawl/internal/git"
+	"pawl/internal/source"
 )
 
 // twinOf gives the new file among changes that has the text of a removed one, apart from progress marks, or "".
@@ -20,13 +20,13 @@ func twinOf(
 	if err != nil {
 		return "", err
 	}
-	text := format.Unmarked(string(before))
+	text := source.Unmarked(string(before))
 	for _, change := range changes {
 		if !added[change.Path] || !isFile(change.New) || path.Ext(change.Path) != path.Ext(gone.Path) {
 			continue
 		}
 		after, err := repo.ReadBlob(ctx, change.New.ID)
-		if err != nil || format.Unmarked(string(after)) == text {
+		if err != nil || source.Unmarked(string(after)) == text {
 			return change.Path, err
 		}
 	}
