@@ -13,6 +13,7 @@ import (
 	"pawl/internal/detect"
 	"pawl/internal/event"
 	"pawl/internal/proc"
+	"pawl/internal/sandbox"
 	"pawl/internal/secret"
 )
 
@@ -67,7 +68,7 @@ func (p *Performer) isSuspect(d difference, failed *setback, again bool) bool {
 // isOnPath reports whether the user's PATH finds a program at or under a path of the checkout.
 func (p *Performer) isOnPath(name, program string) bool {
 	found, err := proc.LookPath(program)
-	return err == nil && proc.Within(proc.Resolve(found), proc.Resolve(filepath.Join(p.Repo.Root, name)))
+	return err == nil && sandbox.Within(sandbox.Resolve(found), sandbox.Resolve(filepath.Join(p.Repo.Root, name)))
 }
 
 // setsNamedVariable reports whether a .env file of the checkout sets a variable that the failure names.
