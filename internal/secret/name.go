@@ -10,10 +10,10 @@ import (
 var (
 	// secretAnywhere makes a secret of a name wherever it stands: PGPASSWORD, SECRET_KEY_BASE.
 	secretAnywhere = pattern(`(?:PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|CREDENTIALS?)$|` +
-		`(?:API|ACCESS|SECRET|PRIVATE|AUTH|MASTER|LICENSE|SIGNING|ENCRYPTION)KEYS?$`)
+		`(?:API|ACCESS|SECRET|PRIVATE|AUTH|MASTER|LICENSE|SIGNING|ENCRYPTION)KEYS?$|^(?:BW|OP)SESSION$`)
 	// secretAtEnd does so only as the last word: SMTP_PASS, but not PASS_THROUGH.
 	secretAtEnd = pattern(`^(?:(?:APP|SSH)?KEY|(?:DB|PG|SSH|SMTP|STORE|KEY)?PASS|(?:DB)?PWD|` +
-		`PW|PAT|AUTH|AUTHORIZATION|CREDS|SECRETS|JWT|SALT|PEPPER|MNEMONIC)$`)
+		`PW|PAT|AUTH|AUTHORIZATION|CREDS|SECRETS|JWT|SALT|PEPPER|MNEMONIC|UNSEAL)$`)
 	// variant tells apart secrets of one kind: DEPLOY_KEY_2, DB_PASS_PROD.
 	variant = pattern(`^(?:\d+|V|B|BASE|HEX|PEM|JSON|PROD|PRODUCTION|DEV|STAGING|TEST|LIVE|CI|OLD|NEW|RO|RW)$`)
 	// property ends a name that says something about a secret: PASSWORD_STORE_DIR, TOKEN_URL.
