@@ -52,7 +52,7 @@ func (w *team) resumeOn(clock step.Clock) event.RunState {
 	must(err)
 	remote.Clock = clock
 	request := runner.Request{Resume: true, Flags: event.Flags{Merge: true}, Remote: remote}
-	s, err := runner.Open(t.Context(), p, request, runner.Listeners{})
+	s, _, err := runner.Open(t.Context(), p, request, runner.Listeners{})
 	must(err)
 	outcome, err := s.Drive(t.Context())
 	must(err)

@@ -24,7 +24,8 @@ func newAgentCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newAgentCheckCommand(a), &cobra.Command{
-		Use: "serve FIXTURE", Short: "Replay a scripted agent's fixture as an ndjson agent, on stdin and stdout", Args: cobra.ExactArgs(1),
+		Use: "serve FIXTURE", Short: "Replay a scripted agent's fixture as an ndjson agent, on stdin and stdout",
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return scripted.Serve(cmd.Context(), args[0], a.in, a.out)
 		},
@@ -50,7 +51,8 @@ func newAgentCheckCommand(a *app) *cobra.Command {
 		opts.agent = plan.AgentName(args[0])
 		return a.checkAgent(ctx, p, &opts)
 	})
-	cmd.Flags().StringArrayVar(&opts.roles, "role", nil, "test this `ROLE` (default: the roles that the agent has, or else all)")
+	cmd.Flags().StringArrayVar(&opts.roles, "role", nil,
+		"test this `ROLE` (default: the roles that the agent has, or else all)")
 	cmd.Flags().BoolVar(&opts.flags.NoSandbox, "no-sandbox", false, "do not confine the agent")
 	addJSONFlag(cmd, &opts.json)
 	return cmd

@@ -49,7 +49,9 @@ func (a *app) project(ctx context.Context) (_ *project.Project, err error) {
 }
 
 // inProject makes a command's function of one that needs the repository.
-func (a *app) inProject(run func(context.Context, *project.Project, []string) error) func(*cobra.Command, []string) error {
+func (a *app) inProject(
+	run func(context.Context, *project.Project, []string) error,
+) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		p, err := a.project(cmd.Context())
 		if err != nil {

@@ -18,7 +18,8 @@ func Commands() *cobra.Command { return newRoot(&app{}) }
 func (a *app) addCompletions(root *cobra.Command) {
 	for _, cmd := range append(root.Commands(), root) {
 		if _, args, _ := strings.Cut(cmd.Use, " "); strings.HasPrefix(strings.TrimPrefix(args, "["), "TASK") {
-			cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion,
+				cobra.ShellCompDirective) {
 				if len(args) > 0 {
 					return nil, cobra.ShellCompDirectiveNoFileComp
 				}
@@ -26,13 +27,16 @@ func (a *app) addCompletions(root *cobra.Command) {
 			}
 		}
 		if cmd.Flags().Lookup("task") != nil {
-			_ = cmd.RegisterFlagCompletionFunc("task", a.completeTask) // it fails only for a flag that is missing or has one
+			_ = cmd.RegisterFlagCompletionFunc("task",
+				a.completeTask) // it fails only for a flag that is missing or has one
 		}
 	}
 }
 
 // completeTask offers the tasks of the run, or of the plan before any run. Complete ones cannot be steered.
-func (a *app) completeTask(cmd *cobra.Command, _ []string, typed string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+func (a *app) completeTask(
+	cmd *cobra.Command, _ []string, typed string,
+) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
 	p, err := a.project(cmd.Context())
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
@@ -42,7 +46,8 @@ func (a *app) completeTask(cmd *cobra.Command, _ []string, typed string) (ids []
 	for _, t := range status.Tasks {
 		// The shells' scripts differ in how they quote, so an id that needs it is left out.
 		plainWord := safe.Word(t.ID) == string(t.ID)
-		if plainWord && strings.HasPrefix(string(t.ID), typed) && (cmd.GroupID != groupSteer || t.State != view.Complete) {
+		if plainWord && strings.HasPrefix(string(t.ID), typed) &&
+			(cmd.GroupID != groupSteer || t.State != view.Complete) {
 			ids = append(ids, cobra.CompletionWithDesc(string(t.ID), string(t.State)+": "+safe.Line(t.Title)))
 		}
 	}

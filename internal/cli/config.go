@@ -17,22 +17,32 @@ func newConfigCommand(a *app) *cobra.Command {
 	set := &cobra.Command{
 		Use: "set KEY VALUE", Short: "Change a key, keeping the file's comments", Args: cobra.ExactArgs(2),
 		Example: "  pawl config set jobs 8\n  pawl config set checks.task '[go vet ./..., go test ./...]'",
-		RunE:    a.changeConfig(func(doc config.Document, args []string) (config.Document, error) { return doc.Set(args[0], args[1]) }),
+		RunE: a.changeConfig(func(doc config.Document, args []string) (config.Document,
+			error) {
+			return doc.Set(args[0], args[1])
+		}),
 	}
 	set.Flags().SetInterspersed(false) // a value may start with a dash
 	unset := &cobra.Command{
 		Use: "unset KEY", Short: "Remove a key, so that its default applies", Args: cobra.ExactArgs(1),
-		RunE: a.changeConfig(func(doc config.Document, args []string) (config.Document, error) { return doc.Unset(args[0]) }),
+		RunE: a.changeConfig(func(doc config.Document, args []string) (config.Document,
+			error) {
+			return doc.Unset(args[0])
+		}),
 	}
 	cmd := &cobra.Command{
-		Use: "config", Short: "Show or change pawl.yaml", GroupID: groupSetUp, Args: cobra.NoArgs, RunE: a.inProject(a.editConfig),
+		Use: "config", Short: "Show or change pawl.yaml", GroupID: groupSetUp, Args: cobra.NoArgs,
+		RunE: a.inProject(a.editConfig),
 		Long: "Edit pawl.yaml interactively, or one key at a time.\n" +
 			"Keys are dotted, and lists count from 0: checks.task, ladder.0.model, agents.claude.env.DEBUG.",
 	}
 	cmd.AddCommand(set, unset,
-		&cobra.Command{Use: "get KEY", Short: "Print the value in force for a key", Args: cobra.ExactArgs(1), RunE: a.inProject(a.getConfig)},
-		&cobra.Command{Use: "check", Short: "List every problem in pawl.yaml", Args: cobra.NoArgs, RunE: a.inProject(a.checkConfig)},
-		&cobra.Command{Use: "schema", Short: "Print the JSON Schema of pawl.yaml", Args: cobra.NoArgs, RunE: a.printConfigSchema},
+		&cobra.Command{Use: "get KEY", Short: "Print the value in force for a key", Args: cobra.ExactArgs(1),
+			RunE: a.inProject(a.getConfig)},
+		&cobra.Command{Use: "check", Short: "List every problem in pawl.yaml", Args: cobra.NoArgs,
+			RunE: a.inProject(a.checkConfig)},
+		&cobra.Command{Use: "schema", Short: "Print the JSON Schema of pawl.yaml", Args: cobra.NoArgs,
+			RunE: a.printConfigSchema},
 	)
 	return cmd
 }
@@ -72,7 +82,9 @@ func (a *app) getConfig(_ context.Context, p *project.Project, args []string) er
 
 // changeConfig makes a command's function of a change to pawl.yaml. It also
 // shows the problems that the file still has.
-func (a *app) changeConfig(change func(config.Document, []string) (config.Document, error)) func(*cobra.Command, []string) error {
+func (a *app) changeConfig(
+	change func(config.Document, []string) (config.Document, error),
+) func(*cobra.Command, []string) error {
 	return a.inProject(func(_ context.Context, p *project.Project, args []string) error {
 		if p.Withholds(args[0]) {
 			return project.Refuse("%s has no %s of its own to hold %s; make one there with `pawl init`",

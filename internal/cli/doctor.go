@@ -32,7 +32,8 @@ func newDoctorCommand(a *app) *cobra.Command {
 
 func (a *app) doctor(ctx context.Context, opts *doctorOptions) error {
 	if a.terminal && !opts.json {
-		_, _ = fmt.Fprintln(a.errOut, "Examining. In a project this includes its set-up and tests, which can take minutes.")
+		_, _ = fmt.Fprintln(a.errOut,
+			"Examining. In a project this includes its set-up and tests, which can take minutes.")
 	}
 	diagnosis, err := doctor.Diagnose(ctx, a.dir, opts.plan, opts.tag)
 	if err == nil {

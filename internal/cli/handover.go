@@ -27,8 +27,10 @@ func (a *app) handOverRun(p *project.Project, opts *runOptions) error {
 // fleet. It returns nil if this is that build, or if there is none.
 func (a *app) handOver() error {
 	if by, handed := os.LookupEnv(handedOverBy); handed {
-		if self, _ := os.Executable(); by != version.String() {
-			return project.Refuse("pawl is version %s, but %s is %s; install both from one release", by, self, version.String())
+		if by != version.String() {
+			self, _ := os.Executable()
+			return project.Refuse("pawl is version %s, but %s is %s; install both from one release", by, self,
+				version.String())
 		}
 		return os.Unsetenv(handedOverBy)
 	}
@@ -38,7 +40,8 @@ func (a *app) handOver() error {
 	for _, name := range fleetPrograms() {
 		if path, err := proc.LookPath(name); err == nil {
 			a.close()
-			err = syscall.Exec(path, append([]string{path}, os.Args[1:]...), append(os.Environ(), handedOverBy+"="+version.String()))
+			err = syscall.Exec(path, append([]string{path}, os.Args[1:]...),
+				append(os.Environ(), handedOverBy+"="+version.String()))
 			return fmt.Errorf("cannot start %s: %w", path, err)
 		}
 	}

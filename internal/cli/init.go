@@ -29,7 +29,8 @@ func newInitCommand(a *app) *cobra.Command {
 			"Settings in lorch.json and .choo.yaml are imported.",
 	}
 	cmd.Flags().BoolVar(&opts.force, "force", false, "replace an existing pawl.yaml")
-	cmd.Flags().StringVar((*string)(&opts.preset), "preset", "", "start from a `TOOLCHAIN`: go, node, rust, python or make")
+	cmd.Flags().StringVar((*string)(&opts.preset), "preset", "",
+		"start from a `TOOLCHAIN`: go, node, rust, python or make")
 	cmd.RunE = a.inProject(func(_ context.Context, p *project.Project, _ []string) error {
 		return a.writeFirstConfig(p, opts)
 	})
@@ -64,7 +65,8 @@ func starterProject(p *project.Project) starter.Project {
 }
 
 func initSummary(c *config.Config, imports []starter.Import) string {
-	checks := cmp.Or(strings.Join(c.Checks.Task, "; "), "none found; add one with `pawl config set checks.task 'COMMAND'`")
+	checks := cmp.Or(strings.Join(c.Checks.Task, "; "),
+		"none found; add one with `pawl config set checks.task 'COMMAND'`")
 	lines := []string{"Wrote " + config.FileName, "  checks: " + checks}
 	if len(c.Checks.Final) > 0 {
 		lines = append(lines, "  final:  "+strings.Join(c.Checks.Final, "; "))

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -13,36 +12,42 @@ import (
 	"pawl/internal/runs"
 )
 
+type mergeOptions struct {
+	run     event.RunID
+	partial bool
+	display displayOptions
+}
+
 func newMergeCommand(a *app) *cobra.Command {
-	var run event.RunID
-	var partial bool
-	var shown displayOptions
+	var opts mergeOptions
 	cmd := &cobra.Command{
 		Use: "merge", GroupID: groupRun, Args: cobra.NoArgs,
 		Short: "Bring the run branch into the branch that it started from",
-		Long:  "Take your branch's new commits through the gate, and then fast-forward it, with your files, to the run branch.",
+		Long: "Take your branch's new commits through the gate, " +
+			"and then fast-forward it, with your files, to the run branch.",
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+			return a.merge(ctx, p, &opts)
+		}),
 	}
-	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-		return a.merge(ctx, p, run, partial, &shown)
-	})
-	cmd.Flags().BoolVar(&partial, "partial", false, "merge what has landed of an unfinished run")
-	addRunFlag(cmd, &run)
-	addJSONFlag(cmd, &shown.json)
+	cmd.Flags().BoolVar(&opts.partial, "partial", false, "merge what has landed of an unfinished run")
+	addRunFlag(cmd, &opts.run)
+	addJSONFlag(cmd, &opts.display.json)
 	return cmd
 }
 
-func (a *app) merge(ctx context.Context, p *project.Project, run event.RunID, partial bool, opts *displayOptions) error {
-	shown := a.newDisplay(&displayOptions{plain: true, json: opts.json, verbose: opts.verbose})
+func (a *app) merge(ctx context.Context, p *project.Project, opts *mergeOptions) error {
+	shown := a.newDisplay(&displayOptions{plain: true, json: opts.display.json, verbose: opts.display.verbose})
 	defer shown.Close()
 	listeners := shown.Listeners()
-	summary, err := runner.Merge(ctx, p, run, partial, listeners)
-	if merged, ok := errors.AsType[*runner.MergedError](err); ok {
-		listeners.Notice(string(merged.Branch) + " is already merged.")
-	} else if err != nil {
+	merged, err := runner.Merge(ctx, p, opts.run, opts.partial, listeners)
+	switch {
+	case err != nil:
 		return err
-	} else if summary.Outcome != event.RunComplete {
+	case merged.Stopped != nil:
 		shown.Close()
-		return a.sumUp(&summary, opts.json)
+		return a.sumUp(merged.Stopped, opts.display.json)
+	case merged.Before != "":
+		listeners.Notice(string(merged.Before) + " is already merged.")
 	}
 	// With two plans, the latest run need not be the one that was meant.
 	others, err := runs.Unmerged(ctx, p)

@@ -9,6 +9,7 @@ import (
 
 	"pawl/internal/core/dialog"
 	"pawl/internal/event"
+	"pawl/internal/planning"
 	"pawl/internal/project"
 	"pawl/internal/runner"
 	"pawl/internal/safe"
@@ -22,42 +23,63 @@ const maxTries = 20
 // talk is a person's conversation with the planner.
 type talk struct {
 	*app
-	*runner.Planning
+	*planning.Planning
 	yes, thenRun bool
 	// repeated is the sentence, while the same piped input may be about to give it again.
 	repeated string
 }
 
-// converse takes a planning to its end. Without an error the plan is approved.
-// The Planning is closed, and nil if none was opened.
-func (a *app) converse(ctx context.Context, p *project.Project, request runner.PlanRequest, opts *displayOptions) (*runner.Planning, error) {
+// converse takes planning to its end, and gives it closed. Without an error the plan is approved. It gives nil and no
+// error if the person asks for nothing.
+func (a *app) converse(
+	ctx context.Context, p *project.Project, request planning.Request, opts *displayOptions,
+) (*planning.Planning, error) {
 	listeners := runner.Listeners{Notice: func(text string) { a.printf("%s", plain.Prose(text, "")) }}
 	if opts.verbose {
 		shown := a.newDisplay(&displayOptions{plain: true, verbose: true})
 		defer shown.Close()
 		listeners.Activity = shown.Listeners().Activity
 	}
-	planning, err := runner.Plan(ctx, p, request, listeners)
-	if errors.Is(err, runner.ErrNoInstruction) && !request.Resume {
-		if request.Instruction = a.askSentence(ctx); request.Instruction != "" {
-			planning, err = runner.Plan(ctx, p, request, listeners)
-		}
-	}
-	if err != nil {
+	pl, err := a.openPlanning(ctx, p, request, opts, listeners)
+	if pl == nil {
 		return nil, err
 	}
-	t := &talk{app: a, Planning: planning, yes: request.Flags.Yes, thenRun: request.ThenRun}
-	if in := planning.State.Planning; planning.Resumed && in.Open() {
-		t.repeated = in.Instruction
-		a.printf("%s", plain.Prose("Going on with: "+in.Instruction, ""))
-	} else if planning.Resumed {
+	t := &talk{app: a, Planning: pl, yes: request.Flags.Yes, thenRun: request.ThenRun}
+	if pl.Resumed && pl.State.Planning.Open() {
+		t.repeated = pl.State.Planning.Instruction
+		a.printf("%s", plain.Prose("Going on with: "+t.repeated, ""))
+	} else if pl.Resumed {
 		a.printf("That is planned already.\n")
 	}
 	err = t.finish(ctx)
-	if closeErr := planning.Close(); closeErr != nil {
+	if closeErr := pl.Close(); closeErr != nil {
 		err = errors.Join(err, closeErr)
 	}
-	return planning, err
+	return pl, err
+}
+
+// openPlanning asks the person for whatever is missing. It gives nil and no error if they ask for nothing.
+func (a *app) openPlanning(
+	ctx context.Context, p *project.Project, request planning.Request, opts *displayOptions, listeners runner.Listeners,
+) (*planning.Planning, error) {
+	for {
+		pl, obstacle, err := planning.Open(ctx, p, request, listeners)
+		if obstacle == nil {
+			return pl, err
+		}
+		if obstacle != (planning.NoInstruction{}) {
+			if err := a.clearPlanFiles(ctx, p, &request.Request, opts, obstacle); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if !request.Resume {
+			request.Instruction = a.askSentence(ctx)
+		}
+		if request.Instruction == "" {
+			return nil, nil
+		}
+	}
 }
 
 // askSentence gives "" if the person has nothing to ask for.
@@ -82,12 +104,12 @@ func (a *app) askSentence(ctx context.Context) string {
 
 func (t *talk) finish(ctx context.Context) error {
 	for t.State.Planning.Open() {
-		turn := t.hear
+		turn := t.askPerson
 		if t.State.Planning.Stage == dialog.AskPlanner {
-			turn = t.Consult
+			turn = t.AskPlanner
 		}
 		err := turn(ctx)
-		if stalled, ok := errors.AsType[*runner.StalledError](err); ok {
+		if stalled, ok := errors.AsType[*planning.StalledError](err); ok {
 			err = t.tellStalled(stalled)
 		}
 		if err != nil {
@@ -107,7 +129,7 @@ func (t *talk) finish(ctx context.Context) error {
 }
 
 // tellStalled gives nil if an earlier offer still stands.
-func (t *talk) tellStalled(stalled *runner.StalledError) error {
+func (t *talk) tellStalled(stalled *planning.StalledError) error {
 	if t.State.Planning.Stage != dialog.AskPlanner {
 		t.printf("%s", plain.Prose("No more can be planned: "+stalled.Message, ""))
 		return nil
@@ -119,8 +141,8 @@ func (t *talk) tellStalled(stalled *runner.StalledError) error {
 	return exitWaiting
 }
 
-// hear puts the present stage before the person, and records their decision.
-func (t *talk) hear(ctx context.Context) error {
+// askPerson puts the present stage before the person, and records their decision.
+func (t *talk) askPerson(ctx context.Context) error {
 	in := t.State.Planning
 	text, prompt, err := t.screen(ctx)
 	if err != nil {
@@ -153,7 +175,8 @@ func (t *talk) readLine(ctx context.Context, prompt string) (string, error) {
 		line, err = t.ask(ctx, "")
 	}
 	// A terminal has echoed the line, but not its end if there was none.
-	if t.repeated = ""; !t.terminal || err != nil {
+	t.repeated = ""
+	if !t.terminal || err != nil {
 		t.printf("\n")
 	}
 	return line, err
@@ -170,7 +193,8 @@ func (t *talk) screen(ctx context.Context) (text, prompt string, err error) {
 		}
 		return heading + plain.Prose(in.Questions[0], "  "), "Your answer (0 cancels): ", nil
 	case dialog.Resolve:
-		return "The planner found a conflict:\n" + plain.Prose(in.Conflict, "  "), "Which should hold? (0 cancels): ", nil
+		return "The planner found a conflict:\n" + plain.Prose(in.Conflict,
+			"  "), "Which should hold? (0 cancels): ", nil
 	case dialog.ChooseDocument:
 		return plain.Documents(in.Offer.Candidates), "Plan from which? (a number, m for more, 0 cancels): ", nil
 	}
@@ -179,7 +203,8 @@ func (t *talk) screen(ctx context.Context) (text, prompt string, err error) {
 	if t.thenRun {
 		verb = "Run"
 	}
-	if prompt = verb + " this plan? (y, numbers to pick tasks, m for more, 0 cancels): "; in.Widen {
+	prompt = verb + " this plan? (y, numbers to pick tasks, m for more, 0 cancels): "
+	if in.Widen {
 		prompt = verb + " the plan with these dependencies? (y or n): "
 	}
 	return plain.Offer(&offer), prompt, err

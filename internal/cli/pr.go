@@ -64,19 +64,19 @@ func pullBody(state *core.State) string {
 }
 
 // driveUnits takes each unit through a pull request of its own, and sums them up.
-func (a *app) driveUnits(ctx context.Context, p *project.Project, opts *runOptions) error {
-	series, err := runner.OpenSeries(ctx, p, opts.Request)
-	if err != nil {
-		return err
+func (a *app) driveUnits(ctx context.Context, p *project.Project, opts *runOptions) (runner.Obstacle, error) {
+	series, obstacle, err := runner.OpenSeries(ctx, p, opts.Request)
+	if series == nil {
+		return obstacle, err
 	}
 	shown := a.newDisplay(&displayOptions{plain: true, json: opts.display.json, verbose: opts.display.verbose})
 	defer shown.Close()
 	summary, err := a.driveSeries(ctx, series, shown, opts.watchers)
 	if err = errors.Join(err, series.Close()); err != nil {
-		return err
+		return nil, err
 	}
 	shown.Close()
-	return a.sumUp(&summary, opts.display.json)
+	return nil, a.sumUp(&summary, opts.display.json)
 }
 
 // driveSeries has one page show the whole series. Each unit's run has the other watchers to itself.

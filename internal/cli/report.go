@@ -35,7 +35,8 @@ func newReportCommand(a *app) *cobra.Command {
 		return a.report(p, &opts)
 	})
 	addRunFlag(cmd, &opts.run)
-	cmd.Flags().StringVar(&opts.format, "format", "html", "the `FORMAT`: html, or markdown, which a FILE ending in .md implies")
+	cmd.Flags().StringVar(&opts.format, "format", "html",
+		"the `FORMAT`: html, or markdown, which a FILE ending in .md implies")
 	cmd.Flags().StringVarP(&opts.output, "output", "o", "", "write to this `FILE` (default: standard output)")
 	return cmd
 }

@@ -71,8 +71,10 @@ func newRoot(a *app) *cobra.Command {
 		&cobra.Group{ID: groupSteer, Title: "Steer:"}, &cobra.Group{ID: groupSetUp, Title: "Set up:"},
 	)
 	root.AddCommand(
-		newRunCommand(a), newResumeCommand(a), newPlanCommand(a), newMergeCommand(a), newCleanCommand(a), newDemoCommand(a), newWorkerCommand(a),
-		newValidateCommand(a), newStatusCommand(a), newNextCommand(a), newWhyCommand(a), newLogCommand(a), newDiffCommand(a),
+		newRunCommand(a), newResumeCommand(a), newPlanCommand(a), newMergeCommand(a), newCleanCommand(a),
+		newDemoCommand(a), newWorkerCommand(a),
+		newValidateCommand(a), newStatusCommand(a), newNextCommand(a), newWhyCommand(a), newLogCommand(a),
+		newDiffCommand(a),
 		newPromptCommand(a), newVerifyCommand(a), newWebCommand(a), newReportCommand(a),
 		newInitCommand(a), newConfigCommand(a), newDoctorCommand(a), newAgentCommand(a), newVersionCommand(a),
 	)

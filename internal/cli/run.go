@@ -14,7 +14,6 @@ import (
 	"pawl/internal/project"
 	"pawl/internal/query"
 	"pawl/internal/runner"
-	"pawl/internal/safe"
 	"pawl/internal/ui/plain"
 	"pawl/internal/view"
 )
@@ -34,7 +33,8 @@ func newRunCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "run [PLAN]", GroupID: groupRun, Args: cobra.MaximumNArgs(1),
 		Short: "Run a plan, or go on with its run",
-		Long: "Run a plan: build its tasks in parallel, check and review each, and land them one commit each on the run branch.\n" +
+		Long: "Run a plan: build its tasks in parallel, check and review each, " +
+			"and land them one commit each on the run branch.\n" +
 			"Your checkout is left alone. Running the same plan again continues its run.",
 	}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
@@ -47,10 +47,12 @@ func newRunCommand(a *app) *cobra.Command {
 		return a.run(ctx, p, &opts)
 	})
 	flags := cmd.Flags()
-	flags.StringArrayVar(&opts.Selection.Units, "unit", nil, "run only this `UNIT` or group, and its unfinished dependencies")
+	flags.StringArrayVar(&opts.Selection.Units, "unit", nil,
+		"run only this `UNIT` or group, and its unfinished dependencies")
 	flags.StringArrayVar(&tasks, "task", nil, "run only this `TASK`, and its unfinished dependencies")
 	flags.StringVar((*string)(&opts.Branch), "branch", "", "land on this `BRANCH` (default: pawl/ and the plan's name)")
-	flags.BoolVar(&opts.dryRun, "dry-run", false, "draw the graph, the critical path and the expected speed-up, and run nothing")
+	flags.BoolVar(&opts.dryRun, "dry-run", false,
+		"draw the graph, the critical path and the expected speed-up, and run nothing")
 	addTagFlag(cmd, &opts.Tag)
 	opts.addPullFlag(cmd)
 	opts.addFlags(cmd)
@@ -65,9 +67,11 @@ func addTagFlag(cmd *cobra.Command, tag *string) {
 func (o *runOptions) addFlags(cmd *cobra.Command) {
 	o.addSettingFlags(cmd)
 	flags := cmd.Flags()
-	flags.BoolVarP(&o.Flags.Yes, "yes", "y", false, "approve a proposed plan unseen, and go on although checks.task fails beforehand")
+	flags.BoolVarP(&o.Flags.Yes, "yes", "y", false,
+		"approve a proposed plan unseen, and go on although checks.task fails beforehand")
 	flags.BoolVar(&o.Flags.Local, "local", false, "run every step on this machine, although pawl.yaml names a fleet")
-	flags.BoolVar(&o.merge, "merge", false, "merge the run branch once it is complete; with --pr, each pull request once it is approved and green")
+	flags.BoolVar(&o.merge, "merge", false,
+		"merge the run branch once it is complete; with --pr, each pull request once it is approved and green")
 	o.display.addFlags(cmd)
 	o.watchers.addFlags(cmd)
 }
@@ -75,7 +79,8 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 // addSettingFlags adds the flags that beat pawl.yaml.
 func (o *runOptions) addSettingFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.IntVarP(&o.Flags.Jobs, "jobs", "j", 0, "run at most `N` agents at one time (default: jobs in pawl.yaml, or 4)")
+	flags.IntVarP(&o.Flags.Jobs, "jobs", "j", 0,
+		"run at most `N` agents at one time (default: jobs in pawl.yaml, or 4)")
 	flags.StringVar((*string)(&o.Flags.Agent), "agent", "", "use the agent of this `NAME`")
 	flags.BoolVar(&o.Flags.NoReview, "no-review", false, "land tasks without a review")
 	flags.BoolVar(&o.Flags.NoSandbox, "no-sandbox", false, "do not confine agents and checks")
@@ -91,7 +96,7 @@ func (o *runOptions) addSettingFlags(cmd *cobra.Command) {
 	}
 }
 
-// run takes a run to its end, asking a person at the terminal what only they can settle first.
+// run takes a run to its end. Whatever keeps it from opening is first put to a person, if one is there.
 func (a *app) run(ctx context.Context, p *project.Project, opts *runOptions) (err error) {
 	p = p.OfPlan(opts.Plan)
 	opts.Fleet = a.fleet
@@ -104,41 +109,44 @@ func (a *app) run(ctx context.Context, p *project.Project, opts *runOptions) (er
 	if opts.Remote, err = aimPulls(ctx, p, opts); err != nil {
 		return err
 	}
+	drive := a.drive
+	if opts.Flags.Pull == event.PullPerUnit {
+		drive = a.driveUnits
+	}
 	for {
-		err := a.drive(ctx, p, opts)
-		if again, err := a.settle(ctx, p, opts, err); !again {
+		obstacle, err := drive(ctx, p, opts)
+		if obstacle == nil {
+			return err
+		}
+		again, err := a.clear(ctx, p, opts, obstacle)
+		if !again {
 			return err
 		}
 	}
 }
 
 // drive opens the run, shows it, and sums it up.
-func (a *app) drive(ctx context.Context, p *project.Project, opts *runOptions) error {
-	if opts.Flags.Pull == event.PullPerUnit {
-		return a.driveUnits(ctx, p, opts)
-	}
+func (a *app) drive(ctx context.Context, p *project.Project, opts *runOptions) (runner.Obstacle, error) {
 	shown := a.newDisplay(&opts.display)
 	defer shown.Close()
-	s, err := runner.Open(ctx, p, opts.Request, shown.Listeners())
-	if is[*runner.MergedError](err) {
-		a.printf("%s.\n", err)
-		return nil
-	} else if err != nil {
-		return err
+	s, obstacle, err := runner.Open(ctx, p, opts.Request, shown.Listeners())
+	if s == nil {
+		return obstacle, err
 	}
 	summary, err := a.watch(ctx, s, shown, opts)
 	if err = errors.Join(err, s.Close()); err != nil {
-		return err
+		return nil, err
 	}
 	shown.Close()
-	if summary.Outcome == event.RunComplete && s.GainedFixes() {
+	if s.GainedWork() {
 		return a.drive(ctx, p, opts)
 	}
 	if err := a.sumUp(&summary, opts.display.json); err != nil || !opts.merge || opts.Remote != nil {
-		return err
+		return nil, err
 	}
 	// A run of some tasks is as finished as it was asked to be.
-	return a.merge(ctx, p, summary.Run, len(s.State.Opened.Only) > 0, &opts.display)
+	return nil, a.merge(ctx, p,
+		&mergeOptions{run: summary.Run, partial: len(s.State.Opened.Only) > 0, display: opts.display})
 }
 
 // watch drives a session with its display and its watchers attached.
@@ -167,16 +175,6 @@ func (a *app) sumUp(summary *view.Summary, asJSON bool) error {
 	return exitFor(summary.Outcome)
 }
 
-func (a *app) nothingToDo(done *runner.NothingToDoError, opts *runOptions) error {
-	a.warn(done.Plan.Warnings)
-	summary := view.Summary{Status: view.OfPlan(done.Plan.Plan), Outcome: event.RunComplete}
-	if opts.display.json {
-		return a.sumUp(&summary, true)
-	}
-	a.printf("Nothing to do: %s.\n", safe.Line(done.Error()))
-	return nil
-}
-
 func (a *app) dryRun(ctx context.Context, p *project.Project, opts *runOptions) error {
 	preview, err := query.PreviewRun(ctx, p, query.PreviewOptions{
 		Plan: opts.Plan, Tag: opts.Tag, Branch: opts.Branch, Selection: opts.Selection, Flags: opts.Flags,
@@ -190,6 +188,7 @@ func (a *app) dryRun(ctx context.Context, p *project.Project, opts *runOptions) 
 		target = "a branch for each unit; the forecast leaves out the waits for merges"
 	}
 	return show(a, opts.display.json, forecast, func() string {
-		return plain.Forecast(&forecast, opts.display.verbose) + fmt.Sprintf("Work would land on %s. Nothing was run.\n", target)
+		return plain.Forecast(&forecast,
+			opts.display.verbose) + fmt.Sprintf("Work would land on %s. Nothing was run.\n", target)
 	})
 }

@@ -52,7 +52,8 @@ func (w *sharedWriter) Write(p []byte) (int, error) {
 
 func (a *app) newScreenDisplay() *screenDisplay {
 	terminal := &sharedWriter{out: a.out}
-	return &screenDisplay{lineDisplay: lineDisplay{plain.NewProgress(terminal)}, app: a, terminal: terminal, dismiss: func() {}}
+	return &screenDisplay{lineDisplay: lineDisplay{plain.NewProgress(terminal)}, app: a, terminal: terminal,
+		dismiss: func() {}}
 }
 
 func (d *screenDisplay) Listeners() runner.Listeners {
@@ -79,7 +80,8 @@ func (d *screenDisplay) Attach(ctx context.Context, s *runner.Session) {
 	d.dismiss = func() { cancel(); <-closed }
 	go func() {
 		d.terminal.Lock()
-		ending, err := term.Screen{Project: s.Project, Run: s.Run, Notices: &d.notices, Page: d.page}.Show(ctx, d.app.in, d.app.out)
+		ending, err := term.Screen{Project: s.Project, Run: s.Run, Notices: &d.notices, Page: d.page}.Show(ctx,
+			d.app.in, d.app.out)
 		d.terminal.Unlock()
 		close(closed)
 		if err != nil {

@@ -21,7 +21,8 @@ type commandFiller func(context.Context, *project.Project, *steer.Command, []str
 // newSteeringCommand makes a command that steers a run. fill may be nil.
 func newSteeringCommand(a *app, choice event.Choice, usage, short string, fill commandFiller) *cobra.Command {
 	var run event.RunID
-	cmd := &cobra.Command{Use: string(choice) + usage, Short: short, GroupID: groupSteer, Args: cobra.ExactArgs(len(strings.Fields(usage)))}
+	cmd := &cobra.Command{Use: string(choice) + usage, Short: short, GroupID: groupSteer,
+		Args: cobra.ExactArgs(len(strings.Fields(usage)))}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		command := steer.Command{Decision: event.Decision{Choice: choice}}
 		if len(args) > 0 {
@@ -42,9 +43,11 @@ func newSteeringCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		newAnswerCommand(a), newRetryCommand(a), newDoneCommand(a),
 		newSteeringCommand(a, event.ChooseSkip, " TASK", "Count a task as finished without building it", nil),
-		newSteeringCommand(a, event.ChooseApprove, " TASK", "Accept a proposal, pass a stop, or waive a check that could not be repaired", nil),
+		newSteeringCommand(a, event.ChooseApprove, " TASK",
+			"Accept a proposal, pass a stop, or waive a check that could not be repaired", nil),
 		newSteeringCommand(a, event.ChooseReject, " TASK", "Turn down a proposal, or refuse to waive a check", nil),
-		newSteeringCommand(a, event.ChoosePause, "", "Let the steps under way finish, and start no more until `pawl resume`", nil),
+		newSteeringCommand(a, event.ChoosePause, "",
+			"Let the steps under way finish, and start no more until `pawl resume`", nil),
 		newSteeringCommand(a, event.ChooseStop, "", "Stop a live run in order, as Ctrl-C does", nil),
 	}
 }
@@ -74,7 +77,8 @@ func newRetryCommand(a *app) *cobra.Command {
 
 func newDoneCommand(a *app) *cobra.Command {
 	var from string
-	cmd := newSteeringCommand(a, event.ChooseDone, " TASK", "Take your own work on a task through its checks and the gate",
+	cmd := newSteeringCommand(a, event.ChooseDone, " TASK",
+		"Take your own work on a task through its checks and the gate",
 		func(ctx context.Context, p *project.Project, command *steer.Command, _ []string) error {
 			rev, found, err := p.Repo.Resolve(ctx, from)
 			if err == nil && !found {

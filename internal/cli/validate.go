@@ -21,12 +21,14 @@ type validateOptions struct {
 
 func newValidateCommand(a *app) *cobra.Command {
 	var opts validateOptions
-	cmd := &cobra.Command{Use: "validate [PLAN]", Short: "Name every problem in a plan and in pawl.yaml", GroupID: groupLook, Args: cobra.MaximumNArgs(1)}
+	cmd := &cobra.Command{Use: "validate [PLAN]", Short: "Name every problem in a plan and in pawl.yaml",
+		GroupID: groupLook, Args: cobra.MaximumNArgs(1)}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		opts.plan = optional(args)
 		return a.validate(ctx, p, &opts)
 	})
-	cmd.Flags().BoolVar(&opts.checks, "checks", false, "also run each open task's check on the current commit, and name those that pass before any work")
+	cmd.Flags().BoolVar(&opts.checks, "checks", false,
+		"also run each open task's check on the current commit, and name those that pass before any work")
 	addTagFlag(cmd, &opts.tag)
 	addJSONFlag(cmd, &opts.json)
 	return cmd

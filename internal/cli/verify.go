@@ -22,8 +22,10 @@ func newVerifyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "verify", GroupID: groupLook, Args: cobra.NoArgs,
 		Short: "Check a run's ledger, receipts and commits against each other",
-		Long: "Check a run offline: the ledger's hash chain, each receipt against its SHA-256 in the ledger, and each landed commit,\n" +
-			"which must be on the run branch or merged, once, with the tree that was checked. A finding gives exit code 1.",
+		Long: "Check a run offline: the ledger's hash chain, each receipt against its SHA-256 in the ledger, " +
+			"and each landed commit,\n" +
+			"which must be on the run branch or merged, once, with the tree that was checked. " +
+			"A finding gives exit code 1.",
 	}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
 		return a.verify(ctx, p, &opts)

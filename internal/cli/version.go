@@ -13,7 +13,8 @@ func newVersionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print pawl's version", GroupID: groupSetUp, Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
-			a.printf("pawl %s (%s/%s, ledger format %d)\n", version.String(), runtime.GOOS, runtime.GOARCH, event.FormatVersion)
+			a.printf("pawl %s (%s/%s, ledger format %d)\n", version.String(), runtime.GOOS, runtime.GOARCH,
+				event.FormatVersion)
 		},
 	}
 }

@@ -16,15 +16,19 @@ import (
 type watcherOptions struct{ web bool }
 
 func (o *watcherOptions) addFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&o.web, "web", false, "serve a page that follows and steers the run, and stay up while a task waits for an answer")
+	cmd.Flags().BoolVar(&o.web, "web", false,
+		"serve a page that follows and steers the run, and stay up while a task waits for an answer")
 }
 
 func notifyOptions(p *project.Project, settings *config.Config, shown display) notify.Options {
-	return notify.Options{Targets: settings.Notify, Dir: settings.SettingsDir(p.Repo.Root), Patience: notify.Patience, Log: shown.Listeners().Notice}
+	return notify.Options{Targets: settings.Notify, Dir: settings.SettingsDir(p.Repo.Root), Patience: notify.Patience,
+		Log: shown.Listeners().Notice}
 }
 
 // attachWatchers starts them, and gives the function that ends them.
-func (a *app) attachWatchers(_ context.Context, s *runner.Session, shown display, opts *watcherOptions) (detach func(), err error) {
+func (a *app) attachWatchers(
+	_ context.Context, s *runner.Session, shown display, opts *watcherOptions,
+) (detach func(), err error) {
 	closePage := func() {}
 	if opts.web {
 		server, err := web.Serve(s.Project, s.State.Run.Run, 0)

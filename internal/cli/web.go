@@ -27,7 +27,8 @@ func newWebCommand(a *app) *cobra.Command {
 		return a.web(ctx, p, &opts)
 	})
 	addRunFlag(cmd, &opts.run)
-	cmd.Flags().Uint16Var(&opts.port, "port", 0, "listen on this `PORT` (default: the one used last, or any that is free)")
+	cmd.Flags().Uint16Var(&opts.port, "port", 0,
+		"listen on this `PORT` (default: the one used last, or any that is free)")
 	return cmd
 }
 

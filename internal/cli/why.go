@@ -14,7 +14,9 @@ import (
 )
 
 // newTaskCommand makes a command that looks at one task of a run.
-func newTaskCommand(a *app, name, short string, run func(context.Context, *project.Project, *query.Look, *core.Task) error) *cobra.Command {
+func newTaskCommand(
+	a *app, name, short string, run func(context.Context, *project.Project, *query.Look, *core.Task) error,
+) *cobra.Command {
 	var id event.RunID
 	cmd := &cobra.Command{Use: name + " TASK", Short: short, GroupID: groupLook, Args: cobra.ExactArgs(1)}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {

@@ -15,7 +15,8 @@ func newWorkerCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "worker [CHECKOUT...]", GroupID: groupRun,
 		Short: "Perform the steps of runs on other machines",
-		Long: "Take builds, checks and reviews from a Temporal task queue, and perform them here with this machine's agent logins.\n" +
+		Long: "Take builds, checks and reviews from a Temporal task queue, " +
+			"and perform them here with this machine's agent logins.\n" +
 			"The worker serves the fleet.remote of each checkout (default: the current one) and no other.",
 	}
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
@@ -24,7 +25,8 @@ func newWorkerCommand(a *app) *cobra.Command {
 	flags := cmd.Flags()
 	flags.IntVar(&opts.Slots, "slots", 4, "perform at most `N` steps at one time")
 	flags.StringVar(&opts.Name, "name", "", "the `NAME` that runs show for this worker (default: the host's)")
-	flags.StringVar(&opts.Address, "address", "", "the Temporal server, as `HOST:PORT` (default: fleet.address in pawl.yaml)")
+	flags.StringVar(&opts.Address, "address", "",
+		"the Temporal server, as `HOST:PORT` (default: fleet.address in pawl.yaml)")
 	flags.BoolVar(&opts.NoSandbox, "no-sandbox", false, "do not confine agents and checks")
 	return cmd
 }

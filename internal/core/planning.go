@@ -121,7 +121,8 @@ func (s *State) PlannerBudget() (usd float64, held *event.Reason) {
 // takes the planner one rung up.
 func (s *State) NextPlannerCall(planner plan.AgentName, now time.Time) (event.Step, time.Time) {
 	planning := s.Planning
-	call := &event.Call{Role: event.Planner, Action: event.Intake, Attempt: planning.Misses + 1, Round: planning.Rounds + 1}
+	call := &event.Call{Role: event.Planner, Action: event.Intake, Attempt: planning.Misses + 1,
+		Round: planning.Rounds + 1}
 	if planning.More {
 		call.Action = event.TaskDiscovery
 	}

@@ -114,11 +114,16 @@ func (e *Engine) dispatch(ctx context.Context, now time.Time) error {
 	return nil
 }
 
+// Alarm rings at a time, or sooner so that its caller looks at the clock again.
+func Alarm(clock step.Clock, at time.Time) <-chan time.Time {
+	return clock.After(min(at.Sub(clock.Now()), longestNap))
+}
+
 // wait blocks until something happens, and records it.
 func (e *Engine) wait(ctx context.Context, now time.Time) error {
 	var alarm <-chan time.Time
 	if wake, sleeping := e.State.WakeAt(now); sleeping {
-		alarm = e.Clock.After(min(wake.Sub(e.Clock.Now()), longestNap))
+		alarm = Alarm(e.Clock, wake)
 	}
 	stopped := ctx.Done()
 	if ctx.Err() != nil && len(e.cancels) > 0 {

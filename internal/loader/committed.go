@@ -9,6 +9,7 @@ import (
 	"pawl/internal/proc"
 	"pawl/internal/project"
 	"pawl/internal/safe"
+	"pawl/internal/step"
 	"pawl/internal/view"
 )
 
@@ -56,4 +57,25 @@ func Commit(ctx context.Context, p *project.Project, e *UncommittedError) error 
 		}
 	}
 	return nil
+}
+
+// maxNamedFiles is how many of a plan's files a command names, before it names their folder instead.
+const maxNamedFiles = 3
+
+// CheckCommitted gives an *UncommittedError if any of the changed files is the plan's. loaded is nil if the plan could
+// not be read.
+func CheckCommitted(planPath string, loaded *Loaded, changed []string) error {
+	files := []string{planPath, planPath + "/"}
+	if loaded != nil {
+		files = loaded.Files
+	}
+	ofPlan := slices.DeleteFunc(changed, func(name string) bool { return !step.InPlan(files, name) })
+	outsideFolder := func(name string) bool { return !strings.HasPrefix(name, planPath+"/") }
+	switch {
+	case len(ofPlan) == 0:
+		return nil
+	case len(ofPlan) > maxNamedFiles && !slices.ContainsFunc(ofPlan, outsideFolder):
+		return &UncommittedError{Files: ofPlan, Paths: []string{planPath}}
+	}
+	return &UncommittedError{Files: ofPlan, Paths: ofPlan}
 }

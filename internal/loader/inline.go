@@ -37,7 +37,7 @@ func Recall(ctx context.Context, p *project.Project, tasks *plan.Plan, cfg *conf
 		return nil
 	}
 	fate, err := runs.FateOf(ctx, p, state, at, cfg)
-	CarryOver(tasks, state, fate == runs.Merged)
+	CarryOver(tasks, state, fate == core.Merged)
 	return err
 }
 

@@ -55,7 +55,7 @@ func Status(ctx context.Context, p *project.Project, id event.RunID) (view.Statu
 		status := view.Of(look.State, look.Live, time.Now())
 		if !look.Live && !status.Merged && len(status.PullRequests) == 0 && !look.Draft() && !look.Run.InSeries() {
 			fate := runs.FateNow(ctx, p, look.State)
-			status.Merged, status.Deleted = fate == runs.Merged, fate == runs.Deleted
+			status.Merged, status.Deleted = fate == core.Merged, fate == core.Deleted
 		}
 		return status, nil
 	} else if err != nil && (id != "" || !errors.Is(err, ledger.ErrNoRun)) {

@@ -129,7 +129,7 @@ func ongoingRun(
 	}
 	if fate, err := runs.FateOf(ctx, p, state, at, cfg); err != nil {
 		return nil, err
-	} else if fate != runs.Ongoing {
+	} else if fate != core.Ongoing {
 		return seriesOr(p, fresh)
 	}
 	return state, nil

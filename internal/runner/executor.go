@@ -10,25 +10,26 @@ import (
 )
 
 // onFleet reports whether the settings in force send steps to other machines.
-func (s *Session) onFleet() bool { return s.Settings.Fleet.Address != "" }
+func (o *Opening) onFleet() bool { return o.Settings.Fleet.Address != "" }
 
 // joinFleet makes the fleet the run's executor, if the settings name one.
 func (s *Session) joinFleet(ctx context.Context, agents []plan.AgentName) (err error) {
-	if !s.onFleet() || s.remote != nil {
+	if !s.onFleet() || s.fleet != nil {
 		return nil
 	}
-	if s.fleet == nil {
+	if s.Request.Fleet == nil {
 		return fleetapi.Missing(", or add --local to run on this machine")
 	}
 	overrides, problems := s.PromptOverrides(s.Settings)
 	if problems != nil {
 		return problems
 	}
-	if s.remote, err = s.fleet.Join(ctx, fleetapi.Run{Local: s.Performer, Prompts: overrides, Agents: agents, Taken: s.taken}); err != nil {
+	run := fleetapi.Run{Local: s.Performer, Prompts: overrides, Agents: agents, Taken: s.taken}
+	if s.fleet, err = s.Request.Fleet.Join(ctx, run); err != nil {
 		return err
 	}
 	s.closers = append(s.closers, func() error {
-		s.remote.Close(s.Engine != nil && s.State.Finished())
+		s.fleet.Close(s.Engine != nil && s.State.Finished())
 		return nil
 	})
 	return nil
@@ -42,16 +43,16 @@ func (s *Session) taken(step *event.Step, worker string) {
 
 // localJobs is how many agents work on this machine at one time.
 func (s *Session) localJobs() int {
-	if s.remote != nil {
+	if s.fleet != nil {
 		return 1
 	}
 	return s.Settings.Jobs
 }
 
 // executor gives what performs the run's steps.
-func (s *Session) executor(context.Context) (engine.Executor, error) {
-	if s.remote != nil {
-		return s.remote, nil
+func (s *Session) executor() engine.Executor {
+	if s.fleet != nil {
+		return s.fleet
 	}
-	return s.Performer, nil
+	return s.Performer
 }

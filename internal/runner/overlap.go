@@ -18,7 +18,7 @@ import (
 // plan, such as a release folder and one of its queues.
 func (s *Session) refuseOverlap(ctx context.Context, p *plan.Plan) error {
 	other, err := runs.Newest(s.Project, func(r *event.RunStarted) bool {
-		return r.From == s.at.Branch && (project.InFolder(r.Plan, p.Path) || project.InFolder(p.Path, r.Plan))
+		return r.From == s.At.Branch && (project.InFolder(r.Plan, p.Path) || project.InFolder(p.Path, r.Plan))
 	})
 	if other == nil {
 		return err
@@ -34,21 +34,23 @@ func (s *Session) refuseOverlap(ctx context.Context, p *plan.Plan) error {
 	if built < 0 {
 		return nil
 	}
-	if fate, err := runs.FateOf(ctx, s.Project, state, s.at, s.Settings); err != nil || fate != runs.Ongoing {
+	if fate, err := runs.FateOf(ctx, s.Project, state, s.At, s.Settings); err != nil || fate != core.Ongoing {
 		return err
 	}
-	return project.Refuse("the run of %s has built %s already, and is not merged; go on with `pawl run %s`, or first run `pawl merge --partial --run %s`",
+	return project.Refuse("the run of %s has built %s already, and is not merged; go on with `pawl run %s`, "+
+		"or first run `pawl merge --partial --run %s`",
 		state.Run.Plan, state.Landed[built].ID, safe.Word(state.Run.Plan), state.Run.Run)
 }
 
 // refuseBesideSeries keeps an ordinary run from building again what a series has on its branches.
-func refuseBesideSeries(p *project.Project, o *opening) error {
-	if o.unit.name != "" {
+func (s *Session) refuseBesideSeries() error {
+	if s.Request.unit.name != "" {
 		return nil
 	}
-	series, branch, err := runs.SeriesUnderWay(p, o.path)
+	series, branch, err := runs.SeriesUnderWay(s.Project, s.PlanPath)
 	if series == "" {
 		return err
 	}
-	return project.Refuse("%s is going through one pull request a unit; go on with `pawl run --pr=unit`, or delete %s to start afresh", o.path, branch)
+	return project.Refuse("%s is going through one pull request a unit; go on with `pawl run --pr=unit`, "+
+		"or delete %s to start afresh", s.PlanPath, branch)
 }

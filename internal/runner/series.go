@@ -31,8 +31,10 @@ type Series struct {
 	Run event.RunStarted
 
 	// opened has the policy and the flags of every unit's run, and plan is the plan as the series was opened.
-	opened  event.RunOpened
-	plan    *plan.Plan
+	opened event.RunOpened
+	plan   *plan.Plan
+	// base is the commit of the remote's base that it was read from.
+	base    gitid.Rev
 	remote  *Remote
 	fleet   fleetapi.Fleet
 	lock    *ledger.Lock
@@ -40,7 +42,24 @@ type Series struct {
 }
 
 // OpenSeries takes the series that the request continues, or a new one from the remote's base.
-func OpenSeries(ctx context.Context, p *project.Project, request Request) (*Series, error) {
+func OpenSeries(ctx context.Context, p *project.Project, request Request) (*Series, Obstacle, error) {
+	s, err := lockSeries(ctx, p, request)
+	if err != nil {
+		obstacle, err := asObstacle(err)
+		return nil, obstacle, err
+	}
+	obstacle, err := s.open(ctx, request)
+	if obstacle == nil && err == nil {
+		return s, nil, nil
+	}
+	if err := errors.Join(err, s.Close()); err != nil {
+		return nil, nil, err
+	}
+	return nil, obstacle, nil
+}
+
+// lockSeries finds the series, and takes the right to drive it.
+func lockSeries(ctx context.Context, p *project.Project, request Request) (*Series, error) {
 	remote := request.Remote
 	base, err := remote.Fetch(ctx, remote.policy.Base)
 	if err != nil {
@@ -50,19 +69,21 @@ func OpenSeries(ctx context.Context, p *project.Project, request Request) (*Seri
 	if err != nil {
 		return nil, err
 	}
-	s := &Series{Project: p, Run: started, remote: remote, fleet: request.Fleet}
+	s := &Series{Project: p, Run: started, base: base, remote: remote, fleet: request.Fleet}
 	if s.lock, err = p.Store.Lock(started.Branch); err != nil {
 		return nil, err
 	}
 	engine.RemoveSocket(s.lock.Previous.Socket)
-	if err := errors.Join(awaitDead(ctx, p), s.open(ctx, request, base)); err != nil {
+	if err := awaitDead(ctx, p); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
 // aimSeries gives the first fact of the series, which has no id yet if it is new.
-func aimSeries(ctx context.Context, p *project.Project, request Request, from gitid.Branch, base gitid.Rev) (started event.RunStarted, err error) {
+func aimSeries(
+	ctx context.Context, p *project.Project, request Request, from gitid.Branch, base gitid.Rev,
+) (started event.RunStarted, err error) {
 	if request.Resume {
 		run, err := runs.Find(p, request.Run)
 		return run.Started, err
@@ -87,50 +108,64 @@ func aimSeries(ctx context.Context, p *project.Project, request Request, from gi
 		return started, err
 	}
 	look, err := query.LookAt(p, last.Started.Run)
-	if err == nil && (!look.Finished() || slices.ContainsFunc(look.Pulls(), func(p core.BranchPull) bool { return !p.Merged() })) {
+	if err == nil &&
+		(!look.Finished() || slices.ContainsFunc(look.Pulls(), func(p core.BranchPull) bool { return !p.Merged() })) {
 		return last.Started, nil
 	}
 	return started, err
 }
 
 // pushedPlan gives the plan's path, once sure that the base lacks none of the user's edits to it.
-func pushedPlan(ctx context.Context, p *project.Project, request Request, from gitid.Branch, base gitid.Rev) (path string, err error) {
-	s := &Session{Project: p}
-	o := &opening{Request: request, dirty: func() ([]string, error) { return p.Repo.Dirty(ctx) }}
-	if s.Settings, err = p.Config(); err != nil {
+func pushedPlan(
+	ctx context.Context, p *project.Project, request Request, from gitid.Branch, base gitid.Rev,
+) (path string, err error) {
+	o := NewOpening(p, request, Listeners{})
+	o.uncommitted = func() ([]string, error) { return p.Repo.Dirty(ctx) }
+	if o.Settings, err = p.Config(); err != nil {
 		return "", err
 	}
-	if s.at, err = p.Head(ctx); err != nil {
+	if o.At, err = p.Head(ctx); err != nil {
 		return "", err
 	}
-	if o.path, err = loader.Choose(p, request.Plan, s.Settings); err != nil {
+	if o.PlanPath, err = loader.Choose(p, request.Plan, o.Settings); err != nil {
 		return "", err
 	}
-	if err := s.readAtHead(ctx, o); err != nil {
+	if err := o.readAtHead(ctx); err != nil {
 		return "", err
 	} else if !o.atHead.Traits.Units {
-		return "", project.Refuse("--pr=unit needs a plan of units, and %s is a %s plan; --pr opens one pull request for it", o.path, o.atHead.Format)
+		return "", project.Refuse("--pr=unit needs a plan of units, and %s is a %s plan; "+
+			"--pr opens one pull request for it", o.PlanPath, o.atHead.Format)
 	}
-	unpushed, err := p.Repo.Run(ctx, "diff", "--name-only", string(base.Commit)+"..."+string(s.at.Rev.Commit), "--", ":(literal)"+o.path)
+	unpushed, err := p.Repo.Run(ctx, "diff", "--name-only", string(base.Commit)+"..."+string(o.At.Rev.Commit), "--",
+		":(literal)"+o.PlanPath)
 	if err == nil && unpushed != "" {
-		err = project.Refuse("--pr=unit builds on the remote's %s, which lacks your commits to %s; get them there first", from, o.path)
+		err = project.Refuse("--pr=unit builds on the remote's %s, which lacks your commits to %s; "+
+			"get them there first", from, o.PlanPath)
 	}
-	return o.path, err
+	return o.PlanPath, err
 }
 
-func (s *Series) open(ctx context.Context, request Request, base gitid.Rev) error {
-	loaded, err := s.planAt(ctx, base)
+func (s *Series) open(ctx context.Context, request Request) (Obstacle, error) {
+	loaded, err := s.planAt(ctx, s.base)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	opened := &event.RunOpened{Flags: request.Flags, Retry: request.Resume}
-	if opened.Only, err = request.Selection.In(loaded.Plan); err != nil {
-		return err
+	only, err := request.Selection.In(loaded.Plan)
+	if err != nil {
+		return nil, err
 	}
+	if s.Run.Run == "" && !loaded.HasWork() {
+		return NothingToDo{Plan: loaded}, nil
+	}
+	return nil, s.recordOpening(ctx, request, loaded, only)
+}
+
+func (s *Series) recordOpening(
+	ctx context.Context, request Request, loaded *loader.Loaded, only []plan.TaskID,
+) (err error) {
+	opened := &event.RunOpened{Flags: request.Flags, Retry: request.Resume, Only: only}
 	isNew := s.Run.Run == ""
-	if isNew && !loaded.HasWork() {
-		return &NothingToDoError{Plan: loaded}
-	} else if !isNew {
+	if !isNew {
 		if s.journal, err = engine.OpenJournal(s.Store.Place(s.Run)); err != nil {
 			return err
 		}
@@ -143,7 +178,7 @@ func (s *Series) open(ctx context.Context, request Request, base gitid.Rev) erro
 	if cfg, err = project.WithFlags(cfg, opened.Flags); err != nil {
 		return err
 	}
-	if opened.Policy, err = loader.PolicyOf(cfg, loaded, s.Repo.FS(ctx, base.Tree), opened.Flags); err != nil {
+	if opened.Policy, err = loader.PolicyOf(cfg, loaded, s.Repo.FS(ctx, s.base.Tree), opened.Flags); err != nil {
 		return err
 	}
 	s.opened, s.plan = *opened, loaded.Plan

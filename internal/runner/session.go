@@ -5,20 +5,16 @@ package runner
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"pawl/internal/agent"
-	"pawl/internal/config"
 	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/fleetapi"
 	"pawl/internal/gitid"
-	"pawl/internal/ledger"
 	"pawl/internal/loader"
 	"pawl/internal/plan"
 	"pawl/internal/proc"
-	"pawl/internal/project"
 	"pawl/internal/step"
 )
 
@@ -32,7 +28,7 @@ type Request struct {
 	// Resume goes on with Run, or the latest run, with the flags and selection that it had.
 	Resume bool
 	Run    event.RunID
-	// ExtrasOnly builds none of the plan's own tasks.
+	// ExtrasOnly lands merges and approved plans, and builds none of the plan's own tasks.
 	ExtrasOnly bool
 	// LeavePlanning goes on although the run's planning waits for a person.
 	LeavePlanning bool
@@ -53,25 +49,17 @@ type Listeners struct {
 	Observers []engine.Observer
 }
 
-// Session is one process's hold on a run.
+// Session is one process's hold on an open run.
 type Session struct {
-	*project.Project
+	*Opening
 	*engine.Engine
-	// Settings are pawl.yaml with the flags laid over it.
-	Settings  *config.Config
-	Performer *step.Performer
 
-	listeners  Listeners
-	opened     time.Time
-	at         project.Head
-	lock       *ledger.Lock
-	journal    *engine.Journal
-	supervisor *proc.Supervisor
-	fleet      fleetapi.Fleet
-	// remote is set once the run has joined a fleet.
-	remote fleetapi.Executor
-	// closers undo the opening, last first.
-	closers []func() error
+	// opened is when this process took the run.
+	opened time.Time
+	// journal is the engine's, and is set before there is an engine.
+	journal *engine.Journal
+	// fleet is set once the run has joined one.
+	fleet fleetapi.Executor
 }
 
 // Drive runs the loop, taking commands from other processes meanwhile.
@@ -100,30 +88,14 @@ func (s *Session) Drive(ctx context.Context) (event.RunState, error) {
 // tidyRefs drops the refs of work that has landed since.
 func (s *Session) tidyRefs(ctx context.Context) error {
 	refs := step.Refs(s.State.Run.Run)
-	var spent []gitid.Ref
+	var unneeded []gitid.Ref
 	for _, t := range s.State.Landed {
 		if t.Built != nil && len(t.Built.Dropped) == 0 && !t.ByHand && t.Finished.After(s.opened) {
-			spent = append(spent, refs.Work(t.ID))
+			unneeded = append(unneeded, refs.Work(t.ID))
 		}
 	}
-	if len(spent) == 0 {
+	if len(unneeded) == 0 {
 		return nil
 	}
-	return s.Repo.DeleteRefs(ctx, spent...)
-}
-
-// Close ends every process that the session started, and lets go of the run.
-func (s *Session) Close() error {
-	var errs []error
-	for _, undo := range slices.Backward(s.closers) {
-		errs = append(errs, undo())
-	}
-	s.closers = nil
-	return errors.Join(errs...)
-}
-
-func (s *Session) notice(text string) {
-	if s.listeners.Notice != nil {
-		s.listeners.Notice(text)
-	}
+	return s.Repo.DeleteRefs(ctx, unneeded...)
 }

@@ -184,7 +184,7 @@ func (r *unitRunner) runUnit(ctx context.Context, unit string, start gitid.Rev) 
 func (r *unitRunner) openUnit(ctx context.Context, unit string, start gitid.Rev) (*Session, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	s, err := Open(ctx, r.Project, Request{
+	s, obstacle, err := Open(ctx, r.Project, Request{
 		Branch: gitid.Branch(strings.TrimSuffix(string(r.Run.Branch), seriesMark) + git.RefPart(unit)),
 		Flags:  r.opened.Flags,
 		Remote: r.remote,
@@ -194,6 +194,9 @@ func (r *unitRunner) openUnit(ctx context.Context, unit string, start gitid.Rev)
 			share: r.share, retry: r.opened.Retry,
 		},
 	}, r.listeners)
+	if obstacle != nil {
+		return nil, obstacle.Refusal()
+	}
 	if err != nil {
 		return nil, err
 	}

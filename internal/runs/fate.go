@@ -25,100 +25,73 @@ func StartOf(ctx context.Context, p *project.Project, run *event.RunStarted, at 
 	return rev, err
 }
 
-// Fate is what has become of a run's branch.
-type Fate int
-
-// The fates of a branch.
-const (
-	Ongoing Fate = iota
-	Merged
-	Deleted
-)
-
-// FateOf says whether the next run of the plan goes on with this one.
-func FateOf(ctx context.Context, p *project.Project, state *core.State, at project.Head, cfg *config.Config) (Fate, error) {
-	tip, exists, err := p.Repo.Resolve(ctx, string(state.Run.Branch.Ref()))
+// FateOf tells what has become of a run's branch, as seen from a commit of the user's.
+func FateOf(
+	ctx context.Context, p *project.Project, state *core.State, at project.Head, cfg *config.Config,
+) (core.Fate, error) {
+	tip, _, err := p.Repo.Resolve(ctx, string(state.Run.Branch.Ref()))
 	if err != nil {
-		return Ongoing, err
+		return core.Ongoing, err
 	}
-	if state.Run.Unit != "" && state.Pull.Merged() {
-		return Merged, nil
-	} else if state.Run.Unit != "" && exists {
-		return Ongoing, nil
+	fate, unlessHeld := state.FateIn(core.Checkout{Tip: tip, Branch: at.Branch, Head: at.Rev})
+	if unlessHeld == "" {
+		return fate, nil
 	}
-	planning := state.Planning.Open() || len(state.Arriving(event.FromPlanning)) > 0
-	if state.Draft() && !planning {
-		return Deleted, nil
+	work, exists, err := p.Repo.Resolve(ctx, string(unlessHeld))
+	if err != nil || !exists {
+		return fate, err
 	}
-	if at.Branch == state.Run.Branch || state.Draft() || exists && (planning || len(state.Replays()) > 0 || slices.ContainsFunc(state.Tasks, approvedProposal)) {
-		return Ongoing, nil
+	held, err := Holds(ctx, p, at.Rev, work, state, cfg)
+	if held {
+		return core.Merged, err
 	}
-	if len(state.Landed) > 0 && at.Rev != state.Run.Base {
-		// Commits that a person added to the branch must be merged too.
-		last := state.Tip
-		if state.Pull.Merged() {
-			last, _, err = p.Repo.Resolve(ctx, string(state.Pull.Pushed))
-		} else if exists {
-			last = tip
-		}
-		if err != nil {
-			return Ongoing, err
-		}
-		if in, err := Holds(ctx, p, at.Rev, last, state, cfg); err != nil || in {
-			return Merged, err
-		}
-	}
-	if !exists {
-		return Deleted, nil
-	}
-	return Ongoing, nil
-}
-
-// approvedProposal reports whether a person has accepted an edit that is yet to land.
-func approvedProposal(t *core.Task) bool {
-	return t.Origin() == event.FromProposal && t.Stage == event.StageGate
+	return fate, err
 }
 
 // FateNow finds out what a person has done with a run's branch, whichever branch
 // they are on. Where that cannot be told, the ledger's word stands.
-func FateNow(ctx context.Context, p *project.Project, state *core.State) Fate {
+func FateNow(ctx context.Context, p *project.Project, state *core.State) core.Fate {
 	at, err := p.Head(ctx)
 	if err != nil {
-		return Ongoing
+		return core.Ongoing
 	}
 	if start, err := StartOf(ctx, p, &state.Run, at); err == nil && !start.IsZero() {
 		at = project.Head{Branch: state.Run.From, Rev: start}
 	}
 	cfg, err := p.OfRun(&state.Run).Config()
 	if err != nil {
-		return Ongoing
+		return core.Ongoing
 	}
 	found, err := FateOf(ctx, p, state, at, cfg)
 	if err != nil {
-		return Ongoing
+		return core.Ongoing
 	}
 	return found
 }
 
-// Unmerged lists the runs from this branch that have landed work which it lacks.
+// Unmerged lists, newest first, the runs from the user's branch that have landed work which it lacks.
 func Unmerged(ctx context.Context, p *project.Project) ([]event.RunStarted, error) {
 	at, err := p.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	runs, err := p.Store.Runs()
-	slices.SortFunc(runs, func(a, b ledger.Run) int { return b.Began.Compare(a.Began) })
+	all, err := Matching(p, func(run *event.RunStarted) bool { return !run.InSeries() })
 	var open []event.RunStarted
-	seen := map[gitid.Branch]bool{}
-	for _, run := range runs {
-		started := run.Started
-		replaced := seen[started.Branch]
-		if seen[started.Branch] = true; replaced || started.From != at.Branch || started.InSeries() || !p.HasBranch(started.Branch) {
-			continue
+	taken := map[gitid.Branch]bool{}
+	for _, run := range slices.Backward(all) {
+		branch := run.Started.Branch
+		if !taken[branch] && run.Started.From == at.Branch && p.HasBranch(branch) && hasUnmergedWork(ctx, p, run) {
+			open = append(open, run.Started)
 		}
-		if state, _, err := engine.Replay(run); err == nil && len(state.Landed)+len(state.Replays()) > 0 && !state.Merged && FateNow(ctx, p, state) == Ongoing {
-			open = append(open, started)
-		}
+		taken[branch] = true
 	}
 	return open, err
+}
+
+func hasUnmergedWork(ctx context.Context, p *project.Project, run ledger.Run) bool {
+	state, _, err := engine.Replay(run)
+	if err != nil || state.Merged || len(state.Landed)+len(state.Replays()) == 0 {
+		return false
+	}
+	return FateNow(ctx, p, state) == core.Ongoing
 }

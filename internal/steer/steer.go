@@ -2,7 +2,6 @@
 package steer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -25,34 +24,34 @@ type Command = engine.Command
 // Planned is one fact of planning, on its way to the run's ledger.
 type Planned = engine.Planned
 
-// ErrNotLive is returned for an order that only a live run can follow.
+// ErrNotLive is returned for a command that only a live run can follow.
 var ErrNotLive = errors.New("the run is not going")
 
-// Send gives an order to a run, and reports whether a live process took it.
-// Either way it is in the ledger when Steer returns.
-func Send(ctx context.Context, p *project.Project, run ledger.Run, order Command) (live bool, err error) {
-	if run.Started.HeadsSeries() && order.Decision.Task != "" {
-		return sendToUnit(ctx, p, run, order)
+// Send gives a command to a run, and reports whether a live process took it.
+// Either way it is in the ledger when Send returns.
+func Send(ctx context.Context, p *project.Project, run ledger.Run, command Command) (live bool, err error) {
+	if run.Started.HeadsSeries() && command.Decision.Task != "" {
+		return sendToUnit(ctx, p, run, command)
 	}
-	return deliver(ctx, p, run, order)
+	return deliver(ctx, p, run, command)
 }
 
-func deliver(ctx context.Context, p *project.Project, run ledger.Run, order Command) (live bool, err error) {
+func deliver(ctx context.Context, p *project.Project, run ledger.Run, command Command) (live bool, err error) {
 	for deadline := time.Now().Add(steerPatience); ; time.Sleep(20 * time.Millisecond) {
 		lock, err := p.Store.Lock(run.Started.Branch)
 		held, isHeld := errors.AsType[*ledger.HeldError](err)
 		switch {
 		case err == nil:
-			return false, errors.Join(sendToStopped(ctx, p, run, order), lock.Release())
+			return false, errors.Join(sendToStopped(ctx, p, run, command), lock.Release())
 		case !isHeld:
 			return false, err
 		}
-		order.Run = run.Started.Run
-		err = engine.Send(held.Holder.Socket, order)
-		passing := errors.Is(err, engine.ErrUnreachable) || errors.Is(err, engine.ErrEnded)
+		command.Run = run.Started.Run
+		err = engine.Send(held.Holder.Socket, command)
+		temporary := errors.Is(err, engine.ErrUnreachable) || errors.Is(err, engine.ErrEnded)
 		if err == nil {
 			return true, nil
-		} else if !passing || time.Now().After(deadline) {
+		} else if !temporary || time.Now().After(deadline) {
 			return true, project.Refuse("%v", err)
 		} else if ctx.Err() != nil {
 			return true, ctx.Err()
@@ -60,40 +59,48 @@ func deliver(ctx context.Context, p *project.Project, run ledger.Run, order Comm
 	}
 }
 
-func sendToStopped(ctx context.Context, p *project.Project, run ledger.Run, order Command) error {
-	if order.Decision.Task == "" && order.Planned == nil || run.Started.HeadsSeries() {
+func sendToStopped(ctx context.Context, p *project.Project, run ledger.Run, command Command) error {
+	if command.Decision.Task == "" && command.Planned == nil || run.Started.HeadsSeries() {
 		return ErrNotLive
 	}
 	journal, err := engine.OpenJournal(run)
 	if err != nil {
 		return err
 	}
-	if err = Record(ctx, p, journal, order); err == nil {
+	if err = Record(ctx, p, journal, command); err == nil {
 		err = journal.Commit()
 	}
 	return errors.Join(err, journal.Close())
 }
 
-// Record checks an order and records it.
-func Record(ctx context.Context, p *project.Project, journal *engine.Journal, order Command) (err error) {
-	state := journal.State
-	if cmp.Or(order.Run, state.Run.Run) != state.Run.Run {
-		return project.Refuse("run %s is over: run %s has its branch now", order.Run, state.Run.Run)
+// CheckRun refuses a command that is meant for an earlier run of the same branch.
+func CheckRun(state *core.State, command Command) error {
+	if command.Run != "" && command.Run != state.Run.Run {
+		return project.Refuse("run %s is over: run %s has its branch now", command.Run, state.Run.Run)
 	}
-	if order.Planned != nil {
-		journal.Record(order.Planned.Fact())
+	return nil
+}
+
+// Record checks a command and records it.
+func Record(ctx context.Context, p *project.Project, journal *engine.Journal, command Command) (err error) {
+	state := journal.State
+	if err := CheckRun(state, command); err != nil {
+		return err
+	}
+	if command.Planned != nil {
+		journal.Record(command.Planned.Fact())
 		return nil
 	}
-	order.Decision.Work = event.Change{}
-	if order.Decision.Choice == event.ChooseDone {
-		if order.Decision.Work, err = handWork(ctx, p, state, order); err != nil {
+	command.Decision.Work = event.Change{}
+	if command.Decision.Choice == event.ChooseDone {
+		if command.Decision.Work, err = handWork(ctx, p, state, command); err != nil {
 			return err
 		}
 	}
-	if err := p.KeepSecretsOut(ctx, state.Run.Base, &order.Decision); err != nil {
+	if err := p.KeepSecretsOut(ctx, state.Run.Base, &command.Decision); err != nil {
 		return err
 	}
-	decision, err := state.Steer(order.Decision)
+	decision, err := state.Steer(command.Decision)
 	if err != nil {
 		return project.Refuse("%v", err)
 	}
@@ -103,17 +110,19 @@ func Record(ctx context.Context, p *project.Project, journal *engine.Journal, or
 
 // handWork gives a person's own change: from the task's base if they built on
 // its work, and otherwise from where their commit left the run branch.
-func handWork(ctx context.Context, p *project.Project, state *core.State, order Command) (work event.Change, err error) {
-	t, err := state.Find(order.Decision.Task)
+func handWork(
+	ctx context.Context, p *project.Project, state *core.State, command Command,
+) (work event.Change, err error) {
+	t, err := state.Find(command.Decision.Task)
 	if err != nil {
 		return work, project.Refuse("%v", err)
 	}
-	if work.Head, _, err = p.Repo.Resolve(ctx, string(order.From)); err != nil {
+	if work.Head, _, err = p.Repo.Resolve(ctx, string(command.From)); err != nil {
 		return work, err
 	}
 	fork, err := p.Repo.Run(ctx, "merge-base", string(state.Tip.Commit), string(work.Head.Commit))
 	if err != nil {
-		return work, project.Refuse("%s shares no history with %s", order.From.Short(), state.Run.Branch)
+		return work, project.Refuse("%s shares no history with %s", command.From.Short(), state.Run.Branch)
 	}
 	if work.Base, _, err = p.Repo.Resolve(ctx, strings.TrimSpace(fork)); err != nil {
 		return work, err
@@ -127,15 +136,15 @@ func handWork(ctx context.Context, p *project.Project, state *core.State, order 
 	return work, p.Keep(ctx, state, work.Head.Commit)
 }
 
-// sendToUnit gives an order to the run of the task's unit, and has a live series take that unit up again.
-func sendToUnit(ctx context.Context, p *project.Project, series ledger.Run, order Command) (live bool, err error) {
-	unit, err := runs.OfTask(p, series, order.Decision.Task)
+// sendToUnit gives a command to the run of the task's unit, and has a live series take that unit up again.
+func sendToUnit(ctx context.Context, p *project.Project, series ledger.Run, command Command) (live bool, err error) {
+	unit, err := runs.OfTask(p, series, command.Decision.Task)
 	if err != nil {
 		return false, err
 	}
-	if live, err = Send(ctx, p, unit, order); live || err != nil {
+	if live, err = Send(ctx, p, unit, command); live || err != nil {
 		return live, err
 	}
-	live, err = deliver(ctx, p, series, order)
+	live, err = deliver(ctx, p, series, command)
 	return live && err == nil, nil
 }

@@ -1,4 +1,4 @@
-package runner
+package catchup
 
 import (
 	"cmp"
@@ -20,38 +20,38 @@ import (
 
 // rewritten reports whether merging the starting branch, now at start, would bring back a commit that it has lost, or
 // double one of the run's that it has a copy of.
-func (s *Session) rewritten(ctx context.Context, state *core.State, start gitid.Rev) (bool, error) {
-	if start.IsZero() || start.Commit == state.Start || state.Pull.Merged() {
+func (b *Branch) rewritten(ctx context.Context, start gitid.Rev) (bool, error) {
+	if start.IsZero() || start.Commit == b.State.Start || b.State.Pull.Merged() {
 		return false, nil
 	}
-	if _, exists, err := s.Repo.Resolve(ctx, string(state.Start)); err != nil || !exists {
+	if _, exists, err := b.Repo.Resolve(ctx, string(b.State.Start)); err != nil || !exists {
 		return false, err // the run branch does not hold what git has pruned
 	}
-	kept, err := s.Repo.IsAncestor(ctx, state.Start, start.Commit)
+	kept, err := b.Repo.IsAncestor(ctx, b.State.Start, start.Commit)
 	switch {
 	case err != nil:
 		return false, err
 	case kept:
-		copied, err := s.copiedTasks(ctx, state, start)
+		copied, err := b.copiedTasks(ctx, start)
 		return len(copied) > 0, err
-	case state.Run.Unit == "":
+	case b.State.Run.Unit == "":
 		return true, nil
 	}
 	// A unit may be opened with an older commit of the base than it has taken in.
-	older, err := s.Repo.IsAncestor(ctx, start.Commit, state.Start)
+	older, err := b.Repo.IsAncestor(ctx, start.Commit, b.State.Start)
 	return !older, err
 }
 
 // copiedTasks counts, for each task, the copies of its commits that a person has put on the starting branch.
-func (s *Session) copiedTasks(ctx context.Context, state *core.State, start gitid.Rev) (map[plan.TaskID]int, error) {
-	ids, err := s.Repo.Since(ctx, state.Tip.Commit, start.Commit)
+func (b *Branch) copiedTasks(ctx context.Context, start gitid.Rev) (map[plan.TaskID]int, error) {
+	ids, err := b.Repo.Since(ctx, b.State.Tip.Commit, start.Commit)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := s.Repo.ReadCommits(ctx, ids)
+	stored, err := b.Repo.ReadCommits(ctx, ids)
 	copied := map[plan.TaskID]int{}
 	for _, commit := range stored {
-		for _, id := range step.TasksNamed(commit.Message, state.Run.Run) {
+		for _, id := range step.TasksNamed(commit.Message, b.State.Run.Run) {
 			copied[id]++
 		}
 	}
@@ -60,9 +60,8 @@ func (s *Session) copiedTasks(ctx context.Context, state *core.State, start giti
 
 // rebaser works out how a run's own commits get onto another commit.
 type rebaser struct {
-	*Session
-	state *core.State
-	onto  gitid.Rev
+	*Branch
+	onto gitid.Rev
 	// files are the plan's files, before and after.
 	files []string
 }
@@ -77,22 +76,22 @@ type ownCommit struct {
 
 // rebase gives the update that starts the branch again from onto. pushed are commits of the remote's run branch whose
 // work is to be kept as well. It moves no ref.
-func (s *Session) rebase(
-	ctx context.Context, state *core.State, onto gitid.Rev, pushed ...gitid.Commit,
-) (update, error) {
-	options := s.planOptions(&state.Run)
+func (b *Branch) rebase(
+	ctx context.Context, onto gitid.Rev, pushed ...gitid.Commit,
+) (Update, error) {
+	options := b.planOptions(&b.State.Run)
 	fact := &event.BranchRebased{
-		Onto: onto, Plan: s.PlanIn(ctx, &state.Run, onto.Tree),
-		Replaced: append([]gitid.Commit{state.Tip.Commit}, pushed...),
+		Onto: onto, Plan: b.PlanIn(ctx, &b.State.Run, onto.Tree),
+		Replaced: append([]gitid.Commit{b.State.Tip.Commit}, pushed...),
 	}
-	r := rebaser{Session: s, state: state, onto: onto, files: slices.Concat(
-		s.planFiles(ctx, state.Run.Base.Tree, state.Run.Plan, options),
-		s.planFiles(ctx, state.Tip.Tree, state.Run.Plan, options),
-		s.planFiles(ctx, onto.Tree, fact.Plan, options),
+	r := rebaser{Branch: b, onto: onto, files: slices.Concat(
+		b.planFiles(ctx, b.State.Run.Base.Tree, b.State.Run.Plan, options),
+		b.planFiles(ctx, b.State.Tip.Tree, b.State.Run.Plan, options),
+		b.planFiles(ctx, onto.Tree, fact.Plan, options),
 	)}
 	commits, err := r.ownCommits(ctx, fact.Replaced)
 	if err != nil {
-		return update{}, err
+		return Update{}, err
 	}
 	var edits []event.Change
 	for _, commit := range commits {
@@ -100,21 +99,21 @@ func (s *Session) rebase(
 			edits = append(edits, commit.Change)
 		}
 	}
-	tree, err := withPlanEdits(ctx, s.Project, onto.Tree, r.files, append(edits, planEditsOf(state.Replays())...))
+	tree, err := withPlanEdits(ctx, b.Project, onto.Tree, r.files, append(edits, planEditsOf(b.State.Replays())...))
 	if err != nil {
-		return update{}, err
+		return Update{}, err
 	}
-	listed, problems := source.Load(s.Repo.FS(ctx, tree), fact.Plan, options)
+	listed, problems := source.Load(b.Repo.FS(ctx, tree), fact.Plan, options)
 	if listed == nil {
-		return update{}, problems
+		return Update{}, problems
 	}
 	if fact.Replays, err = r.replays(ctx, commits, listed); err != nil {
-		return update{}, err
+		return Update{}, err
 	}
-	for _, t := range state.Replays() {
+	for _, t := range b.State.Replays() {
 		fact.Replays = append(fact.Replays, t.Replay(t.Work))
 	}
-	return update{tree: tree, fact: fact}, nil
+	return Update{Tree: tree, Fact: fact}, nil
 }
 
 // ownCommits lists, oldest first, what the tips hold that came from no other branch, and that is not on the new base.
@@ -128,7 +127,7 @@ func (r *rebaser) ownCommits(ctx context.Context, tips []gitid.Commit) ([]ownCom
 	for i, tip := range tips {
 		if i > 0 {
 			// What was pushed may lie on commits that an earlier rebase has replayed.
-			others = slices.Concat(others, tips[:i], r.state.Replaced)
+			others = slices.Concat(others, tips[:i], r.State.Replaced)
 		}
 		more, err := r.Repo.Picks(ctx, tip, others)
 		if err != nil {
@@ -140,12 +139,12 @@ func (r *rebaser) ownCommits(ctx context.Context, tips []gitid.Commit) ([]ownCom
 	if err != nil {
 		return nil, err
 	}
-	copied, err := r.copiedTasks(ctx, r.state, r.onto)
+	copied, err := r.copiedTasks(ctx, r.onto)
 	if err != nil {
 		return nil, err
 	}
-	landed := make(map[gitid.Commit]*core.Task, len(r.state.Landed))
-	for _, t := range r.state.Landed {
+	landed := make(map[gitid.Commit]*core.Task, len(r.State.Landed))
+	for _, t := range r.State.Landed {
 		landed[t.Commit] = t
 	}
 	var commits []ownCommit
@@ -166,13 +165,13 @@ func (r *rebaser) ownCommits(ctx context.Context, tips []gitid.Commit) ([]ownCom
 
 // othersCommits lists the commits whose history belongs to the starting branch or the remote's base, now or earlier.
 func (r *rebaser) othersCommits(ctx context.Context) ([]gitid.Commit, error) {
-	others := []gitid.Commit{r.onto.Commit, r.state.Run.Base.Commit, r.state.Start}
-	for _, t := range r.state.Landed {
+	others := []gitid.Commit{r.onto.Commit, r.State.Run.Base.Commit, r.State.Start}
+	for _, t := range r.State.Landed {
 		if t.Origin() == event.FromMerge && t.Added.Source != event.SourceBranch {
 			others = append(others, t.Added.Parent)
 		}
 	}
-	base, fetched, err := r.upstream().Fetched(ctx, cmp.Or(r.Settings.PullRequests.Base, r.state.Run.From))
+	base, fetched, err := r.upstream().Fetched(ctx, cmp.Or(r.Settings.PullRequests.Base, r.State.Run.From))
 	if fetched {
 		others = append(others, base.Commit)
 	}
@@ -198,7 +197,7 @@ func (r *rebaser) replays(ctx context.Context, commits []ownCommit, listed *plan
 			replays = append(replays, t.Replay(work))
 			continue
 		}
-		replays = append(replays, r.state.Carry(commit.Head.Commit, safe.Line(commit.subject), work, carried))
+		replays = append(replays, r.State.Carry(commit.Head.Commit, safe.Line(commit.subject), work, carried))
 		carried++
 	}
 	return replays, nil
@@ -206,7 +205,7 @@ func (r *rebaser) replays(ctx context.Context, commits []ownCommit, listed *plan
 
 // standsFor reports whether a landed task is still one of the run's, with the text that was built.
 func (r *rebaser) standsFor(t *core.Task, listed *plan.Plan) bool {
-	if current, _ := r.state.Task(t.ID); current != t {
+	if current, _ := r.State.Task(t.ID); current != t {
 		return false
 	}
 	if t.Origin() != event.FromPlan {
@@ -224,7 +223,7 @@ func (r *rebaser) withoutBookkeeping(ctx context.Context, t *core.Task, commit e
 	}
 	undo := map[string]git.Entry{}
 	for _, change := range changes {
-		if step.InPlan(r.files, change.Path) || !t.SpecEdit.IsZero() && change.Path == r.state.Opened.Policy.Spec {
+		if step.InPlan(r.files, change.Path) || !t.SpecEdit.IsZero() && change.Path == r.State.Opened.Policy.Spec {
 			undo[change.Path] = change.Old
 		}
 	}
@@ -264,25 +263,4 @@ func withPlanEdits(
 		}
 	}
 	return tree, nil
-}
-
-// startAgain records a rebase and then moves the branch. settleBranch makes up for a crash between the two.
-func (s *Session) startAgain(ctx context.Context, fact *event.BranchRebased) error {
-	state := s.journal.State
-	// One commit keeps all that the ledger is about to name.
-	named := append([]gitid.Commit{fact.Onto.Commit}, fact.Replaced...)
-	for _, replay := range fact.Replays {
-		named = append(named, replay.Work.Head.Commit)
-	}
-	holder, err := s.Repo.Commit(fact.Onto.Tree, "The branch before a rebase", named...)
-	if err != nil {
-		return err
-	}
-	if err := s.Keep(ctx, state, holder.Commit); err != nil {
-		return err
-	}
-	if err := s.journal.Commit(fact); err != nil {
-		return err
-	}
-	return s.Repo.SwapRef(ctx, state.Run.Branch.Ref(), fact.Replaced[0], fact.Onto.Commit)
 }

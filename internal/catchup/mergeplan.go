@@ -1,4 +1,4 @@
-package runner
+package catchup
 
 import (
 	"context"
@@ -16,50 +16,50 @@ import (
 
 // mergePlan settles the plan's own files in a merged tree, since they never go to a builder. Where the starting branch
 // changed one, its text stands, and gets this run's marks again: on each task that has the text that was built.
-func (s *Session) mergePlan(
-	ctx context.Context, state *core.State, start gitid.Rev, tree gitid.Tree, conflicts []string,
+func (b *Branch) mergePlan(
+	ctx context.Context, start gitid.Rev, tree gitid.Tree, conflicts []string,
 ) (gitid.Tree, []string, error) {
-	options := s.planOptions(&state.Run)
-	ourPath, theirPath := s.PlanIn(ctx, &state.Run, state.Tip.Tree), s.PlanIn(ctx, &state.Run, start.Tree)
-	files := s.planFiles(ctx, state.Tip.Tree, ourPath, options)
-	if theirPath != state.Run.Plan || theirPath != ourPath {
-		files = slices.Concat(files, s.planFiles(ctx, start.Tree, theirPath, options))
+	options := b.planOptions(&b.State.Run)
+	ourPath, theirPath := b.PlanIn(ctx, &b.State.Run, b.State.Tip.Tree), b.PlanIn(ctx, &b.State.Run, start.Tree)
+	files := b.planFiles(ctx, b.State.Tip.Tree, ourPath, options)
+	if theirPath != b.State.Run.Plan || theirPath != ourPath {
+		files = slices.Concat(files, b.planFiles(ctx, start.Tree, theirPath, options))
 	}
-	theirs, err := s.theirPlanFiles(ctx, state, start, tree, conflicts, files, theirPath != ourPath)
+	theirs, err := b.theirPlanFiles(ctx, start, tree, conflicts, files, theirPath != ourPath)
 	if err != nil {
 		return "", nil, err
 	}
 	conflicts = slices.DeleteFunc(conflicts, func(name string) bool { return step.InPlan(files, name) })
-	if tree, err = s.Repo.Put(ctx, tree, theirs); err != nil {
+	if tree, err = b.Repo.Put(ctx, tree, theirs); err != nil {
 		return "", nil, err
 	}
-	planPath := s.PlanInMerged(ctx, &state.Run, tree, start.Tree)
-	merged, problems := source.Load(s.Repo.FS(ctx, tree), planPath, options)
-	theirPlan, _ := source.Load(s.Repo.FS(ctx, start.Tree), theirPath, options)
-	unmark := marksOtherText(state, merged, theirPlan)
+	planPath := b.PlanInMerged(ctx, &b.State.Run, tree, start.Tree)
+	merged, problems := source.Load(b.Repo.FS(ctx, tree), planPath, options)
+	theirPlan, _ := source.Load(b.Repo.FS(ctx, start.Tree), theirPath, options)
+	unmark := marksOtherText(b.State, merged, theirPlan)
 	if unmark {
-		if tree, err = s.withoutMarks(ctx, state, start, tree, files); err != nil {
+		if tree, err = b.withoutMarks(ctx, start, tree, files); err != nil {
 			return "", nil, err
 		}
-		merged, problems = source.Load(s.Repo.FS(ctx, tree), planPath, options)
+		merged, problems = source.Load(b.Repo.FS(ctx, tree), planPath, options)
 	}
 	if merged == nil {
 		return "", nil, problems
 	}
-	marks, err := source.Record(s.Repo.FS(ctx, tree), merged, dueMarks(state, merged, unmark || len(theirs) > 0))
+	marks, err := source.Record(b.Repo.FS(ctx, tree), merged, dueMarks(b.State, merged, unmark || len(theirs) > 0))
 	if err != nil {
 		return "", nil, err
 	}
-	tree, err = s.Repo.WriteFiles(ctx, tree, marks)
+	tree, err = b.Repo.WriteFiles(ctx, tree, marks)
 	return tree, conflicts, err
 }
 
 // theirPlanFiles gives the starting branch's version of each plan file that it changed. If it changed any of a plan
 // that the two sides keep at different paths, its whole plan stands.
-func (s *Session) theirPlanFiles(
-	ctx context.Context, state *core.State, start gitid.Rev, merged gitid.Tree, conflicts, files []string, moved bool,
+func (b *Branch) theirPlanFiles(
+	ctx context.Context, start gitid.Rev, merged gitid.Tree, conflicts, files []string, moved bool,
 ) (map[string]git.Entry, error) {
-	brought, err := s.Repo.Diff(ctx, state.Tip.Tree, merged)
+	brought, err := b.Repo.Diff(ctx, b.State.Tip.Tree, merged)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (s *Session) theirPlanFiles(
 	for name := range changed {
 		whole = whole || moved && step.InPlan(files, name)
 	}
-	differences, err := s.Repo.Diff(ctx, merged, start.Tree)
+	differences, err := b.Repo.Diff(ctx, merged, start.Tree)
 	theirs := map[string]git.Entry{}
 	for _, change := range differences {
 		if (whole || changed[change.Path]) && step.InPlan(files, change.Path) {
@@ -101,20 +101,20 @@ func marksOtherText(state *core.State, merged, theirs *plan.Plan) bool {
 }
 
 // withoutMarks puts back the starting branch's version of each file that this run has marked.
-func (s *Session) withoutMarks(
-	ctx context.Context, state *core.State, start gitid.Rev, tree gitid.Tree, files []string,
+func (b *Branch) withoutMarks(
+	ctx context.Context, start gitid.Rev, tree gitid.Tree, files []string,
 ) (gitid.Tree, error) {
 	// created says of each such file whether the marks made it.
 	created := map[string]bool{}
-	for _, t := range state.Landed {
+	for _, t := range b.State.Landed {
 		if !t.Kind().MarksProgress {
 			continue
 		}
-		commit, err := s.ChangeOf(ctx, t.Commit)
+		commit, err := b.ChangeOf(ctx, t.Commit)
 		if err != nil {
 			return "", err
 		}
-		changes, err := s.Repo.Diff(ctx, commit.Base.Tree, commit.Head.Tree)
+		changes, err := b.Repo.Diff(ctx, commit.Base.Tree, commit.Head.Tree)
 		if err != nil {
 			return "", err
 		}
@@ -124,7 +124,7 @@ func (s *Session) withoutMarks(
 			}
 		}
 	}
-	differences, err := s.Repo.Diff(ctx, tree, start.Tree)
+	differences, err := b.Repo.Diff(ctx, tree, start.Tree)
 	if err != nil {
 		return "", err
 	}
@@ -135,7 +135,7 @@ func (s *Session) withoutMarks(
 			theirs[change.Path] = change.New
 		}
 	}
-	return s.Repo.Put(ctx, tree, theirs)
+	return b.Repo.Put(ctx, tree, theirs)
 }
 
 // dueMarks gives the progress that a plan lacks. A unit's own marks are in another file than its last task's, so they

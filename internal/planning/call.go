@@ -1,4 +1,4 @@
-package runner
+package planning
 
 import (
 	"context"
@@ -31,9 +31,9 @@ type StalledError struct{ event.Reason }
 
 func (e *StalledError) Error() string { return e.Message }
 
-// Consult makes one call of the planner, and records what came of it.
-func (pl *Planning) Consult(ctx context.Context) error {
-	s := pl.session
+// AskPlanner makes one call of the planner, and records what came of it.
+func (pl *Planning) AskPlanner(ctx context.Context) error {
+	o := pl.opening
 	budget, held := pl.State.PlannerBudget()
 	if pl.State.PlannerCall() == nil {
 		if held != nil {
@@ -47,9 +47,9 @@ func (pl *Planning) Consult(ctx context.Context) error {
 		}
 	}
 	call := pl.State.PlannerCall()
-	s.notice(fmt.Sprintf("Asking the planner (%s)…", call.Call.Rung))
+	o.Notice(fmt.Sprintf("Asking the planner (%s)…", call.Call.Rung))
 	job := step.Job{Job: core.Job{Step: *call, Run: pl.State.Run}, Question: pl.question(budget)}
-	result, receipt := engine.Perform(ctx, pl.run, s.Performer, job)
+	result, receipt := engine.Perform(ctx, pl.run, o.Performer, job)
 
 	// What was paid for is recorded even after an interrupt.
 	interrupted, ctx := ctx.Err(), context.WithoutCancel(ctx)
@@ -58,33 +58,35 @@ func (pl *Planning) Consult(ctx context.Context) error {
 		offer, problems, failed = pl.examine(ctx, proposal)
 		return offer, problems
 	}, time.Now().Round(0))
-	if answer.Receipt = receipt; failed != nil {
+	if failed != nil {
 		return failed
 	}
+	answer.Receipt = receipt
 	if err := errors.Join(pl.record(ctx, steer.Planned{Answered: answer}), interrupted); err != nil {
 		return err
-	} else if answer.Hold != nil {
+	}
+	if answer.Hold != nil {
 		return &StalledError{*answer.Hold}
-	} else if setback := view.PlannerSetback(answer); setback != "" {
-		s.notice(setback)
+	}
+	if setback := view.PlannerSetback(answer); setback != "" {
+		o.Notice(setback)
 	}
 	return nil
 }
 
-// startCall waits out any pause, and records the intent to call.
+// startCall waits out any back-off or cool-down, and records the intent to call.
 func (pl *Planning) startCall(ctx context.Context) error {
-	s := pl.session
-	next, notBefore := pl.State.NextPlannerCall(s.Settings.Roles.Planner, time.Now())
-	// Short naps keep to the clock after the machine has slept.
-	for time.Until(notBefore) > 0 {
+	o := pl.opening
+	next, notBefore := pl.State.NextPlannerCall(o.Settings.Roles.Planner, time.Now())
+	for clock := (step.WallClock{}); clock.Now().Before(notBefore); {
 		select {
-		case <-time.After(min(time.Until(notBefore), time.Minute)):
+		case <-engine.Alarm(clock, notBefore):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
 	if pl.State.Planning.Heard {
-		if err := s.Performer.Forget(next.Key); err != nil {
+		if err := o.Performer.Forget(next.Key); err != nil {
 			return err
 		}
 	}
@@ -92,43 +94,66 @@ func (pl *Planning) startCall(ctx context.Context) error {
 }
 
 func (pl *Planning) question(budgetUSD float64) *step.Question {
-	in := pl.State.Planning
-	question := &step.Question{Template: prompt.Plan, Restarts: pl.State.PlannerRestarts(), BudgetUSD: budgetUSD, Planning: prompt.Planning{
-		Instruction: in.Instruction, Chosen: in.Chosen, Settled: slices.Concat(in.Clarifications, in.Resolutions),
-		Planned: pl.planned(), DefaultChecks: pl.ground.Checks, Problems: in.Problems, Rejected: in.Rejected,
-	}}
+	talk := pl.State.Planning
+	question := &step.Question{Template: prompt.Plan, Restarts: pl.State.PlannerRestarts(), BudgetUSD: budgetUSD,
+		Planning: prompt.Planning{
+			Instruction: talk.Instruction, Chosen: talk.Chosen,
+			Settled: slices.Concat(talk.Clarifications, talk.Resolutions),
+			Planned: pl.planned(), DefaultChecks: pl.against.Checks, Problems: talk.Problems, Rejected: talk.Rejected,
+		}}
 	question.Planned = question.Planned[:min(len(question.Planned), maxWidened)]
 	for i := range question.Planned {
-		question.Planned[i].Body = agent.Clip(question.Planned[i].Body, min(maxQuotedTaskBytes, maxQuotedBytes/len(question.Planned)))
+		question.Planned[i].Body = agent.Clip(question.Planned[i].Body,
+			min(maxQuotedTaskBytes, maxQuotedBytes/len(question.Planned)))
 	}
-	if in.More {
-		question.Offered = in.Offer
+	if talk.More {
+		question.Offered = talk.Offer
 	}
-	if in.Widen {
+	if talk.Widen {
 		question.Template = prompt.Widen
 	}
 	return question
 }
 
 // examine gives what to offer after a proposal, or else what the planner must mend.
-func (pl *Planning) examine(ctx context.Context, proposal *event.Proposal) (offer *event.Proposal, problems []string, err error) {
-	in := *pl.State.Planning
-	if in.Widen {
-		_, problems = dialog.Dependencies(pl.ground.Plan, proposal)
+func (pl *Planning) examine(
+	ctx context.Context, proposal *event.Proposal,
+) (offer *event.Proposal, problems []string, err error) {
+	talk := *pl.State.Planning
+	if talk.Widen {
+		_, problems = dialog.Dependencies(pl.against.Plan, proposal)
 		offer = &event.Proposal{Tasks: proposal.Tasks, Notes: proposal.Notes}
 	} else {
-		ground := pl.ground
-		ground.Files = pl.session.Repo.FS(ctx, in.At.Tree)
-		offer, problems = in.Examine(proposal, &ground)
+		against := pl.against
+		against.Files = pl.opening.Repo.FS(ctx, talk.At.Tree)
+		offer, problems = talk.Examine(proposal, &against)
 	}
 	if len(problems) > 0 {
 		return nil, problems, nil
 	}
 	// The last word is that of the reader which the run will use.
-	in.Offer, in.Picked = offer, nil
-	_, err = pl.draft(ctx, &in)
+	talk.Offer, talk.Picked = offer, nil
+	_, err = pl.draft(ctx, &talk)
 	if unreadable, ok := errors.AsType[plan.Problems](err); ok {
 		return nil, dialog.Messages(unreadable), nil
 	}
 	return offer, nil, err
+}
+
+// rehearse finds a fault of the set-up before the planner is paid. A check may fail, since the plan may make it pass.
+func (pl *Planning) rehearse(ctx context.Context) error {
+	o := pl.opening
+	needed, err := o.NeedsRehearsal(ctx, &pl.policy)
+	if err != nil || !needed || pl.rehearsed {
+		return err
+	}
+	rehearsal := core.RehearsalOf(&pl.policy, pl.yes)
+	rehearsal.Required = false
+	_, err = o.Performer.Rehearse(ctx, pl.State.Planning.At, rehearsal)
+	if fault, ok := errors.AsType[*event.Fault](err); ok {
+		fault.Fix += ", then run `pawl resume`"
+		return &StalledError{*fault.Reason()}
+	}
+	pl.rehearsed = err == nil
+	return err
 }

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"pawl/internal/event"
+	"pawl/internal/loader"
+	"pawl/internal/project"
+	"pawl/internal/runner"
+	"pawl/internal/safe"
+	"pawl/internal/view"
+)
+
+// clear deals with what kept a run from opening, asking a person where one can help. It reports whether to open the
+// run again. If not, the error is how the command ends.
+func (a *app) clear(
+	ctx context.Context, p *project.Project, opts *runOptions, obstacle runner.Obstacle,
+) (again bool, _ error) {
+	switch obstacle := obstacle.(type) {
+	case runner.AlreadyMerged:
+		a.printf("%s.\n", obstacle.Refusal())
+		return false, nil
+	case runner.StillPlanning:
+		return a.planThenRun(ctx, p, opts, obstacle.Run, obstacle.Refusal())
+	case runner.NothingToDo:
+		err := a.nothingToDo(obstacle, opts)
+		if err != nil || !opts.namesNothing() || !a.mayAsk(&opts.display) {
+			return false, err
+		}
+		return a.planThenRun(ctx, p, opts, "", nil)
+	case runner.NoPlan:
+		if opts.namesNothing() {
+			return a.planThenRun(ctx, p, opts, "", obstacle.Refusal())
+		}
+	}
+	err := a.clearPlanFiles(ctx, p, &opts.Request, &opts.display, obstacle)
+	return err == nil, err
+}
+
+// namesNothing reports whether the command leaves it to pawl to find something to do.
+func (o *runOptions) namesNothing() bool {
+	return !o.Resume && o.Plan == "" && o.Tag == "" && len(o.Selection.Tasks)+len(o.Selection.Units) == 0
+}
+
+// mayAsk reports whether a person is at the terminal, and its output is not meant for a program.
+func (a *app) mayAsk(shown *displayOptions) bool { return a.terminal && !shown.json }
+
+// clearPlanFiles has a person pick one of several plans, or commit the plan. Without an error the obstacle is gone.
+func (a *app) clearPlanFiles(
+	ctx context.Context, p *project.Project, request *runner.Request, shown *displayOptions, obstacle runner.Obstacle,
+) error {
+	if !a.mayAsk(shown) {
+		return obstacle.Refusal()
+	}
+	switch obstacle := obstacle.(type) {
+	case runner.SeveralPlans:
+		picked, err := a.pickPlan(ctx, obstacle)
+		request.Plan = filepath.Join(p.Repo.Root, picked)
+		return err
+	case runner.Uncommitted:
+		answer, _ := a.ask(ctx, safe.Block(obstacle.Error())+"\nRun that now? [y/N] ")
+		if !strings.EqualFold(answer, "y") && !strings.EqualFold(answer, "yes") {
+			return exitRefused
+		}
+		return loader.Commit(ctx, p, obstacle.UncommittedError)
+	}
+	return obstacle.Refusal()
+}
+
+// pickPlan gives the path of the plan that the person chooses.
+func (a *app) pickPlan(ctx context.Context, several runner.SeveralPlans) (string, error) {
+	a.printf("There are several unfinished plans:\n")
+	for i, found := range several.Plans {
+		a.printf("  %d  %s (%s)\n", i+1, safe.Line(found.Path), loader.Describe(found))
+	}
+	for {
+		answer, err := a.ask(ctx, "Which one? (0 cancels) ")
+		if err != nil || answer == "0" {
+			return "", exitRefused
+		}
+		if n, err := strconv.Atoi(answer); err == nil && n >= 1 && n <= len(several.Plans) {
+			return several.Plans[n-1].Path, nil
+		}
+	}
+}
+
+func (a *app) nothingToDo(done runner.NothingToDo, opts *runOptions) error {
+	a.warn(done.Plan.Warnings)
+	if opts.display.json {
+		return a.sumUp(&view.Summary{Status: view.OfPlan(done.Plan.Plan), Outcome: event.RunComplete}, true)
+	}
+	a.printf("Nothing to do: %s.\n", safe.Line(done.Refusal().Error()))
+	return nil
+}

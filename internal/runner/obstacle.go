@@ -1,0 +1,73 @@
+package runner
+
+import (
+	"errors"
+
+	"pawl/internal/event"
+	"pawl/internal/gitid"
+	"pawl/internal/loader"
+	"pawl/internal/project"
+)
+
+// Obstacle is why a run did not open although nothing went wrong. A person can often remove it. This file has every
+// kind.
+type Obstacle interface {
+	// Refusal is the error to give where nobody can be asked.
+	Refusal() error
+}
+
+// NoPlan is a project without a plan.
+type NoPlan struct{}
+
+// SeveralPlans is a project with more than one plan that could be meant.
+type SeveralPlans struct{ *loader.SeveralPlansError }
+
+// Uncommitted is a plan with changes that are not committed.
+type Uncommitted struct{ *loader.UncommittedError }
+
+// StillPlanning is a run whose planning waits for a person.
+type StillPlanning struct{ Run event.RunID }
+
+// NothingToDo is a plan whose tasks are all complete, and that has no run going.
+type NothingToDo struct{ Plan *loader.Loaded }
+
+// AlreadyMerged is a run that was to be resumed, and has been merged.
+type AlreadyMerged struct{ Branch gitid.Branch }
+
+// Refusal implements Obstacle.
+func (NoPlan) Refusal() error { return loader.ErrNoPlan }
+
+// Refusal implements Obstacle.
+func (o SeveralPlans) Refusal() error { return o.SeveralPlansError }
+
+// Refusal implements Obstacle.
+func (o Uncommitted) Refusal() error { return o.UncommittedError }
+
+// Refusal implements Obstacle.
+func (o StillPlanning) Refusal() error {
+	return project.Refuse("run %s is still being planned; `pawl resume` goes on with that", o.Run)
+}
+
+// Refusal implements Obstacle.
+func (o NothingToDo) Refusal() error {
+	return project.Refuse("every task of %s is complete", o.Plan.Path)
+}
+
+// Refusal implements Obstacle.
+func (o AlreadyMerged) Refusal() error {
+	return project.Refuse("%s has been merged; `pawl run` starts afresh on whatever is left", o.Branch)
+}
+
+// asObstacle picks out the loader's errors that a person can remove. It gives any other error back.
+func asObstacle(err error) (Obstacle, error) {
+	if several, ok := errors.AsType[*loader.SeveralPlansError](err); ok {
+		return SeveralPlans{several}, nil
+	}
+	if uncommitted, ok := errors.AsType[*loader.UncommittedError](err); ok {
+		return Uncommitted{uncommitted}, nil
+	}
+	if errors.Is(err, loader.ErrNoPlan) {
+		return NoPlan{}, nil
+	}
+	return nil, err
+}
