@@ -115,10 +115,7 @@ func (d *decider) runOpened(opened *event.RunOpened) {
 }
 
 func (d *decider) taskAdded(added *event.TaskAdded) {
-	if d.s.Run.Unit != "" && len(d.s.Tasks) > 0 {
-		// All of a unit's work goes to its provider.
-		d.Builder = d.s.Tasks[0].Start.Agent
-	}
+	d.Builder = d.s.unitBuilder()
 	if added.Origin.Kind().GoesFirst {
 		d.CancelsBranchStep = true
 	}

@@ -14,25 +14,21 @@ func (s *State) Ending(now time.Time, stopped, attended bool) (facts []event.Fac
 	if !stopped && (sleeping || s.Paused) {
 		return nil, false
 	}
-	outcome, unfinished := s.Outcome(), s.pullUnfinished()
 	if s.Run.HeadsSeries() {
-		var why *event.Reason
-		outcome, why = s.seriesOutcome()
-		unfinished = true
-		if why != nil && !stopped {
-			facts = append(facts, &event.Pull{PullProgress: event.PullProgress{Waits: why}})
-		}
+		return s.closeSeries(stopped), true
+	}
+	outcome := s.Outcome()
+	if outcome == event.RunComplete && s.pullUnfinished() {
+		outcome = event.RunWaiting
 	}
 	switch {
-	case stopped && (outcome != event.RunComplete || unfinished):
+	case outcome == event.RunComplete:
+	case stopped:
 		outcome = event.RunInterrupted
-	case outcome == event.RunComplete && s.pullUnfinished():
-		// A hold keeps the pull request's steps from starting.
-		outcome = event.RunWaiting
-	case outcome != event.RunComplete && attended && s.Answerable():
+	case attended && s.Answerable():
 		return nil, false
 	}
-	return append(facts, &event.RunClosed{State: outcome}), true
+	return []event.Fact{&event.RunClosed{State: outcome}}, true
 }
 
 // Unwanted lists the steps under way that are to be cut short.

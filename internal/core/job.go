@@ -175,9 +175,8 @@ func (s *State) progressOf(t *Task, lastOfGroup bool) plan.Progress {
 		if !ok {
 			started = s.Updated
 		}
-		progress.Group = &plan.GroupProgress{Branch: string(s.Run.Branch), Started: started}
-		if s.Run.Unit != "" {
-			progress.Group.PullRequest = s.Pull.Number
+		progress.Group = &plan.GroupProgress{
+			Branch: string(s.Run.Branch), Started: started, PullRequest: s.unitPullNumber(),
 		}
 	}
 	return progress

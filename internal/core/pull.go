@@ -21,6 +21,19 @@ func (s *State) Pulls() []BranchPull {
 	return []BranchPull{{s.Pull, s.Run}}
 }
 
+// TakenFromBase gives the newest commit that the branch has from the remote's base, or "" if it has none.
+func (s *State) TakenFromBase() gitid.Commit {
+	if s.Run.Unit != "" {
+		return s.Start
+	}
+	for _, t := range slices.Backward(s.Landed) {
+		if t.Origin() == event.FromMerge && t.Added.Source == event.SourceBase {
+			return t.Added.Parent
+		}
+	}
+	return ""
+}
+
 // alikeTips lists the tip, and the commits before it whose approval holds for it too.
 func (s *State) alikeTips() []gitid.Commit { return append(slices.Clip(s.alike), s.Tip.Commit) }
 

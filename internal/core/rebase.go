@@ -45,19 +45,6 @@ func (s *State) Carry(commit gitid.Commit, subject string, work event.Change, ea
 	return event.Replay{Transition: move, Work: work, Added: added}
 }
 
-// TakenFromBase gives the newest commit that the branch has from the remote's base, or "" if it has none.
-func (s *State) TakenFromBase() gitid.Commit {
-	if s.Run.Unit != "" {
-		return s.Start
-	}
-	for _, t := range slices.Backward(s.Landed) {
-		if t.Origin() == event.FromMerge && t.Added.Source == event.SourceBase {
-			return t.Added.Parent
-		}
-	}
-	return ""
-}
-
 // branchRebased decides what becomes of the work that lies on the old history.
 func (d *decider) branchRebased(fact *event.BranchRebased) {
 	d.Rehearsal = event.RehearsalDue

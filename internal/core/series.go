@@ -148,6 +148,19 @@ func (ss *seriesState) reopen() {
 	}
 }
 
+// closeSeries gives the facts that close a series.
+func (s *State) closeSeries(stopped bool) []event.Fact {
+	if stopped {
+		return []event.Fact{&event.RunClosed{State: event.RunInterrupted}}
+	}
+	outcome, why := s.seriesOutcome()
+	closed := &event.RunClosed{State: outcome}
+	if why == nil {
+		return []event.Fact{closed}
+	}
+	return []event.Fact{&event.Pull{PullProgress: event.PullProgress{Waits: why}}, closed}
+}
+
 // seriesOutcome says how a series stands once no step is left, with the reason if all that it lacks is a merge.
 func (s *State) seriesOutcome() (event.RunState, *event.Reason) {
 	var states []event.RunState

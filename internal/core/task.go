@@ -164,10 +164,7 @@ func (t *Task) progress() plan.Progress {
 // NewID names the next added task of an origin, passing over skip more.
 func (s *State) NewID(origin event.Origin, skip int) plan.TaskID {
 	for n := 1; ; n++ {
-		id := plan.TaskID(fmt.Sprintf("%s:%d", origin, n))
-		if s.Run.Unit != "" {
-			id = plan.TaskID(s.Run.Unit) + "/" + id
-		}
+		id := s.inUnit(plan.TaskID(fmt.Sprintf("%s:%d", origin, n)))
 		if _, taken := s.byID[id]; !taken {
 			if skip == 0 {
 				return id

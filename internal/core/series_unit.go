@@ -10,12 +10,38 @@ import (
 	"pawl/internal/plan"
 )
 
+// A unit's run is an ordinary one but for what follows.
+
+// inUnit puts the unit's name before the id of an added task, since the series shows all of them together.
+func (s *State) inUnit(id plan.TaskID) plan.TaskID {
+	if s.Run.Unit == "" {
+		return id
+	}
+	return plan.TaskID(s.Run.Unit) + "/" + id
+}
+
+// unitBuilder is the agent that the unit's file names, which builds its added tasks too.
+func (s *State) unitBuilder() plan.AgentName {
+	if s.Run.Unit == "" || len(s.Tasks) == 0 {
+		return ""
+	}
+	return s.Tasks[0].Start.Agent
+}
+
+// unitPullNumber is the number to write into the unit's file, or 0 for none.
+func (s *State) unitPullNumber() int {
+	if s.Run.Unit == "" {
+		return 0
+	}
+	return s.Pull.Number
+}
+
 // numberRecord is the task that writes the pull request's number into its
 // unit's plan file. It is nil if none is due.
 func (s *State) numberRecord() *event.TaskAdded {
 	recorded := slices.ContainsFunc(s.Tasks, func(t *Task) bool { return t.Origin() == event.FromRecord })
 	landed := slices.IndexFunc(s.Tasks, func(t *Task) bool { return t.Added == nil && t.Complete() })
-	if s.Run.Unit == "" || s.Pull.Number == 0 || recorded || landed < 0 {
+	if s.unitPullNumber() == 0 || recorded || landed < 0 {
 		return nil
 	}
 	progress := s.progressOf(s.Tasks[landed], true)
