@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"pawl/internal/phrase"
 	"pawl/internal/testkit/workload"
-	"pawl/internal/view"
 )
 
 // overhead is what a task costs when its agent takes no time.
@@ -26,7 +26,8 @@ func (b *bench) overhead(j job) error {
 		if err := b.measure(b.runs, 1, own, peer); err != nil {
 			return err
 		}
-		report(fmt.Sprintf("a task, %d other files, %s", j.filler, view.Count(j.jobs, "job")), "%s", against(own.took/100, peer.took/100))
+		report(fmt.Sprintf("a task, %d other files, %s", j.filler, phrase.Count(j.jobs, "job")),
+			"%s", against(own.took/100, peer.took/100))
 	}
 	return nil
 }
@@ -64,7 +65,8 @@ func (b *bench) commands() error {
 			if err != nil {
 				return err
 			}
-			report(fmt.Sprintf("%s, %s of %d", strings.Join(c.own, " "), view.Count(len(j.Workload), "unit"), len(j.Workload[0].Tasks)), "%s", against(own, peer))
+			report(fmt.Sprintf("%s, %s of %d", strings.Join(c.own, " "),
+				phrase.Count(len(j.Workload), "unit"), len(j.Workload[0].Tasks)), "%s", against(own, peer))
 		}
 	}
 	return nil

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pawl/internal/phrase"
 	"pawl/internal/project"
 	"pawl/internal/runner"
-	"pawl/internal/view"
 )
 
 func newCleanCommand(a *app) *cobra.Command {
@@ -26,7 +26,7 @@ func (a *app) clean(ctx context.Context, p *project.Project, _ []string) error {
 		}
 	}
 	if err == nil {
-		a.printf("Removed %s.\n", view.Count(removed, "workspace"))
+		a.printf("Removed %s.\n", phrase.Count(removed, "workspace"))
 	}
 	return err
 }

@@ -9,12 +9,12 @@ import (
 
 	"pawl/internal/core/dialog"
 	"pawl/internal/event"
+	"pawl/internal/phrase"
 	"pawl/internal/planning"
 	"pawl/internal/project"
 	"pawl/internal/runner"
 	"pawl/internal/safe"
 	"pawl/internal/ui/plain"
-	"pawl/internal/view"
 )
 
 // maxTries bounds the unusable lines at one prompt, which a pipe could supply for ever.
@@ -189,7 +189,7 @@ func (t *talk) screen(ctx context.Context) (text, prompt string, err error) {
 	case dialog.Clarify:
 		heading := "The planner asks:\n"
 		if later := len(in.Questions) - 1; later > 0 {
-			heading = fmt.Sprintf("The planner asks (%s to follow):\n", view.Count(later, "question"))
+			heading = fmt.Sprintf("The planner asks (%s to follow):\n", phrase.Count(later, "question"))
 		}
 		return heading + plain.Prose(in.Questions[0], "  "), "Your answer (0 cancels): ", nil
 	case dialog.Resolve:

@@ -7,12 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"pawl/internal/event"
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
 	"pawl/internal/project"
 	"pawl/internal/runs"
 	"pawl/internal/safe"
 	"pawl/internal/steer"
-	"pawl/internal/view"
 )
 
 // commandFiller adds to a command what its choice needs, from the arguments and flags.
@@ -90,7 +90,8 @@ func newDoneCommand(a *app) *cobra.Command {
 			}
 			dirty, err := p.Repo.Dirty(ctx)
 			if len(dirty) > 0 {
-				a.printf("These changes are not committed, so they are left out: %s\n", safe.Line(view.List(dirty, 3)))
+				a.printf("These changes are not committed, so they are left out: %s\n",
+					safe.Line(phrase.List(dirty, 3)))
 			}
 			return err
 		})

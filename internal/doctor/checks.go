@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"pawl/internal/loader"
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
 	"pawl/internal/project"
 	"pawl/internal/step"
-	"pawl/internal/view"
 )
 
 // TryChecks runs the open tasks' own checks on the current commit, and warns of
@@ -39,7 +39,7 @@ func TryChecks(ctx context.Context, p *project.Project, found *loader.Validation
 		if !slices.ContainsFunc(t.Checks, func(command string) bool { return !passes[command] }) {
 			warnings = append(warnings, plan.Warnf(t.File, t.Line, "check",
 				"the check of %s (%s) passes before any work, so it cannot prove the task; "+
-					"give it one that fails until the task is done", t.ID, view.List(t.Checks, 2)))
+					"give it one that fails until the task is done", t.ID, phrase.List(t.Checks, 2)))
 		}
 	}
 	return warnings, nil

@@ -10,6 +10,7 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/loader"
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
 	"pawl/internal/step"
 	"pawl/internal/view"
@@ -43,7 +44,7 @@ func (d *doctor) rehearsal(ctx context.Context, cfg *config.Config, loaded *load
 	}
 	if len(outcome.Tolerated) > 0 {
 		return view.Doubtful(subject,
-			view.List(outcome.Tolerated, 3)+" fails before any work, so a run cannot tell if a task breaks it",
+			phrase.List(outcome.Tolerated, 3)+" fails before any work, so a run cannot tell if a task breaks it",
 			"make it pass, or name another command with `pawl config set checks.suite 'COMMAND'`")
 	}
 	return view.Good(subject, "the set-up, the project's checks and the hooks work in a workspace")

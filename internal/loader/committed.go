@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"pawl/internal/phrase"
 	"pawl/internal/proc"
 	"pawl/internal/project"
 	"pawl/internal/safe"
 	"pawl/internal/step"
-	"pawl/internal/view"
 )
 
 // UncommittedError is returned when the plan in the checkout is not the one that would run.
@@ -42,7 +42,7 @@ func (e *UncommittedError) pathspecs() []string {
 
 func (e *UncommittedError) Error() string {
 	return fmt.Sprintf("pawl runs the committed plan, and these changes are not committed: %s\nCommit them with:\n  %s",
-		view.List(e.Files, 5), e.Command())
+		phrase.List(e.Files, 5), e.Command())
 }
 
 // Commit does what Command says, as the user.

@@ -9,8 +9,8 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/loader"
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
-	"pawl/internal/view"
 	"pawl/internal/workspace"
 )
 
@@ -24,7 +24,7 @@ func (s *Session) announce(loaded *loader.Loaded) {
 		return
 	}
 	s.Notice(fmt.Sprintf("Run %s: %s of %s to do, %s at a time, landing on %s.",
-		state.Run.Run, view.Count(s.openSelected(), "task"), loaded.Path, view.Count(s.Settings.Jobs,
+		state.Run.Run, phrase.Count(s.openSelected(), "task"), loaded.Path, phrase.Count(s.Settings.Jobs,
 			"agent"), state.Run.Branch))
 	if len(loaded.Detected) > 0 {
 		s.Notice("Tasks without a check of their own get: " + strings.Join(loaded.Detected, "; "))
@@ -52,7 +52,7 @@ func (o *Opening) AnnounceAccess(policy *event.Policy, p *plan.Plan) {
 	dirty = workspace.WithoutDependencies(o.Repo.Root, dirty)
 	dirty = slices.DeleteFunc(dirty, o.IsSettings)
 	if len(dirty) > 0 {
-		o.Notice("Agents will not see your uncommitted changes: " + view.List(dirty, 3))
+		o.Notice("Agents will not see your uncommitted changes: " + phrase.List(dirty, 3))
 	}
 	if o.onFleet() {
 		fleet := o.Settings.Fleet
@@ -81,6 +81,6 @@ func (o *Opening) announceSecrets(policy *event.Policy, p *plan.Plan) {
 		}
 	}
 	if len(withheld) > 0 {
-		o.Notice("Withheld from agents and checks (env.pass lets one through): " + view.List(withheld, 12))
+		o.Notice("Withheld from agents and checks (env.pass lets one through): " + phrase.List(withheld, 12))
 	}
 }

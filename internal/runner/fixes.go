@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"pawl/internal/phrase"
 	"pawl/internal/source"
-	"pawl/internal/view"
 )
 
 // offerFixes writes the fixes that the core wants to offer as new entries of the plan, if its format takes them.
@@ -28,7 +28,7 @@ func (s *Session) offerFixes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	title := fmt.Sprintf("Add %s from review to fixes/", view.Count(len(fixes), "finding"))
+	title := fmt.Sprintf("Add %s from review to fixes/", phrase.Count(len(fixes), "finding"))
 	edit, err := s.Repo.Commit(tree, title, state.Tip.Commit)
 	if err != nil {
 		return err

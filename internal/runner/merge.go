@@ -9,6 +9,7 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
 	"pawl/internal/project"
 	"pawl/internal/query"
@@ -87,7 +88,7 @@ func (s *Session) fastForward(ctx context.Context) error {
 			branch, err)
 	}
 	s.Notice(fmt.Sprintf("Merged %s into %s: %s.",
-		branch, cmp.Or(string(s.At.Branch), "HEAD"), view.Count(len(s.State.Landed), "commit")))
+		branch, cmp.Or(string(s.At.Branch), "HEAD"), phrase.Count(len(s.State.Landed), "commit")))
 	return s.journal.Commit(&event.RunClosed{State: event.RunComplete, Merged: true})
 }
 
@@ -103,5 +104,5 @@ func unfinished(state *core.State, partial bool) error {
 		return nil
 	}
 	return project.Refuse("the run is not finished (%s); `pawl resume` goes on, "+
-		"and `pawl merge --partial` takes what has landed", view.List(open, 3))
+		"and `pawl merge --partial` takes what has landed", phrase.List(open, 3))
 }

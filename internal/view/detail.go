@@ -7,6 +7,7 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/event"
 	"pawl/internal/gitid"
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
 )
 
@@ -118,11 +119,11 @@ func holding(s *core.State, t *core.Task, live bool, now time.Time) string {
 		return "the run waits (" + string(held.Code) + "): " + held.Message + "; " + held.Fix
 	}
 	if live && t.Flight != nil {
-		return "its " + string(t.Flight.Step.Kind) + " has been running for " + Duration(now.Sub(t.Flight.Since))
+		return "its " + string(t.Flight.Step.Kind) + " has been running for " + phrase.Duration(now.Sub(t.Flight.Since))
 	}
 	needsDeps := t.Stage == event.StageGate || t.Stage == event.StagePending && !s.Ready(t)
 	if open := OpenDeps(s, t); len(open) > 0 && needsDeps {
-		return "it waits for " + List(open, 5)
+		return "it waits for " + phrase.List(open, 5)
 	}
 	switch resting := s.Resting(now); {
 	case !s.Selected(t):

@@ -8,6 +8,7 @@ import (
 
 	"pawl/internal/core"
 	"pawl/internal/event"
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
 )
 
@@ -113,7 +114,7 @@ func (n *Narrator) Tell(s *core.State, e event.Event) []Line {
 		story.add(LineNote, "", "", "%s is now at %s", s.Run.Branch, fact.Tip.Commit.Short())
 	case *event.BranchRebased:
 		story.add(LineNote, "", "", "%s starts again from %s, since that history was rewritten: %s to replay",
-			s.Run.Branch, fact.Onto.Commit.Short(), Count(len(fact.Replays), "commit"))
+			s.Run.Branch, fact.Onto.Commit.Short(), phrase.Count(len(fact.Replays), "commit"))
 	case *event.Decision:
 		story.commanded(fact)
 	}
@@ -252,7 +253,8 @@ func (st *story) landed(landings []event.Landing) {
 	for i, landing := range landings {
 		t, _ := st.s.Task(landing.Task)
 		st.add(LineLanded, t.ID, "", "%s [%s] | Total: %s | Remaining: %d",
-			t.Title, Duration(Took(t, st.at)), Duration(st.at.Sub(st.s.Began)), st.s.Remaining()+len(landings)-1-i)
+			t.Title, phrase.Duration(Took(t, st.at)), phrase.Duration(st.at.Sub(st.s.Began)),
+			st.s.Remaining()+len(landings)-1-i)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"pawl/internal/event"
+	"pawl/internal/phrase"
 )
 
 // Offer is a plan as it is put before a person.
@@ -45,7 +46,7 @@ func (st *story) planned(answer *event.PlannerAnswered) {
 	case setback != "":
 		st.add(LineNote, "", "", "%s", setback)
 	case answer.Offer != nil:
-		st.add(LineNote, "", "", "the planner proposes %s", Count(len(answer.Offer.Tasks), "task"))
+		st.add(LineNote, "", "", "the planner proposes %s", phrase.Count(len(answer.Offer.Tasks), "task"))
 	case !answer.Result.Interrupted:
 		st.add(LineNote, "", "", "the planner asks: %s", strings.Join(reply.Questions, " ")+reply.Summary)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"pawl/internal/core"
 	"pawl/internal/event"
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
 	"pawl/internal/safe"
 )
@@ -67,7 +68,7 @@ func (s *Status) Tally() string {
 	for _, n := range counts {
 		total += n
 	}
-	text := fmt.Sprintf("%d of %s complete", counts[Complete], Count(total, "task"))
+	text := fmt.Sprintf("%d of %s complete", counts[Complete], phrase.Count(total, "task"))
 	for _, state := range []TaskState{Running, Waiting, Failed, Blocked, Skipped} {
 		if counts[state] > 0 {
 			text += fmt.Sprintf(", %d %s", counts[state], state)

@@ -25,16 +25,10 @@ func Cost(usd float64, tokens int64) string {
 	case tokens >= 10_000:
 		return fmt.Sprintf("%dk tokens", tokens/1000)
 	case tokens > 0:
-		return Count(int(tokens), "token")
+		return phrase.Count(int(tokens), "token")
 	}
 	return ""
 }
-
-// Duration gives a time as 1h 2m, 12m 15s, 8s or 0.4s.
-func Duration(d time.Duration) string { return phrase.Duration(d) }
-
-// Count gives "1 task" or "2 tasks".
-func Count(n int, noun string) string { return phrase.Count(n, noun) }
 
 // Took is the time from a task's first build until it was over, or until now.
 func Took(t *core.Task, now time.Time) time.Duration {
@@ -46,6 +40,3 @@ func Took(t *core.Task, now time.Time) time.Duration {
 	}
 	return now.Sub(t.Attempts[0].Started)
 }
-
-// List joins up to limit items, and counts the rest.
-func List[S ~string](items []S, limit int) string { return phrase.List(items, limit) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"pawl/internal/event"
+	"pawl/internal/phrase"
 )
 
 // FlawKind says what is wrong with a run's record.
@@ -49,9 +50,9 @@ type Verification struct {
 // Verdict sums the verification up.
 func (v *Verification) Verdict() string {
 	looked := fmt.Sprintf("%s, %s and %s",
-		Count(v.Records, "record"), Count(v.Receipts, "receipt"), Count(v.Commits, "commit"))
+		phrase.Count(v.Records, "record"), phrase.Count(v.Receipts, "receipt"), phrase.Count(v.Commits, "commit"))
 	if len(v.Findings) > 0 {
-		return fmt.Sprintf("Not verified: %s in %s.", Count(len(v.Findings), "finding"), looked)
+		return fmt.Sprintf("Not verified: %s in %s.", phrase.Count(len(v.Findings), "finding"), looked)
 	}
 	return fmt.Sprintf("Run %s is intact: %s. The chain ends in %s.", v.Run, looked, v.Head)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"pawl/internal/phrase"
 	"pawl/internal/safe"
 	"pawl/internal/view"
 )
@@ -34,9 +35,9 @@ func outlook(forecast *view.Forecast) string {
 	for i, id := range forecast.Critical {
 		path[i] = safe.Line(string(id))
 	}
-	p.line("Critical path (*), %s: %s", view.Count(len(path), "task"), strings.Join(path, " → "))
+	p.line("Critical path (*), %s: %s", phrase.Count(len(path), "task"), strings.Join(path, " → "))
 	p.line("Expected speed-up: %.1fx over one at a time, for %s with %s, if tasks take equally long.",
-		forecast.SpeedUp, view.Count(forecast.Tasks, "task"), view.Count(forecast.Jobs, "job"))
+		forecast.SpeedUp, phrase.Count(forecast.Tasks, "task"), phrase.Count(forecast.Jobs, "job"))
 	return p.String()
 }
 
@@ -53,7 +54,7 @@ func (p *page) node(t *view.ForecastTask, last, withChecks bool) {
 		text += " (waits for you)"
 	}
 	if len(t.After) > 0 {
-		text += "  ← " + view.List(t.After, 6)
+		text += "  ← " + phrase.List(t.After, 6)
 	}
 	if text = safe.Line(text); withChecks {
 		// A title that ran on would be hard to tell from the commands under it.

@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pawl/internal/event"
+	"pawl/internal/phrase"
 	"pawl/internal/safe"
 	"pawl/internal/view"
 )
@@ -46,8 +47,8 @@ func Offer(offer *view.Offer) string {
 	}
 	p.line("\n%s\n%s", waves(&offer.Forecast, true), strings.TrimSpace(Prose(outlook(&offer.Forecast), "")))
 	if before := offer.Before; before != nil {
-		p.line("Before: %.1fx, with a longest chain of %s.", before.SpeedUp, view.Count(len(before.Critical), "task"))
-		p.line("After:  %.1fx, with a longest chain of %s.", offer.SpeedUp, view.Count(len(offer.Critical), "task"))
+		p.line("Before: %.1fx, with a longest chain of %s.", before.SpeedUp, phrase.Count(len(before.Critical), "task"))
+		p.line("After:  %.1fx, with a longest chain of %s.", offer.SpeedUp, phrase.Count(len(offer.Critical), "task"))
 	}
 	if len(offer.After) > 0 {
 		p.line("They start after all of %s.", safe.Line(strings.Join(offer.After, ", ")))
@@ -67,9 +68,10 @@ func headline(offer *view.Offer) string {
 	case offer.Tasks < offer.Proposed:
 		return fmt.Sprintf("Your pick, with what it depends on, is %d of the %d tasks:", offer.Tasks, offer.Proposed)
 	case offer.Document != "":
-		return fmt.Sprintf("The planner proposes %s from %s:", view.Count(offer.Tasks, "task"), safe.Line(offer.Document))
+		return fmt.Sprintf("The planner proposes %s from %s:", phrase.Count(offer.Tasks, "task"),
+			safe.Line(offer.Document))
 	}
-	return fmt.Sprintf("The planner proposes %s:", view.Count(offer.Tasks, "task"))
+	return fmt.Sprintf("The planner proposes %s:", phrase.Count(offer.Tasks, "task"))
 }
 
 func (p *page) commands(heading string, commands []string) {

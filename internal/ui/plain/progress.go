@@ -12,6 +12,7 @@ import (
 	"pawl/internal/agent"
 	"pawl/internal/core"
 	"pawl/internal/event"
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
 	"pawl/internal/safe"
 	"pawl/internal/view"
@@ -45,7 +46,8 @@ func NewProgress(out io.Writer) *Progress {
 			p.backlog, p.dropped = nil, 0
 			p.mu.Unlock()
 			if dropped > 0 {
-				text = p.append(text, view.Line{Time: time.Now(), Kind: view.LineNote, Text: view.Count(dropped, "line") + " left out for a slow reader; `pawl log` has them"})
+				text = p.append(text, view.Line{Time: time.Now(), Kind: view.LineNote,
+					Text: phrase.Count(dropped, "line") + " left out for a slow reader; `pawl log` has them"})
 			}
 			_, _ = out.Write(text)
 		}

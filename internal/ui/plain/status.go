@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pawl/internal/event"
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
 	"pawl/internal/safe"
 	"pawl/internal/view"
@@ -56,7 +57,7 @@ func particulars(t *view.Task) string {
 		parts = append(parts, plan.Rung{Model: t.Model, Thinking: t.Thinking}.String())
 	}
 	if t.Attempts > 1 {
-		parts = append(parts, view.Count(t.Attempts, "attempt"))
+		parts = append(parts, phrase.Count(t.Attempts, "attempt"))
 	}
 	parts = slices.DeleteFunc(append(parts, view.Cost(t.CostUSD, t.Tokens)), func(part string) bool { return part == "" })
 	if len(parts) == 0 {
@@ -113,8 +114,9 @@ func Summary(summary *view.Summary) string {
 	if summary.Outcome == event.RunComplete && summary.State != event.RunComplete {
 		headline = "The selected tasks are complete"
 	}
-	p.line("\n%s: %s, in %s. %s on %s.", cmp.Or(headline, string(summary.Outcome)), summary.Tally(), view.Duration(summary.Took),
-		view.Count(summary.Landed, "commit"), summary.Branch)
+	p.line("\n%s: %s, in %s. %s on %s.", cmp.Or(headline, string(summary.Outcome)), summary.Tally(),
+		phrase.Duration(summary.Took),
+		phrase.Count(summary.Landed, "commit"), summary.Branch)
 	if len(summary.Groups) > 1 {
 		p.groups(summary.Groups)
 	}
@@ -135,6 +137,7 @@ func (p *page) groups(groups []view.GroupTime) {
 		width = min(max(width, len(group.Group)), 40)
 	}
 	for _, group := range groups {
-		p.line("  %-*s  %s, %s", width, safe.Line(group.Group), view.Count(group.Tasks, "task"), view.Duration(group.Took))
+		p.line("  %-*s  %s, %s", width, safe.Line(group.Group), phrase.Count(group.Tasks, "task"),
+			phrase.Duration(group.Took))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pawl/internal/event"
+	"pawl/internal/phrase"
 	"pawl/internal/safe"
 	"pawl/internal/view"
 )
@@ -15,7 +16,7 @@ func Why(detail *view.Detail) string {
 	p.line("%s %s", safe.Line(string(detail.ID)), safe.Line(detail.Title))
 	p.line("State: %s%s", detail.State, particulars(&detail.Task))
 	if detail.Took > 0 {
-		p.line("Time: %s", view.Duration(detail.Took))
+		p.line("Time: %s", phrase.Duration(detail.Took))
 	}
 	if detail.Commit != "" {
 		p.line("Commit: %s", detail.Commit.Short())

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
 	"pawl/internal/view"
 )
@@ -27,7 +28,8 @@ const (
 // and closes no issue.
 func Markdown(board *view.Board) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "## Plan %s: %s\n\n%s, in %s.\n", text(board.Plan), board.State, board.Tally(), view.Duration(board.Took))
+	fmt.Fprintf(&out, "## Plan %s: %s\n\n%s, in %s.\n", text(board.Plan), board.State,
+		board.Tally(), phrase.Duration(board.Took))
 	fmt.Fprintf(&out, "Run %s on %s.\n", text(board.Run), text(board.Branch))
 	section(&out, "Needs a person", "", needs(board), needsBytes)
 	section(&out, "Tasks", "| Task | Title | State | Attempts | Rung | Time | Cost | Commit |\n|---|---|---|--:|---|--:|--:|---|\n", taskRows(board), tasksBytes)
@@ -113,7 +115,7 @@ func took(d time.Duration) string {
 	if d == 0 {
 		return ""
 	}
-	return view.Duration(d)
+	return phrase.Duration(d)
 }
 
 func row(cells ...string) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pawl/internal/event"
+	"pawl/internal/phrase"
 	"pawl/internal/safe"
 	"pawl/internal/view"
 )
@@ -177,12 +178,12 @@ func (m *model) foot() []string {
 }
 
 // clock gives a time that is counted in whole seconds.
-func clock(d time.Duration) string { return view.Duration(max(d.Truncate(time.Second), time.Second)) }
+func clock(d time.Duration) string { return phrase.Duration(max(d.Truncate(time.Second), time.Second)) }
 
 // roughly gives an estimate with no more digits than it deserves.
 func roughly(d time.Duration) string {
 	if d < 90*time.Second {
 		return clock(d.Round(time.Second))
 	}
-	return strings.TrimSuffix(view.Duration(d.Round(time.Minute)), " 0s")
+	return strings.TrimSuffix(phrase.Duration(d.Round(time.Minute)), " 0s")
 }

@@ -7,6 +7,7 @@ import (
 	"charm.land/bubbles/v2/viewport"
 
 	"pawl/internal/core"
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
 	"pawl/internal/proc"
 	"pawl/internal/query"
@@ -66,7 +67,7 @@ func (m *model) log(task plan.TaskID, notices []view.Line) loader {
 		}
 		var page strings.Builder
 		if from > 0 {
-			fmt.Fprintf(&page, "… `pawl log` has the %s before these.\n", view.Count(from, "line"))
+			fmt.Fprintf(&page, "… `pawl log` has the %s before these.\n", phrase.Count(from, "line"))
 		}
 		for _, line := range lines[from:] {
 			if task != "" {

@@ -10,6 +10,7 @@ import (
 
 	"pawl/internal/core"
 	"pawl/internal/event"
+	"pawl/internal/phrase"
 	"pawl/internal/plan"
 	"pawl/internal/safe"
 	"pawl/internal/view"
@@ -139,7 +140,7 @@ func (r rows) next(e entry) []row {
 			note = "ready"
 		default:
 			if open := view.OpenDeps(look.State, e.record); len(open) > 0 {
-				note = "after " + view.List(open, 1)
+				note = "after " + phrase.List(open, 1)
 			}
 		}
 		return r.head(e, "○", s.faint, s.faint.Render(safe.Line(note)))
@@ -157,9 +158,10 @@ func (r rows) done(e entry) []row {
 		}
 		var attempts string
 		if e.Attempts > 1 {
-			attempts = view.Count(e.Attempts, "attempt")
+			attempts = phrase.Count(e.Attempts, "attempt")
 		}
-		figures := fmt.Sprintf("%s %7s %7s", attempts, view.Cost(e.CostUSD, e.Tokens), view.Duration(view.Took(e.record, r.m.now)))
+		figures := fmt.Sprintf("%s %7s %7s", attempts, view.Cost(e.CostUSD, e.Tokens),
+			phrase.Duration(view.Took(e.record, r.m.now)))
 		return r.head(e, "✓", s.good, s.faint.Render(figures))
 	}}
 }
