@@ -1,6 +1,6 @@
 // The header and the figures under it.
 /** @import { FullBoard } from "./board.js" */
-/** @import { Pause, Task } from "./types.js" */
+/** @import { Cooldown, Task } from "./types.js" */
 import { byId, el, list, setText } from "./dom.js";
 import { advice, clock, cost, duration, meter, millis, pill } from "./format.js";
 
@@ -54,7 +54,7 @@ function notes(board) {
   return board.next ? [...rests, advice(board.next)] : rests;
 }
 
-/** @param {Pause} pause */
+/** @param {Cooldown} pause */
 function describePause({ agent, model, until, why }) {
   const who = model ? `${agent} (${model})` : agent;
   return `${who} rests until ${clock(until)}: ${why.message}`;

@@ -47,6 +47,15 @@ export interface CheckRun {
   culprit_task?: string;
 }
 
+export interface Cooldown {
+  agent: string;
+  model?: string;
+  until: string;
+  streak: number;
+  why: Reason;
+  used?: number;
+}
+
 export interface Detail extends Task {
   holding?: string;
   pull_request?: PullRequest;
@@ -100,15 +109,6 @@ export interface PastRun {
   run: string;
   plan: string;
   began: string;
-}
-
-export interface Pause {
-  agent: string;
-  model?: string;
-  until: string;
-  streak: number;
-  why: Reason;
-  used?: number;
 }
 
 export interface PullRequest {
@@ -168,7 +168,7 @@ export interface Status {
   merged?: boolean;
   deleted?: boolean;
   held?: Reason;
-  pauses?: Pause[];
+  pauses?: Cooldown[];
   pull_requests?: PullRequest[];
   tasks: Task[];
 }
