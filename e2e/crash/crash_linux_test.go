@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"pawl/internal/testkit/harness"
 	"pawl/internal/testkit/must"
 )
 
@@ -82,7 +83,7 @@ func TestAnAppendThatWasCutShortIsMadeAgain(t *testing.T) {
 			tr := newTrial(t)
 			ended := tr.drive(order{Kind: ledgerAppend, N: n, Blow: killAfter})
 			if count.note(ended); ended.Struck != "" {
-				path := must.Get(storeOf(tr.World).Find("")).Path()
+				path := must.Get(harness.LatestRun(storeOf(tr.World))).Path()
 				tr.check(os.Truncate(path, must.Get(os.Stat(path)).Size()-1-int64(lost*float64(ended.Appended))))
 			}
 			tr.expect(want, tr.finish(), ended.Struck)

@@ -37,7 +37,7 @@ func TestAGigabyteOfOutputNeedsLittleMemoryOrDisk(t *testing.T) {
 	})
 	contains(t, runWithin(t, w, 0, "run"), "✓ a")
 	var kept int64
-	for _, path := range must.Get(filepath.Glob(filepath.Join(must.Get(storeOf(w).Find("")).Dir, "*", "*"))) {
+	for _, path := range must.Get(filepath.Glob(filepath.Join(must.Get(harness.LatestRun(storeOf(w))).Dir, "*", "*"))) {
 		kept += must.Get(os.Stat(path)).Size()
 	}
 	if kept > 50<<20 {

@@ -17,6 +17,7 @@ import (
 
 	"pawl/internal/event"
 	"pawl/internal/ledger"
+	"pawl/internal/runs"
 	"pawl/internal/testkit/harness"
 	"pawl/internal/testkit/must"
 )
@@ -51,7 +52,7 @@ func (tr *trial) check(err error) {
 func (tr *trial) drive(o order) (ended report) {
 	tr.t.Helper()
 	verb := "resume"
-	if _, err := storeOf(tr.World).Find(""); errors.Is(err, ledger.ErrNoRun) {
+	if _, err := harness.LatestRun(storeOf(tr.World)); errors.Is(err, runs.ErrNoRun) {
 		verb = "run"
 	}
 	o.GitDir = filepath.Join(tr.Dir, ".git")
@@ -159,7 +160,7 @@ func (tr *trial) result() result {
 	}
 	got.Calls = len(keys)
 	finished := map[event.Key]bool{}
-	must.Get(must.Get(storeOf(tr.World).Find("")).Replay(ledger.Mark{}, func(e event.Event) {
+	must.Get(must.Get(harness.LatestRun(storeOf(tr.World))).Replay(ledger.Mark{}, func(e event.Event) {
 		switch fact := e.Fact.(type) {
 		case *event.StepStarted:
 			if finished[fact.Key] {

@@ -19,6 +19,7 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
+	"pawl/internal/testkit/harness"
 	"pawl/internal/testkit/must"
 	"pawl/internal/view"
 )
@@ -78,7 +79,7 @@ func open(run ledger.Run) error {
 func TestAResultOfNoStepNamesItsLine(t *testing.T) {
 	t.Parallel()
 	w, _ := restore(t, "finished")
-	run, facts := must.Get(ledger.In(filepath.Join(w.Dir, ".git")).Find("")), recordedFacts()
+	run, facts := must.Get(harness.LatestRun(ledger.In(filepath.Join(w.Dir, ".git")))), recordedFacts()
 	forge(run, facts)
 	w.Pawl(0, "verify")
 	forge(run, slices.Insert(facts, 3, `step.finished {"key":"unheard-of"}`))

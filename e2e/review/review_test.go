@@ -74,7 +74,7 @@ func receipt(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func finishedSteps(checkout string) (run ledger.Run, finished []*event.Step, err error) {
-	if run, err = ledger.In(filepath.Join(checkout, ".git")).Find(""); err != nil {
+	if run, err = harness.LatestRun(ledger.In(filepath.Join(checkout, ".git"))); err != nil {
 		return run, nil, err
 	}
 	started := map[event.Key]*event.Step{}

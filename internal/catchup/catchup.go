@@ -60,16 +60,14 @@ func (b *Branch) withStart(ctx context.Context, start gitid.Rev) (Update, error)
 		}
 	}
 	if edits := planEditsOf(b.State.Replays()); len(edits) > 0 {
-		files := b.planFiles(ctx, u.Tree, b.PlanIn(ctx, &b.State.Run, u.Tree), b.planOptions(&b.State.Run))
+		files := b.planFiles(ctx, u.Tree, b.PlanIn(ctx, &b.State.Run, u.Tree))
 		u.Tree, err = withPlanEdits(ctx, b.Project, u.Tree, files, edits)
 	}
 	return u, err
 }
 
 // Merging gives the update that merges a commit into the run branch.
-func (b *Branch) Merging(
-	ctx context.Context, start gitid.Rev, source event.Source,
-) (Update, error) {
+func (b *Branch) Merging(ctx context.Context, start gitid.Rev, source event.Source) (Update, error) {
 	if len(b.State.Landed) == 0 {
 		// With nothing of its own on it, the branch simply follows.
 		follows, err := b.Repo.IsAncestor(ctx, b.State.Tip.Commit, start.Commit)
@@ -107,13 +105,13 @@ func (b *Branch) upstream() *git.Upstream {
 	return &git.Upstream{Repo: b.Repo, Name: b.Settings.PullRequests.Remote}
 }
 
-func (b *Branch) planOptions(run *event.RunStarted) source.Options {
-	return source.Options{Tag: run.Tag, Inline: b.Settings.Tasks}
+func (b *Branch) planOptions() source.Options {
+	return source.Options{Tag: b.State.Run.Tag, Inline: b.Settings.Tasks}
 }
 
 // planFiles gives the Files of the plan in a tree, or its whole path if it cannot be read there.
-func (b *Branch) planFiles(ctx context.Context, tree gitid.Tree, planPath string, options source.Options) []string {
-	if p, _ := source.Load(b.Repo.FS(ctx, tree), planPath, options); p != nil {
+func (b *Branch) planFiles(ctx context.Context, tree gitid.Tree, planPath string) []string {
+	if p, _ := source.Load(b.Repo.FS(ctx, tree), planPath, b.planOptions()); p != nil {
 		return p.Files
 	}
 	return []string{planPath, planPath + "/"}

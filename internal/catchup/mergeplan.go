@@ -19,11 +19,10 @@ import (
 func (b *Branch) mergePlan(
 	ctx context.Context, start gitid.Rev, tree gitid.Tree, conflicts []string,
 ) (gitid.Tree, []string, error) {
-	options := b.planOptions(&b.State.Run)
 	ourPath, theirPath := b.PlanIn(ctx, &b.State.Run, b.State.Tip.Tree), b.PlanIn(ctx, &b.State.Run, start.Tree)
-	files := b.planFiles(ctx, b.State.Tip.Tree, ourPath, options)
+	files := b.planFiles(ctx, b.State.Tip.Tree, ourPath)
 	if theirPath != b.State.Run.Plan || theirPath != ourPath {
-		files = slices.Concat(files, b.planFiles(ctx, start.Tree, theirPath, options))
+		files = slices.Concat(files, b.planFiles(ctx, start.Tree, theirPath))
 	}
 	theirs, err := b.theirPlanFiles(ctx, start, tree, conflicts, files, theirPath != ourPath)
 	if err != nil {
@@ -34,14 +33,14 @@ func (b *Branch) mergePlan(
 		return "", nil, err
 	}
 	planPath := b.PlanInMerged(ctx, &b.State.Run, tree, start.Tree)
-	merged, problems := source.Load(b.Repo.FS(ctx, tree), planPath, options)
-	theirPlan, _ := source.Load(b.Repo.FS(ctx, start.Tree), theirPath, options)
+	merged, problems := source.Load(b.Repo.FS(ctx, tree), planPath, b.planOptions())
+	theirPlan, _ := source.Load(b.Repo.FS(ctx, start.Tree), theirPath, b.planOptions())
 	unmark := marksOtherText(b.State, merged, theirPlan)
 	if unmark {
 		if tree, err = b.withoutMarks(ctx, start, tree, files); err != nil {
 			return "", nil, err
 		}
-		merged, problems = source.Load(b.Repo.FS(ctx, tree), planPath, options)
+		merged, problems = source.Load(b.Repo.FS(ctx, tree), planPath, b.planOptions())
 	}
 	if merged == nil {
 		return "", nil, problems

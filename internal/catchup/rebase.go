@@ -76,18 +76,15 @@ type ownCommit struct {
 
 // rebase gives the update that starts the branch again from onto. pushed are commits of the remote's run branch whose
 // work is to be kept as well. It moves no ref.
-func (b *Branch) rebase(
-	ctx context.Context, onto gitid.Rev, pushed ...gitid.Commit,
-) (Update, error) {
-	options := b.planOptions(&b.State.Run)
+func (b *Branch) rebase(ctx context.Context, onto gitid.Rev, pushed ...gitid.Commit) (Update, error) {
 	fact := &event.BranchRebased{
 		Onto: onto, Plan: b.PlanIn(ctx, &b.State.Run, onto.Tree),
 		Replaced: append([]gitid.Commit{b.State.Tip.Commit}, pushed...),
 	}
 	r := rebaser{Branch: b, onto: onto, files: slices.Concat(
-		b.planFiles(ctx, b.State.Run.Base.Tree, b.State.Run.Plan, options),
-		b.planFiles(ctx, b.State.Tip.Tree, b.State.Run.Plan, options),
-		b.planFiles(ctx, onto.Tree, fact.Plan, options),
+		b.planFiles(ctx, b.State.Run.Base.Tree, b.State.Run.Plan),
+		b.planFiles(ctx, b.State.Tip.Tree, b.State.Run.Plan),
+		b.planFiles(ctx, onto.Tree, fact.Plan),
 	)}
 	commits, err := r.ownCommits(ctx, fact.Replaced)
 	if err != nil {
@@ -103,7 +100,7 @@ func (b *Branch) rebase(
 	if err != nil {
 		return Update{}, err
 	}
-	listed, problems := source.Load(b.Repo.FS(ctx, tree), fact.Plan, options)
+	listed, problems := source.Load(b.Repo.FS(ctx, tree), fact.Plan, b.planOptions())
 	if listed == nil {
 		return Update{}, problems
 	}

@@ -18,19 +18,23 @@ func Commands() *cobra.Command { return newRoot(&app{}) }
 func (a *app) addCompletions(root *cobra.Command) {
 	for _, cmd := range append(root.Commands(), root) {
 		if _, args, _ := strings.Cut(cmd.Use, " "); strings.HasPrefix(strings.TrimPrefix(args, "["), "TASK") {
-			cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion,
-				cobra.ShellCompDirective) {
-				if len(args) > 0 {
-					return nil, cobra.ShellCompDirectiveNoFileComp
-				}
-				return a.completeTask(cmd, args, typed)
-			}
+			cmd.ValidArgsFunction = a.completeFirstTask
 		}
 		if cmd.Flags().Lookup("task") != nil {
 			_ = cmd.RegisterFlagCompletionFunc("task",
 				a.completeTask) // it fails only for a flag that is missing or has one
 		}
 	}
+}
+
+// completeFirstTask completes a task only as the first argument.
+func (a *app) completeFirstTask(
+	cmd *cobra.Command, args []string, typed string,
+) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return a.completeTask(cmd, args, typed)
 }
 
 // completeTask offers the tasks of the run, or of the plan before any run. Complete ones cannot be steered.
@@ -46,8 +50,8 @@ func (a *app) completeTask(
 	for _, t := range status.Tasks {
 		// The shells' scripts differ in how they quote, so an id that needs it is left out.
 		plainWord := safe.Word(t.ID) == string(t.ID)
-		if plainWord && strings.HasPrefix(string(t.ID), typed) &&
-			(cmd.GroupID != groupSteer || t.State != view.Complete) {
+		applies := cmd.GroupID != groupSteer || t.State != view.Complete
+		if plainWord && applies && strings.HasPrefix(string(t.ID), typed) {
 			ids = append(ids, cobra.CompletionWithDesc(string(t.ID), string(t.State)+": "+safe.Line(t.Title)))
 		}
 	}

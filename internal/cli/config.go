@@ -17,16 +17,14 @@ func newConfigCommand(a *app) *cobra.Command {
 	set := &cobra.Command{
 		Use: "set KEY VALUE", Short: "Change a key, keeping the file's comments", Args: cobra.ExactArgs(2),
 		Example: "  pawl config set jobs 8\n  pawl config set checks.task '[go vet ./..., go test ./...]'",
-		RunE: a.changeConfig(func(doc config.Document, args []string) (config.Document,
-			error) {
+		RunE: a.changeConfig(func(doc config.Document, args []string) (config.Document, error) {
 			return doc.Set(args[0], args[1])
 		}),
 	}
 	set.Flags().SetInterspersed(false) // a value may start with a dash
 	unset := &cobra.Command{
 		Use: "unset KEY", Short: "Remove a key, so that its default applies", Args: cobra.ExactArgs(1),
-		RunE: a.changeConfig(func(doc config.Document, args []string) (config.Document,
-			error) {
+		RunE: a.changeConfig(func(doc config.Document, args []string) (config.Document, error) {
 			return doc.Unset(args[0])
 		}),
 	}
@@ -37,12 +35,18 @@ func newConfigCommand(a *app) *cobra.Command {
 			"Keys are dotted, and lists count from 0: checks.task, ladder.0.model, agents.claude.env.DEBUG.",
 	}
 	cmd.AddCommand(set, unset,
-		&cobra.Command{Use: "get KEY", Short: "Print the value in force for a key", Args: cobra.ExactArgs(1),
-			RunE: a.inProject(a.getConfig)},
-		&cobra.Command{Use: "check", Short: "List every problem in pawl.yaml", Args: cobra.NoArgs,
-			RunE: a.inProject(a.checkConfig)},
-		&cobra.Command{Use: "schema", Short: "Print the JSON Schema of pawl.yaml", Args: cobra.NoArgs,
-			RunE: a.printConfigSchema},
+		&cobra.Command{
+			Use: "get KEY", Short: "Print the value in force for a key", Args: cobra.ExactArgs(1),
+			RunE: a.inProject(a.getConfig),
+		},
+		&cobra.Command{
+			Use: "check", Short: "List every problem in pawl.yaml", Args: cobra.NoArgs,
+			RunE: a.inProject(a.checkConfig),
+		},
+		&cobra.Command{
+			Use: "schema", Short: "Print the JSON Schema of pawl.yaml", Args: cobra.NoArgs,
+			RunE: a.printConfigSchema,
+		},
 	)
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 	"pawl/internal/loader"
 	"pawl/internal/plan"
 	"pawl/internal/project"
+	"pawl/internal/runs"
 	"pawl/internal/safe"
 	"pawl/internal/steer"
 	"pawl/internal/step"
@@ -73,8 +74,8 @@ func (a *app) exit(ctx context.Context, err error) int {
 // refused reports whether pawl turned a request down with nothing spent.
 func refused(err error) bool {
 	return is[*project.Refusal](err) || is[*loader.UncommittedError](err) || is[*loader.SeveralPlansError](err) ||
-		is[*ledger.HeldError](err) || is[*ledger.UnknownRunError](err) ||
-		errors.Is(err, loader.ErrNoPlan) || errors.Is(err, ledger.ErrNoRun) || errors.Is(err, steer.ErrNotLive)
+		is[*ledger.HeldError](err) || is[*runs.UnknownRunError](err) ||
+		errors.Is(err, loader.ErrNoPlan) || errors.Is(err, runs.ErrNoRun) || errors.Is(err, steer.ErrNotLive)
 }
 
 func is[E error](err error) bool {

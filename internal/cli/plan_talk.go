@@ -95,7 +95,8 @@ func (a *app) askSentence(ctx context.Context) string {
 		}
 		if err != nil || sentence == "0" {
 			break
-		} else if sentence != "" {
+		}
+		if sentence != "" {
 			return sentence
 		}
 	}
@@ -156,7 +157,8 @@ func (t *talk) askPerson(ctx context.Context) error {
 		line, err := t.readLine(ctx, prompt)
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		decision, err := in.Read(line)

@@ -45,7 +45,8 @@ func aimPulls(ctx context.Context, p *project.Project, opts *runOptions) (*runne
 		opts.Run, from, flags.Pull = look.Run.Run, look.Run.From, cmp.Or(flags.Pull, look.Opened.Flags.Pull)
 		if look.Run.InSeries() != (flags.Pull == event.PullPerUnit) {
 			return nil, project.Refuse("run %s cannot change to --pr=%s; leave the flag out", look.Run.Run, flags.Pull)
-		} else if flags.Pull == "" {
+		}
+		if flags.Pull == "" {
 			return nil, nil
 		}
 	}

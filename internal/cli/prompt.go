@@ -20,8 +20,10 @@ type promptOptions struct {
 
 func newPromptCommand(a *app) *cobra.Command {
 	var opts promptOptions
-	cmd := &cobra.Command{Use: "prompt TASK", Short: "Print what an agent would be sent for a task", GroupID: groupLook,
-		Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{
+		Use: "prompt TASK", Short: "Print what an agent would be sent for a task", GroupID: groupLook,
+		Args: cobra.ExactArgs(1),
+	}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		opts.task = plan.TaskID(args[0])
 		return a.prompt(ctx, p, &opts)

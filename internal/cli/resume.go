@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/project"
 	"pawl/internal/query"
 	"pawl/internal/runner"
 	"pawl/internal/runs"
-	"pawl/internal/steer"
 )
 
 func newResumeCommand(a *app) *cobra.Command {
@@ -36,7 +36,7 @@ func (a *app) resume(ctx context.Context, p *project.Project, opts *runOptions) 
 	}
 	opts.Run = run.Started.Run
 	if query.WaitsForResume(p, run) {
-		return a.steer(ctx, p, opts.Run, steer.Command{Decision: event.Decision{Choice: event.ChooseResume}})
+		return a.steer(ctx, p, opts.Run, engine.Command{Decision: event.Decision{Choice: event.ChooseResume}})
 	}
 	// The settings, committed or not, are those of the checkout that the run started from.
 	if dir, ok := p.Repo.CheckedOutAt(run.Started.From); ok && dir != p.Repo.Root {

@@ -38,9 +38,7 @@ func newRunCommand(a *app) *cobra.Command {
 			"Your checkout is left alone. Running the same plan again continues its run.",
 	}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-		if len(args) > 0 {
-			opts.Plan = args[0]
-		}
+		opts.Plan = optional(args)
 		for _, id := range tasks {
 			opts.Selection.Tasks = append(opts.Selection.Tasks, plan.TaskID(id))
 		}
@@ -145,8 +143,8 @@ func (a *app) drive(ctx context.Context, p *project.Project, opts *runOptions) (
 		return nil, err
 	}
 	// A run of some tasks is as finished as it was asked to be.
-	return nil, a.merge(ctx, p,
-		&mergeOptions{run: summary.Run, partial: len(s.State.Opened.Only) > 0, display: opts.display})
+	partial := len(s.State.Opened.Only) > 0
+	return nil, a.merge(ctx, p, &mergeOptions{run: summary.Run, partial: partial, display: opts.display})
 }
 
 // watch drives a session with its display and its watchers attached.
@@ -188,7 +186,7 @@ func (a *app) dryRun(ctx context.Context, p *project.Project, opts *runOptions) 
 		target = "a branch for each unit; the forecast leaves out the waits for merges"
 	}
 	return show(a, opts.display.json, forecast, func() string {
-		return plain.Forecast(&forecast,
-			opts.display.verbose) + fmt.Sprintf("Work would land on %s. Nothing was run.\n", target)
+		return plain.Forecast(&forecast, opts.display.verbose) +
+			fmt.Sprintf("Work would land on %s. Nothing was run.\n", target)
 	})
 }

@@ -52,8 +52,10 @@ func (w *sharedWriter) Write(p []byte) (int, error) {
 
 func (a *app) newScreenDisplay() *screenDisplay {
 	terminal := &sharedWriter{out: a.out}
-	return &screenDisplay{lineDisplay: lineDisplay{plain.NewProgress(terminal)}, app: a, terminal: terminal,
-		dismiss: func() {}}
+	return &screenDisplay{
+		lineDisplay: lineDisplay{plain.NewProgress(terminal)}, app: a, terminal: terminal,
+		dismiss: func() {},
+	}
 }
 
 func (d *screenDisplay) Listeners() runner.Listeners {
@@ -80,8 +82,8 @@ func (d *screenDisplay) Attach(ctx context.Context, s *runner.Session) {
 	d.dismiss = func() { cancel(); <-closed }
 	go func() {
 		d.terminal.Lock()
-		ending, err := term.Screen{Project: s.Project, Run: s.Run, Notices: &d.notices, Page: d.page}.Show(ctx,
-			d.app.in, d.app.out)
+		screen := term.Screen{Project: s.Project, Run: s.Run, Notices: &d.notices, Page: d.page}
+		ending, err := screen.Show(ctx, d.app.in, d.app.out)
 		d.terminal.Unlock()
 		close(closed)
 		if err != nil {

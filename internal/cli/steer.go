@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/phrase"
 	"pawl/internal/plan"
@@ -16,15 +17,17 @@ import (
 )
 
 // commandFiller adds to a command what its choice needs, from the arguments and flags.
-type commandFiller func(context.Context, *project.Project, *steer.Command, []string) error
+type commandFiller func(context.Context, *project.Project, *engine.Command, []string) error
 
 // newSteeringCommand makes a command that steers a run. fill may be nil.
 func newSteeringCommand(a *app, choice event.Choice, usage, short string, fill commandFiller) *cobra.Command {
 	var run event.RunID
-	cmd := &cobra.Command{Use: string(choice) + usage, Short: short, GroupID: groupSteer,
-		Args: cobra.ExactArgs(len(strings.Fields(usage)))}
+	cmd := &cobra.Command{
+		Use: string(choice) + usage, Short: short, GroupID: groupSteer,
+		Args: cobra.ExactArgs(len(strings.Fields(usage))),
+	}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-		command := steer.Command{Decision: event.Decision{Choice: choice}}
+		command := engine.Command{Decision: event.Decision{Choice: choice}}
 		if len(args) > 0 {
 			command.Decision.Task = plan.TaskID(args[0])
 		}
@@ -54,7 +57,7 @@ func newSteeringCommands(a *app) []*cobra.Command {
 
 func newAnswerCommand(a *app) *cobra.Command {
 	cmd := newSteeringCommand(a, event.ChooseAnswer, " TASK TEXT", "Answer a builder's question",
-		func(_ context.Context, _ *project.Project, command *steer.Command, args []string) error {
+		func(_ context.Context, _ *project.Project, command *engine.Command, args []string) error {
 			command.Decision.Text = strings.TrimSpace(strings.Join(args[1:], " "))
 			return nil
 		})
@@ -66,7 +69,7 @@ func newRetryCommand(a *app) *cobra.Command {
 	var escalate bool
 	var note string
 	cmd := newSteeringCommand(a, event.ChooseRetry, " TASK", "Try a task again from its first rung, keeping its edits",
-		func(_ context.Context, _ *project.Project, command *steer.Command, _ []string) error {
+		func(_ context.Context, _ *project.Project, command *engine.Command, _ []string) error {
 			command.Decision.Escalate, command.Decision.Text = escalate, note
 			return nil
 		})
@@ -79,7 +82,7 @@ func newDoneCommand(a *app) *cobra.Command {
 	var from string
 	cmd := newSteeringCommand(a, event.ChooseDone, " TASK",
 		"Take your own work on a task through its checks and the gate",
-		func(ctx context.Context, p *project.Project, command *steer.Command, _ []string) error {
+		func(ctx context.Context, p *project.Project, command *engine.Command, _ []string) error {
 			rev, found, err := p.Repo.Resolve(ctx, from)
 			if err == nil && !found {
 				return project.Refuse("--from: %q names no commit", from)
@@ -99,7 +102,7 @@ func newDoneCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) steer(ctx context.Context, p *project.Project, id event.RunID, command steer.Command) error {
+func (a *app) steer(ctx context.Context, p *project.Project, id event.RunID, command engine.Command) error {
 	run, err := runs.Find(p, id)
 	if err != nil {
 		return err

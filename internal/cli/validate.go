@@ -21,8 +21,10 @@ type validateOptions struct {
 
 func newValidateCommand(a *app) *cobra.Command {
 	var opts validateOptions
-	cmd := &cobra.Command{Use: "validate [PLAN]", Short: "Name every problem in a plan and in pawl.yaml",
-		GroupID: groupLook, Args: cobra.MaximumNArgs(1)}
+	cmd := &cobra.Command{
+		Use: "validate [PLAN]", Short: "Name every problem in a plan and in pawl.yaml",
+		GroupID: groupLook, Args: cobra.MaximumNArgs(1),
+	}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		opts.plan = optional(args)
 		return a.validate(ctx, p, &opts)

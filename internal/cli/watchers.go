@@ -21,8 +21,10 @@ func (o *watcherOptions) addFlags(cmd *cobra.Command) {
 }
 
 func notifyOptions(p *project.Project, settings *config.Config, shown display) notify.Options {
-	return notify.Options{Targets: settings.Notify, Dir: settings.SettingsDir(p.Repo.Root), Patience: notify.Patience,
-		Log: shown.Listeners().Notice}
+	return notify.Options{
+		Targets: settings.Notify, Dir: settings.SettingsDir(p.Repo.Root), Patience: notify.Patience,
+		Log: shown.Listeners().Notice,
+	}
 }
 
 // attachWatchers starts them, and gives the function that ends them.

@@ -129,7 +129,7 @@ func (futureFact) Type() event.Type { return "from.the_future" }
 
 func TestWhatANewerPawlWroteIsRefused(t *testing.T) {
 	store, _, _ := written(t, at(&event.RunStarted{Format: event.FormatVersion + 1, Run: "r1"}))
-	_, err := store.Find("")
+	_, err := store.Runs()
 	damagedAt(t, err, 1, "upgrade")
 	_, run, data := written(t, append(story(), at(futureFact{})...))
 	_, _, err = read(run, data)
@@ -139,11 +139,11 @@ func TestWhatANewerPawlWroteIsRefused(t *testing.T) {
 func TestARunWithoutAFirstRecordIsNoRun(t *testing.T) {
 	store, run, whole := written(t, story())
 	must.Do(os.WriteFile(run.Path(), whole[:20], 0o600))
-	if _, err := store.Find(""); !errors.Is(err, ledger.ErrNoRun) {
-		t.Errorf("got %v", err)
+	if found, err := store.Runs(); len(found) > 0 || err != nil {
+		t.Errorf("got %v and %v", found, err)
 	}
 	store, _, _ = written(t, story()[1:])
-	_, err := store.Find("")
+	_, err := store.Runs()
 	damagedAt(t, err, 1, "does not start a run")
 }
 

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,12 +22,7 @@ const (
 )
 
 // Store is pawl's state for one repository.
-type Store struct {
-	Dir string
-	// Folder is the project whose runs Find prefers. With OwnRunsOnly, it takes another's only by its id.
-	Folder      string
-	OwnRunsOnly bool
-}
+type Store struct{ Dir string }
 
 // In gives the store under a git directory, where `git clean` cannot reach it.
 func In(gitDir string) Store { return Store{Dir: filepath.Join(gitDir, "pawl")} }
@@ -118,43 +112,4 @@ func (s Store) Runs() ([]Run, error) {
 	slices.SortFunc(runs, latestFirst)
 	slices.SortFunc(shelved, latestFirst)
 	return append(runs, shelved...), nil
-}
-
-// ErrNoRun is returned when there is no run to act on.
-var ErrNoRun = errors.New("there is no run yet; start one with `pawl run`")
-
-// Find gives the run with this id, or the project's latest if id is empty. A series stands for its units.
-func (s Store) Find(id event.RunID) (Run, error) {
-	runs, err := s.Runs()
-	if err != nil {
-		return Run{}, err
-	}
-	if len(runs) == 0 {
-		return Run{}, ErrNoRun
-	}
-	for _, run := range runs {
-		if id == "" && run.Started.Unit == "" && s.owns(&run.Started) || run.Started.Run == id {
-			return run, nil
-		}
-	}
-	if id == "" {
-		i := slices.IndexFunc(runs, func(run Run) bool { return run.Started.Unit == "" })
-		if i < 0 || s.OwnRunsOnly {
-			return Run{}, ErrNoRun
-		}
-		return runs[i], nil
-	}
-	return Run{}, &UnknownRunError{ID: id, Latest: runs[0].Started.Run}
-}
-
-// owns reports whether a run is the project's, or builds the project's plan from the repository's root.
-func (s Store) owns(run *event.RunStarted) bool {
-	return run.Folder == s.Folder || run.Folder == "" && strings.HasPrefix(run.Plan, s.Folder+"/")
-}
-
-// UnknownRunError is returned for a run id that the store does not hold.
-type UnknownRunError struct{ ID, Latest event.RunID }
-
-func (e *UnknownRunError) Error() string {
-	return fmt.Sprintf("there is no run %q; the latest is %s", e.ID, e.Latest)
 }

@@ -52,7 +52,8 @@ func Commit(ctx context.Context, p *project.Project, e *UncommittedError) error 
 			proc.Command{Args: slices.Concat([]string{"git"}, command, e.pathspecs()), Dir: p.Repo.Root})
 		if err != nil {
 			return err
-		} else if !exit.OK() {
+		}
+		if !exit.OK() {
 			return project.Refuse("git did not commit the plan")
 		}
 	}

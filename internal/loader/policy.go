@@ -35,7 +35,8 @@ func PolicyOf(cfg *config.Config, loaded *Loaded, fsys fs.FS, flags event.Flags)
 	var problems plan.Problems
 	if policy.Spec, problems = specPath(fsys, cfg); problems != nil {
 		return policy, problems
-	} else if policy.Spec != "" {
+	}
+	if policy.Spec != "" {
 		policy.SpecMaintainer = cfg.Roles.SpecMaintainer
 	}
 	return policy, nil

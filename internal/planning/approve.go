@@ -19,8 +19,8 @@ import (
 )
 
 // record stores a fact through whichever process holds the run.
-func (pl *Planning) record(ctx context.Context, fact steer.Planned) (err error) {
-	if pl.Live, err = steer.Send(ctx, pl.opening.Project, pl.run, steer.Command{Planned: &fact}); err != nil {
+func (pl *Planning) record(ctx context.Context, fact engine.Planned) (err error) {
+	if pl.Live, err = steer.Send(ctx, pl.opening.Project, pl.run, engine.Command{Planned: &fact}); err != nil {
 		return err
 	}
 	return pl.refresh()
@@ -68,8 +68,10 @@ func (pl *Planning) draft(ctx context.Context, talk *dialog.State) (d draft, err
 // Offer describes what an approval would commit.
 func (pl *Planning) Offer(ctx context.Context) (view.Offer, error) {
 	talk := pl.State.Planning
-	offer := view.Offer{Document: talk.Document(), Notes: talk.Offer.Notes, Proposed: len(talk.Offer.Tasks),
-		Cost: view.UsageCost(talk.Usage)}
+	offer := view.Offer{
+		Document: talk.Document(), Notes: talk.Offer.Notes, Proposed: len(talk.Offer.Tasks),
+		Cost: view.UsageCost(talk.Usage),
+	}
 	if !talk.Widen {
 		unit := talk.Unit(&pl.against)
 		offer.Forecast, offer.After = view.ForecastOf(unit.Tasks, nil, pl.policy), unit.After
@@ -98,11 +100,14 @@ func (pl *Planning) Decide(ctx context.Context, decision *event.Decision) error 
 			return err
 		}
 	}
-	if err := pl.record(ctx, steer.Planned{Decided: decision}); err != nil || decision.Choice != event.ChooseCancel ||
-		!pl.State.Draft() {
+	if err := pl.record(ctx, engine.Planned{Decided: decision}); err != nil {
 		return err
 	}
-	return pl.run.Shelve()
+	if decision.Choice == event.ChooseCancel && pl.State.Draft() {
+		// The run existed only for this planning, and must not hide an earlier one.
+		return pl.run.Shelve()
+	}
+	return nil
 }
 
 func (pl *Planning) attachPlan(ctx context.Context, approval *event.Decision) error {

@@ -14,7 +14,6 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/plan"
 	"pawl/internal/prompt"
-	"pawl/internal/steer"
 	"pawl/internal/step"
 	"pawl/internal/view"
 )
@@ -62,7 +61,7 @@ func (pl *Planning) AskPlanner(ctx context.Context) error {
 		return failed
 	}
 	answer.Receipt = receipt
-	if err := errors.Join(pl.record(ctx, steer.Planned{Answered: answer}), interrupted); err != nil {
+	if err := errors.Join(pl.record(ctx, engine.Planned{Answered: answer}), interrupted); err != nil {
 		return err
 	}
 	if answer.Hold != nil {
@@ -90,21 +89,22 @@ func (pl *Planning) startCall(ctx context.Context) error {
 			return err
 		}
 	}
-	return pl.record(ctx, steer.Planned{Asked: &event.PlannerAsked{Step: next}})
+	return pl.record(ctx, engine.Planned{Asked: &event.PlannerAsked{Step: next}})
 }
 
+// question gives what the planner is asked now.
 func (pl *Planning) question(budgetUSD float64) *step.Question {
 	talk := pl.State.Planning
-	question := &step.Question{Template: prompt.Plan, Restarts: pl.State.PlannerRestarts(), BudgetUSD: budgetUSD,
-		Planning: prompt.Planning{
-			Instruction: talk.Instruction, Chosen: talk.Chosen,
-			Settled: slices.Concat(talk.Clarifications, talk.Resolutions),
-			Planned: pl.planned(), DefaultChecks: pl.against.Checks, Problems: talk.Problems, Rejected: talk.Rejected,
-		}}
-	question.Planned = question.Planned[:min(len(question.Planned), maxWidened)]
-	for i := range question.Planned {
-		question.Planned[i].Body = agent.Clip(question.Planned[i].Body,
-			min(maxQuotedTaskBytes, maxQuotedBytes/len(question.Planned)))
+	planned := pl.planned()
+	planned = planned[:min(len(planned), maxWidened)]
+	for i := range planned {
+		planned[i].Body = agent.Clip(planned[i].Body, min(maxQuotedTaskBytes, maxQuotedBytes/len(planned)))
+	}
+	question := &step.Question{Template: prompt.Plan, Restarts: pl.State.PlannerRestarts(), BudgetUSD: budgetUSD}
+	question.Planning = prompt.Planning{
+		Instruction: talk.Instruction, Chosen: talk.Chosen,
+		Settled: slices.Concat(talk.Clarifications, talk.Resolutions),
+		Planned: planned, DefaultChecks: pl.against.Checks, Problems: talk.Problems, Rejected: talk.Rejected,
 	}
 	if talk.More {
 		question.Offered = talk.Offer
@@ -115,7 +115,7 @@ func (pl *Planning) question(budgetUSD float64) *step.Question {
 	return question
 }
 
-// examine gives what to offer after a proposal, or else what the planner must mend.
+// examine gives what to offer after a proposal, or else what the planner must put right.
 func (pl *Planning) examine(
 	ctx context.Context, proposal *event.Proposal,
 ) (offer *event.Proposal, problems []string, err error) {
@@ -131,7 +131,7 @@ func (pl *Planning) examine(
 	if len(problems) > 0 {
 		return nil, problems, nil
 	}
-	// The last word is that of the reader which the run will use.
+	// The plan must also load from the files that it would be written to.
 	talk.Offer, talk.Picked = offer, nil
 	_, err = pl.draft(ctx, &talk)
 	if unreadable, ok := errors.AsType[plan.Problems](err); ok {

@@ -24,7 +24,6 @@ import (
 	"pawl/internal/safe"
 	"pawl/internal/source"
 	"pawl/internal/source/units"
-	"pawl/internal/steer"
 	"pawl/internal/step"
 )
 
@@ -34,7 +33,7 @@ type Request struct {
 	// Instruction is empty to go on with the planning that is open.
 	Instruction string
 	Widen       bool
-	// ThenRun has the builder and the reviewer proven too, before the planner is paid.
+	// ThenRun has the builder and the reviewer checked too, before the planner is paid.
 	ThenRun bool
 }
 
@@ -118,13 +117,13 @@ func (pl *Planning) open(ctx context.Context, request *Request) (err error) {
 	switch {
 	case pl.Resumed && o.Request.Resume && len(pl.State.Resting(time.Now())) > 0:
 		// The person may have changed the login since the planner met its limit.
-		return pl.record(ctx, steer.Planned{Decided: &event.Decision{Choice: event.ChooseResume}})
+		return pl.record(ctx, engine.Planned{Decided: &event.Decision{Choice: event.ChooseResume}})
 	case pl.Resumed:
 		return pl.refresh()
 	case pl.run.Began.IsZero():
 		return pl.createRun(ctx, opened)
 	}
-	return pl.record(ctx, steer.Planned{Opened: opened})
+	return pl.record(ctx, engine.Planned{Opened: opened})
 }
 
 // unitsFolder gives the plan that new tasks go into: that of the latest run
@@ -138,7 +137,8 @@ func (pl *Planning) unitsFolder(ctx context.Context) (string, error) {
 		tip, _, err := o.Repo.Resolve(ctx, string(run.Started.Branch.Ref()))
 		if err != nil {
 			return "", err
-		} else if units.AnyIn(o.Repo.FS(ctx, tip.Tree), run.Started.Plan) {
+		}
+		if units.AnyIn(o.Repo.FS(ctx, tip.Tree), run.Started.Plan) {
 			return run.Started.Plan, nil
 		}
 	}
@@ -193,21 +193,22 @@ func (pl *Planning) continued(request *Request) *event.PlanningOpened {
 	}
 	unnamed := request.Instruction == "" && !request.Widen
 	same := request.Widen && talk.Widen || !request.Widen && request.Instruction == talk.Instruction
-	if talk.Stage == dialog.Approved {
-		// The same words are not paid for again, unless part of their plan was left out.
-		committing, _ := pl.State.Task(talk.ID)
-		same, unnamed = same && (!committing.Complete() || !talk.Widen && len(talk.Picked) == 0), unnamed &&
-			!committing.Complete()
+	continues := same || unnamed
+	if committing, approved := pl.State.Task(talk.ID); approved && committing.Complete() {
+		// Its plan has landed. The same words are not paid for again, unless part of that plan was left out.
+		continues = same && !talk.Widen && len(talk.Picked) == 0
 	}
-	if !same && !unnamed {
+	if !continues {
 		return nil
 	}
 	return new(talk.PlanningOpened)
 }
 
 func (pl *Planning) newPlanning(ctx context.Context, request *Request) (_ *event.PlanningOpened, err error) {
-	opened := &event.PlanningOpened{ID: pl.State.NextPlanningID(), Instruction: request.Instruction,
-		Widen: request.Widen}
+	opened := &event.PlanningOpened{
+		ID: pl.State.NextPlanningID(), Instruction: request.Instruction,
+		Widen: request.Widen,
+	}
 	if request.Widen {
 		opened.Instruction = "Find the true dependencies of " + pl.opening.PlanPath
 	} else if request.Instruction == "" {
@@ -231,7 +232,8 @@ func (pl *Planning) createRun(ctx context.Context, opened *event.PlanningOpened)
 	if o.HasBranch(o.Request.Branch) {
 		if fault := step.CheckedOut(o.Repo, o.Request.Branch); fault != nil {
 			return fault
-		} else if err := o.ClaimBranch(ctx, pl.merged); err != nil {
+		}
+		if err := o.ClaimBranch(ctx, pl.merged); err != nil {
 			return err
 		}
 	}

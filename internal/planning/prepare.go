@@ -23,18 +23,21 @@ func (pl *Planning) snapshot(ctx context.Context) (gitid.Rev, error) {
 	}
 	defer o.Repo.HoldOffGC(ctx)()
 	tree := tip.Tree
-	if seen, err := o.Repo.IsAncestor(ctx, o.At.Rev.Commit, tip.Commit); err != nil {
+	upToDate, err := o.Repo.IsAncestor(ctx, o.At.Rev.Commit, tip.Commit)
+	switch {
+	case err != nil:
 		return tip, err
-	} else if !seen && o.Store.Live(pl.State.Run.Branch) {
+	case upToDate:
+	case o.Store.Live(pl.State.Run.Branch):
 		o.Notice("The live run, and so the planner, does not have your latest commits.")
-	} else if !seen {
+	default:
 		update, err := o.BranchOf(pl.State).Merging(ctx, o.At.Rev, event.SourceStart)
 		if err != nil {
 			return tip, err
 		}
 		tree = update.Tree
 	}
-	tree, err := o.WithWork(ctx, tree, pl.State.Arriving(event.FromPlanning))
+	tree, err = o.WithWork(ctx, tree, pl.State.Arriving(event.FromPlanning))
 	if err != nil || tree == tip.Tree {
 		return tip, err
 	}
@@ -45,7 +48,7 @@ func (pl *Planning) snapshot(ctx context.Context) (gitid.Rev, error) {
 	return rev, o.Keep(ctx, pl.State, rev.Commit)
 }
 
-// prepare reads the plan so far, and proves all that can be without a model call.
+// prepare reads the plan so far, and checks all that can be without a model call.
 func (pl *Planning) prepare(ctx context.Context, opened *event.PlanningOpened, thenRun bool) (err error) {
 	o := pl.opening
 	// The planner talks with a person, on this machine.
@@ -54,7 +57,8 @@ func (pl *Planning) prepare(ctx context.Context, opened *event.PlanningOpened, t
 	if err := o.Equip(pl.run, here); err != nil {
 		return err
 	}
-	opened.Instruction, opened.Flags.Yes = o.Performer.Redactor.String(opened.Instruction), false
+	opened.Instruction = o.Performer.Redactor.String(opened.Instruction)
+	opened.Flags.Yes = false
 	pl.Flags = opened.Flags
 	if o.Settings.Roles.Planner == "" {
 		return project.Refuse("roles.planner is `none` in %s; name an agent there to plan with", config.FileName)
@@ -78,8 +82,10 @@ func (pl *Planning) prepare(ctx context.Context, opened *event.PlanningOpened, t
 	if pl.policy, err = loader.PolicyOf(o.Settings, loaded, fsys, opened.Flags); err != nil {
 		return err
 	}
-	called := event.Policy{Builder: o.Settings.Roles.Planner, Agents: pl.policy.Agents,
-		RunBudgetUSD: pl.policy.RunBudgetUSD}
+	called := event.Policy{
+		Builder: o.Settings.Roles.Planner, Agents: pl.policy.Agents,
+		RunBudgetUSD: pl.policy.RunBudgetUSD,
+	}
 	if err := o.Probe(ctx, &called, &plan.Plan{}); err != nil {
 		return err
 	}

@@ -91,8 +91,7 @@ func (p *Project) in(folder string) *Project {
 		return p
 	}
 	other := &Project{Repo: p.Repo, Store: p.Store, Place: p.placeOf(folder)}
-	other.Store.Folder = folder
-	other.Store.OwnRunsOnly = folder != "" && (p.hasSettings(folder) || p.hasPlan(folder))
+	other.OwnRunsOnly = folder != "" && (p.hasSettings(folder) || p.hasPlan(folder))
 	other.config = sync.OnceValues(func() (*config.Config, plan.Problems) {
 		cfg, problems := config.Load(other.SettingsDir(p.Repo.Root))
 		return cfg.At(other.Place), problems

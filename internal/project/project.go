@@ -30,6 +30,8 @@ type Project struct {
 	config.Place
 	Repo  *git.Repo
 	Store ledger.Store
+	// OwnRunsOnly is set for a folder with its own settings or plan. It takes another folder's run only by its id.
+	OwnRunsOnly bool
 
 	config func() (*config.Config, plan.Problems)
 	// checkSlots are shared by the runs of a series. Ask for them once the settings have been read.

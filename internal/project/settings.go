@@ -19,7 +19,8 @@ func WithFlags(file *config.Config, flags event.Flags) (*config.Config, error) {
 			return nil, Refuse("--agent: %v", err)
 		}
 	}
-	cfg.Jobs, cfg.Budget.RunUSD = cmp.Or(flags.Jobs, cfg.Jobs), cmp.Or(flags.BudgetUSD, cfg.Budget.RunUSD)
+	cfg.Jobs = cmp.Or(flags.Jobs, cfg.Jobs)
+	cfg.Budget.RunUSD = cmp.Or(flags.BudgetUSD, cfg.Budget.RunUSD)
 	if flags.NoReview {
 		cfg.Roles.Reviewer = ""
 	}
@@ -50,12 +51,13 @@ func KeptFlags(now, before event.Flags) event.Flags {
 // PromptOverrides reads the project's own templates from the checkout.
 func (p *Project) PromptOverrides(cfg *config.Config) (prompt.Overrides, plan.Problems) {
 	overrides := prompt.Overrides{}
+	dir := config.Resolve(cfg.SettingsDir(p.Repo.Root), cfg.Prompts)
 	for _, name := range prompt.Names {
-		text, err := config.ReadFile(filepath.Join(config.Resolve(cfg.SettingsDir(p.Repo.Root), cfg.Prompts),
-			string(name)))
+		text, err := config.ReadFile(filepath.Join(dir, string(name)))
 		if err != nil {
 			return nil, plan.Problems{plan.Errorf(path.Join(cfg.Prompts, string(name)), 0, "", "%v", err)}
-		} else if len(text) > 0 {
+		}
+		if len(text) > 0 {
 			overrides[name] = string(text)
 		}
 	}
@@ -71,7 +73,7 @@ func (p *Project) Prompts(cfg *config.Config) (*prompt.Set, plan.Problems) {
 	set, err := prompt.New(overrides)
 	if err != nil {
 		return nil, plan.Problems{plan.Errorf(cfg.Prompts, 0, "",
-			"%v; mend the template, or remove it to get the built-in one", err)}
+			"%v; fix the template, or remove it to get the built-in one", err)}
 	}
 	return set, nil
 }

@@ -40,8 +40,10 @@ func TestAFollowerReportsEachChangeOnceAndOnlyWholeLines(t *testing.T) {
 	lock, err := p.Store.Lock("pawl/plan")
 	ok(err)
 	expect("the lock", true, "")
-	build := event.Step{Key: "k", Kind: event.StepBuild, Task: "a",
-		Call: &event.Call{Begins: &event.Position{Stage: event.StageBuild}}}
+	build := event.Step{
+		Key: "k", Kind: event.StepBuild, Task: "a",
+		Call: &event.Call{Begins: &event.Position{Stage: event.StageBuild}},
+	}
 	ok(journal.Commit(&run.Started, &event.PlanLoaded{Tasks: []event.PlannedTask{{Task: plan.Task{ID: "a"}}}},
 		&event.RunOpened{}, &event.StepStarted{Step: build}))
 	expect("the start", true, "")

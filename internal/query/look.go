@@ -58,13 +58,15 @@ func Status(ctx context.Context, p *project.Project, id event.RunID) (view.Statu
 			status.Merged, status.Deleted = fate == core.Merged, fate == core.Deleted
 		}
 		return status, nil
-	} else if err != nil && (id != "" || !errors.Is(err, ledger.ErrNoRun)) {
+	}
+	if err != nil && (id != "" || !errors.Is(err, runs.ErrNoRun)) {
 		return view.Status{}, err
 	}
 	found, err := loader.Validate(p, "", "")
 	if err != nil {
 		return view.Status{}, err
-	} else if found.Plan == nil {
+	}
+	if found.Plan == nil {
 		return view.Status{}, found.Problems
 	}
 	return view.OfPlan(found.Plan.Plan), nil

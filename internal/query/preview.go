@@ -41,7 +41,8 @@ func PreviewRun(ctx context.Context, p *project.Project, opts PreviewOptions) (*
 	found, err := loader.Validate(p, opts.Plan, opts.Tag)
 	if err != nil {
 		return nil, err
-	} else if found.Config == nil {
+	}
+	if found.Config == nil {
 		return nil, found.Problems
 	}
 	path, _ := loader.Choose(p, opts.Plan, found.Config)
@@ -120,7 +121,8 @@ func ongoingRun(
 	})
 	if err != nil {
 		return nil, err
-	} else if run == nil {
+	}
+	if run == nil {
 		return seriesOr(p, fresh)
 	}
 	state, _, err := engine.Replay(*run)
@@ -152,7 +154,8 @@ func Prompt(
 	kind, known := stepOfRole[role]
 	if !known {
 		return "", project.Refuse("--role: %q is not builder, reviewer or spec_maintainer", role)
-	} else if role != event.Builder && t.Work.IsZero() {
+	}
+	if role != event.Builder && t.Work.IsZero() {
 		return "", project.Refuse("%s has no work yet for a %s to see", id, role)
 	}
 	prompts, problems := p.Prompts(preview.Settings)

@@ -23,16 +23,16 @@ func (s *Session) announce(loaded *loader.Loaded) {
 	if state.Finished() || s.Request.ExtrasOnly {
 		return
 	}
+	tasks, agents := phrase.Count(s.openSelected(), "task"), phrase.Count(s.Settings.Jobs, "agent")
 	s.Notice(fmt.Sprintf("Run %s: %s of %s to do, %s at a time, landing on %s.",
-		state.Run.Run, phrase.Count(s.openSelected(), "task"), loaded.Path, phrase.Count(s.Settings.Jobs,
-			"agent"), state.Run.Branch))
+		state.Run.Run, tasks, loaded.Path, agents, state.Run.Branch))
 	if len(loaded.Detected) > 0 {
 		s.Notice("Tasks without a check of their own get: " + strings.Join(loaded.Detected, "; "))
 	}
 	s.AnnounceAccess(&state.Opened.Policy, loaded.Plan)
-	for _, pause := range state.Resting(time.Now()) {
-		until := pause.Until.Local().Format(time.DateTime)
-		s.Notice(fmt.Sprintf("%s rests until %s: %s", pause.Who(), until, pause.Why.Message))
+	for _, cooldown := range state.Resting(time.Now()) {
+		until := cooldown.Until.Local().Format(time.DateTime)
+		s.Notice(fmt.Sprintf("%s rests until %s: %s", cooldown.Who(), until, cooldown.Why.Message))
 	}
 }
 

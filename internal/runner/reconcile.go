@@ -55,7 +55,8 @@ func (s *Session) salvage(ctx context.Context) error {
 		head, err := step.SavedWork(ctx, s.Repo, ref, t.Work)
 		if err != nil {
 			return err
-		} else if head != t.Work.Head {
+		}
+		if head != t.Work.Head {
 			s.journal.Record(&event.WorkSaved{Task: t.ID, Head: head})
 		}
 	}
@@ -86,8 +87,8 @@ func (s *Session) reconcileBranch(ctx context.Context) error {
 		// The last process died between recording a rebase and moving the branch.
 		return s.Repo.SwapRef(ctx, branch.Ref(), tip.Commit, state.Tip.Commit)
 	}
-	if kept, err := s.Repo.IsAncestor(ctx, state.Tip.Commit, tip.Commit); len(state.Landed) > 0 &&
-		(err != nil || !kept) {
+	kept, err := s.Repo.IsAncestor(ctx, state.Tip.Commit, tip.Commit)
+	if len(state.Landed) > 0 && (err != nil || !kept) {
 		return project.Refuse("%s no longer holds the commits that this run landed; "+
 			"put it back with `git branch -f %s %s`, or delete it to start afresh",
 			branch, safe.Word(branch), state.Tip.Commit.Short())

@@ -90,7 +90,8 @@ func aimSeries(
 	}
 	if len(request.Selection.Tasks) > 0 {
 		return started, project.Refuse("--pr=unit runs whole units; use --unit instead of --task")
-	} else if request.Branch != "" && !git.ValidBranch(string(request.Branch)) {
+	}
+	if request.Branch != "" && !git.ValidBranch(string(request.Branch)) {
 		return started, project.Refuse("--branch: %q is not a name that git allows", request.Branch)
 	}
 	path, err := pushedPlan(ctx, p, request, from, base)

@@ -33,7 +33,7 @@ func TestFindTakesTheRunLastWrittenAndNewestTheOneLastBegun(t *testing.T) {
 	must.Equal(t, must.Get(runs.Find(p, "new")).Started.Run, "new")
 	must.Equal(t, must.Get(runs.Newest(p, func(*event.RunStarted) bool { return true })).Started.Run, "new")
 	_, err := runs.Find(p, "other")
-	_, unknown := errors.AsType[*ledger.UnknownRunError](err)
+	_, unknown := errors.AsType[*runs.UnknownRunError](err)
 	must.Equal(t, unknown, true)
 }
 

@@ -66,7 +66,8 @@ func OfTask(p *project.Project, run ledger.Run, task plan.TaskID) (ledger.Run, e
 	state, _, err := engine.Replay(run)
 	if err != nil {
 		return run, err
-	} else if _, err := state.Find(task); err != nil {
+	}
+	if _, err := state.Find(task); err != nil {
 		return run, project.Refuse("%v", err)
 	}
 	return run, project.Refuse("the unit of %s has not started; `pawl why %[1]s` says what it waits for", task)

@@ -18,25 +18,19 @@ import (
 // steerPatience is how long a command waits for a run that is starting or ending.
 const steerPatience = 30 * time.Second
 
-// Command is what a person tells a run.
-type Command = engine.Command
-
-// Planned is one fact of planning, on its way to the run's ledger.
-type Planned = engine.Planned
-
 // ErrNotLive is returned for a command that only a live run can follow.
 var ErrNotLive = errors.New("the run is not going")
 
 // Send gives a command to a run, and reports whether a live process took it.
 // Either way it is in the ledger when Send returns.
-func Send(ctx context.Context, p *project.Project, run ledger.Run, command Command) (live bool, err error) {
+func Send(ctx context.Context, p *project.Project, run ledger.Run, command engine.Command) (live bool, err error) {
 	if run.Started.HeadsSeries() && command.Decision.Task != "" {
 		return sendToUnit(ctx, p, run, command)
 	}
 	return deliver(ctx, p, run, command)
 }
 
-func deliver(ctx context.Context, p *project.Project, run ledger.Run, command Command) (live bool, err error) {
+func deliver(ctx context.Context, p *project.Project, run ledger.Run, command engine.Command) (live bool, err error) {
 	for deadline := time.Now().Add(steerPatience); ; time.Sleep(20 * time.Millisecond) {
 		lock, err := p.Store.Lock(run.Started.Branch)
 		held, isHeld := errors.AsType[*ledger.HeldError](err)
@@ -51,15 +45,17 @@ func deliver(ctx context.Context, p *project.Project, run ledger.Run, command Co
 		temporary := errors.Is(err, engine.ErrUnreachable) || errors.Is(err, engine.ErrEnded)
 		if err == nil {
 			return true, nil
-		} else if !temporary || time.Now().After(deadline) {
+		}
+		if !temporary || time.Now().After(deadline) {
 			return true, project.Refuse("%v", err)
-		} else if ctx.Err() != nil {
+		}
+		if ctx.Err() != nil {
 			return true, ctx.Err()
 		}
 	}
 }
 
-func sendToStopped(ctx context.Context, p *project.Project, run ledger.Run, command Command) error {
+func sendToStopped(ctx context.Context, p *project.Project, run ledger.Run, command engine.Command) error {
 	if command.Decision.Task == "" && command.Planned == nil || run.Started.HeadsSeries() {
 		return ErrNotLive
 	}
@@ -74,7 +70,7 @@ func sendToStopped(ctx context.Context, p *project.Project, run ledger.Run, comm
 }
 
 // CheckRun refuses a command that is meant for an earlier run of the same branch.
-func CheckRun(state *core.State, command Command) error {
+func CheckRun(state *core.State, command engine.Command) error {
 	if command.Run != "" && command.Run != state.Run.Run {
 		return project.Refuse("run %s is over: run %s has its branch now", command.Run, state.Run.Run)
 	}
@@ -82,7 +78,7 @@ func CheckRun(state *core.State, command Command) error {
 }
 
 // Record checks a command and records it.
-func Record(ctx context.Context, p *project.Project, journal *engine.Journal, command Command) (err error) {
+func Record(ctx context.Context, p *project.Project, journal *engine.Journal, command engine.Command) (err error) {
 	state := journal.State
 	if err := CheckRun(state, command); err != nil {
 		return err
@@ -111,7 +107,7 @@ func Record(ctx context.Context, p *project.Project, journal *engine.Journal, co
 // handWork gives a person's own change: from the task's base if they built on
 // its work, and otherwise from where their commit left the run branch.
 func handWork(
-	ctx context.Context, p *project.Project, state *core.State, command Command,
+	ctx context.Context, p *project.Project, state *core.State, command engine.Command,
 ) (work event.Change, err error) {
 	t, err := state.Find(command.Decision.Task)
 	if err != nil {
@@ -137,7 +133,9 @@ func handWork(
 }
 
 // sendToUnit gives a command to the run of the task's unit, and has a live series take that unit up again.
-func sendToUnit(ctx context.Context, p *project.Project, series ledger.Run, command Command) (live bool, err error) {
+func sendToUnit(
+	ctx context.Context, p *project.Project, series ledger.Run, command engine.Command,
+) (live bool, err error) {
 	unit, err := runs.OfTask(p, series, command.Decision.Task)
 	if err != nil {
 		return false, err

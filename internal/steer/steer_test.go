@@ -4,6 +4,7 @@ import (
 	"errors"
 	"testing"
 
+	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/plan"
 	"pawl/internal/project"
@@ -24,7 +25,7 @@ func TestAStoppedRunTakesCommandsAboutItsTasksOnly(t *testing.T) {
 	run := must.Get(runs.Find(p, ""))
 	send := func(choice event.Choice, task plan.TaskID) error {
 		live, err := steer.Send(t.Context(), p, run,
-			steer.Command{Decision: event.Decision{Choice: choice, Task: task}})
+			engine.Command{Decision: event.Decision{Choice: choice, Task: task}})
 		must.Equal(t, live, false)
 		return err
 	}

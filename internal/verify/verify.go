@@ -190,7 +190,8 @@ func (v *verifier) offBranch(ctx context.Context, landed []gitid.Commit, tip git
 	}
 	if v.state.Pull.Merged() {
 		return nil, nil
-	} else if start.IsZero() {
+	}
+	if start.IsZero() {
 		return lost, nil
 	}
 	cfg, err := v.Config()

@@ -66,8 +66,10 @@ func tooMany(n int) string {
 
 // extended adds the tasks that are new by id and by title. A dependency on a repeated task means its first.
 func extended(offer, more *event.Proposal) *event.Proposal {
-	all := &event.Proposal{Candidates: slices.Clone(offer.Candidates), Tasks: slices.Clone(offer.Tasks),
-		Notes: offer.Notes}
+	all := &event.Proposal{
+		Candidates: slices.Clone(offer.Candidates), Tasks: slices.Clone(offer.Tasks),
+		Notes: offer.Notes,
+	}
 	if !strings.Contains(all.Notes, more.Notes) {
 		all.Notes = strings.TrimSpace(all.Notes + "\n" + more.Notes)
 	}
@@ -95,7 +97,8 @@ func extended(offer, more *event.Proposal) *event.Proposal {
 func (c *Context) checkTasks(tasks []event.ProposedTask) (problems []string) {
 	if len(tasks) == 0 {
 		return []string{"derived_tasks is empty; propose at least one task, or ask a question"}
-	} else if len(tasks) > maxTasks {
+	}
+	if len(tasks) > maxTasks {
 		return []string{tooMany(len(tasks))}
 	}
 	own, seen := graphOf(tasks), map[plan.TaskID]bool{}

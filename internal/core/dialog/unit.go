@@ -29,8 +29,10 @@ func (s *State) Unit(against *Context) (unit Unit) {
 		if len(s.Picked) > 0 && !slices.Contains(s.Picked, proposed.ID) {
 			continue
 		}
-		t := plan.Task{ID: numbers[proposed.ID], Title: safe.Line(proposed.Title), Body: s.withContext(proposed.Body),
-			Checks: against.Checks}
+		t := plan.Task{
+			ID: numbers[proposed.ID], Title: safe.Line(proposed.Title), Body: s.withContext(proposed.Body),
+			Checks: against.Checks,
+		}
 		if check := strings.TrimSpace(proposed.Check); check != "" {
 			t.Checks = []string{check}
 		}

@@ -5,6 +5,10 @@ import (
 	"path/filepath"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"pawl/internal/ledger"
+	"pawl/internal/project"
+	"pawl/internal/runs"
 )
 
 // Ledger is a script command that links $WORK/ledger to the ledger of the
@@ -17,4 +21,9 @@ func Ledger(ts *testscript.TestScript, _ bool, _ []string) {
 	}
 	ts.Check(os.Symlink(filepath.Join(runs[0], "ledger.ndjson"), filepath.Join(work, "ledger")))
 	ts.Check(os.Symlink(filepath.Join(runs[0], "receipts"), filepath.Join(work, "receipts")))
+}
+
+// LatestRun gives the run that a command at the repository's root would act on.
+func LatestRun(store ledger.Store) (ledger.Run, error) {
+	return runs.Find(&project.Project{Store: store}, "")
 }

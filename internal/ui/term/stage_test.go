@@ -17,7 +17,6 @@ import (
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
 	"pawl/internal/project"
-	"pawl/internal/steer"
 	"pawl/internal/testkit/must"
 	"pawl/internal/view"
 )
@@ -67,7 +66,7 @@ func newStage(t testing.TB, tasks []plan.Task) *stage {
 	return s
 }
 
-func (s *stage) obey(order steer.Command) error {
+func (s *stage) obey(order engine.Command) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	decision, err := s.journal.State.Steer(order.Decision)

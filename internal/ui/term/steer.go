@@ -6,6 +6,7 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"pawl/internal/engine"
 	"pawl/internal/event"
 	"pawl/internal/plan"
 	"pawl/internal/safe"
@@ -132,7 +133,7 @@ func (m *model) togglePause() tea.Cmd {
 
 func (m *model) send(p *prompt) tea.Cmd {
 	p.sent = true
-	order := steer.Command{Decision: p.decision}
+	order := engine.Command{Decision: p.decision}
 	return func() tea.Msg {
 		_, err := steer.Send(m.ctx, m.Project, m.Run, order)
 		return steered{p, err}

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"pawl/internal/core"
+	"pawl/internal/engine"
 	"pawl/internal/event"
-	"pawl/internal/ledger"
 	"pawl/internal/plan"
 	"pawl/internal/project"
 	"pawl/internal/query"
@@ -39,10 +39,10 @@ func answer[T any](give func(*http.Request) (T, error)) http.Handler {
 }
 
 func statusOf(err error) int {
-	var unknown *ledger.UnknownRunError
+	var unknown *runs.UnknownRunError
 	var refusal *project.Refusal
 	switch {
-	case errors.As(err, &unknown) || errors.Is(err, ledger.ErrNoRun):
+	case errors.As(err, &unknown) || errors.Is(err, runs.ErrNoRun):
 		return http.StatusNotFound
 	case errors.As(err, &refusal) || errors.Is(err, steer.ErrNotLive):
 		return http.StatusBadRequest
@@ -156,7 +156,7 @@ func (s *Server) steer(r *http.Request) (receipt, error) {
 	if err != nil {
 		return receipt{}, err
 	}
-	given := steer.Command{Decision: event.Decision{Choice: sent.Choice, Task: sent.Task, Text: strings.TrimSpace(sent.Text), Escalate: sent.Escalate}}
+	given := engine.Command{Decision: event.Decision{Choice: sent.Choice, Task: sent.Task, Text: strings.TrimSpace(sent.Text), Escalate: sent.Escalate}}
 	if sent.Choice == event.ChooseDone {
 		rev, found, err := s.project.Repo.Resolve(r.Context(), sent.From)
 		if err != nil || !found {
