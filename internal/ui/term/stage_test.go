@@ -14,6 +14,7 @@ import (
 	"pawl/internal/core"
 	"pawl/internal/engine"
 	"pawl/internal/event"
+	"pawl/internal/git"
 	"pawl/internal/ledger"
 	"pawl/internal/plan"
 	"pawl/internal/project"
@@ -42,7 +43,7 @@ func numbered(n int) (tasks []plan.Task) {
 }
 
 func newStage(t testing.TB, tasks []plan.Task) *stage {
-	p := &project.Project{Store: ledger.In(t.TempDir())}
+	p := &project.Project{Repo: &git.Repo{}, Store: ledger.In(t.TempDir())}
 	run := p.Store.Place(event.RunStarted{Format: event.FormatVersion, Run: "r1", Branch: "pawl/plan"})
 	must.Do(run.Create())
 	s := &stage{t: t, lock: must.Get(p.Store.Lock("pawl/plan")), journal: must.Get(engine.OpenJournal(run))}
