@@ -60,10 +60,10 @@ func (f *Follower) Poll() (changed bool, err error) {
 	for _, t := range f.tails {
 		changed = t.poll() || changed
 	}
-	if err == nil && run.Started.HeadsSeries() {
-		return f.pollUnits(changed)
+	if err != nil {
+		return changed, err
 	}
-	return changed, err
+	return f.pollUnits(changed)
 }
 
 // Look is the run as the last Poll found it.

@@ -53,7 +53,7 @@ func Status(ctx context.Context, p *project.Project, id event.RunID) (view.Statu
 	look, err := LookAt(p, id)
 	if err == nil && (id != "" || !look.Records.Shelved) {
 		status := view.Of(look.State, look.Live, time.Now())
-		if !look.Live && !status.Merged && len(status.PullRequests) == 0 && !look.Draft() && !look.Run.InSeries() {
+		if !look.Live && !status.Merged && len(status.PullRequests) == 0 && !look.Draft() {
 			fate := runs.FateNow(ctx, p, look.State)
 			status.Merged, status.Deleted = fate == core.Merged, fate == core.Deleted
 		}

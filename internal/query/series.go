@@ -35,6 +35,9 @@ func LookAtWhole(p *project.Project, id event.RunID) (*Look, error) {
 
 // pollUnits follows the runs of a series, and puts its state together again when one has grown.
 func (f *Follower) pollUnits(changed bool) (bool, error) {
+	if !f.look.Records.Started.HeadsSeries() {
+		return changed, nil
+	}
 	units, err := runs.OfUnits(f.project, f.look.Run.Run)
 	if f.units == nil {
 		f.units = map[event.RunID]*Follower{}

@@ -41,16 +41,3 @@ func (s *Session) refuseOverlap(ctx context.Context, p *plan.Plan) error {
 		"or first run `pawl merge --partial --run %s`",
 		state.Run.Plan, state.Landed[built].ID, safe.Word(state.Run.Plan), state.Run.Run)
 }
-
-// refuseBesideSeries keeps an ordinary run from building again what a series has on its branches.
-func (s *Session) refuseBesideSeries() error {
-	if s.Request.unit.name != "" {
-		return nil
-	}
-	series, branch, err := runs.SeriesUnderWay(s.Project, s.PlanPath)
-	if series == "" {
-		return err
-	}
-	return project.Refuse("%s is going through one pull request a unit; go on with `pawl run --pr=unit`, "+
-		"or delete %s to start afresh", s.PlanPath, branch)
-}

@@ -219,3 +219,16 @@ func (s *Series) Close() (err error) {
 	}
 	return errors.Join(err, s.lock.Release())
 }
+
+// refuseBesideSeries keeps an ordinary run from building again what a series has on its branches.
+func (s *Session) refuseBesideSeries() error {
+	if s.Request.unit.name != "" {
+		return nil
+	}
+	series, branch, err := runs.SeriesUnderWay(s.Project, s.PlanPath)
+	if series == "" {
+		return err
+	}
+	return project.Refuse("%s is going through one pull request a unit; go on with `pawl run --pr=unit`, "+
+		"or delete %s to start afresh", s.PlanPath, branch)
+}

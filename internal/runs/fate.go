@@ -51,6 +51,10 @@ func FateOf(
 // FateNow finds out what a person has done with a run's branch, whichever branch
 // they are on. Where that cannot be told, the ledger's word stands.
 func FateNow(ctx context.Context, p *project.Project, state *core.State) core.Fate {
+	if state.Run.InSeries() {
+		// It merges on the remote, whatever is in the checkout.
+		return core.Ongoing
+	}
 	at, err := p.Head(ctx)
 	if err != nil {
 		return core.Ongoing

@@ -24,19 +24,29 @@ var ErrNotLive = errors.New("the run is not going")
 // Send gives a command to a run, and reports whether a live process took it.
 // Either way it is in the ledger when Send returns.
 func Send(ctx context.Context, p *project.Project, run ledger.Run, command engine.Command) (live bool, err error) {
-	if run.Started.HeadsSeries() && command.Decision.Task != "" {
-		return sendToUnit(ctx, p, run, command)
+	owner, err := runs.OfTask(p, run, command.Decision.Task)
+	if err != nil {
+		return false, err
 	}
-	return deliver(ctx, p, run, command)
+	live, err = deliver(ctx, p, owner, command, func() error { return sendToStopped(ctx, p, owner, command) })
+	if live || err != nil || owner.Started.Run == run.Started.Run {
+		return live, err
+	}
+	// The task is a unit's whose run has stopped. A live series takes that unit up again.
+	live, err = deliver(ctx, p, run, command, func() error { return nil })
+	return live && err == nil, nil
 }
 
-func deliver(ctx context.Context, p *project.Project, run ledger.Run, command engine.Command) (live bool, err error) {
+// deliver sends a command to the process that holds a run. If there is none, it calls stopped with the run's lock held.
+func deliver(
+	ctx context.Context, p *project.Project, run ledger.Run, command engine.Command, stopped func() error,
+) (live bool, err error) {
 	for deadline := time.Now().Add(steerPatience); ; time.Sleep(20 * time.Millisecond) {
 		lock, err := p.Store.Lock(run.Started.Branch)
 		held, isHeld := errors.AsType[*ledger.HeldError](err)
 		switch {
 		case err == nil:
-			return false, errors.Join(sendToStopped(ctx, p, run, command), lock.Release())
+			return false, errors.Join(stopped(), lock.Release())
 		case !isHeld:
 			return false, err
 		}
@@ -56,7 +66,7 @@ func deliver(ctx context.Context, p *project.Project, run ledger.Run, command en
 }
 
 func sendToStopped(ctx context.Context, p *project.Project, run ledger.Run, command engine.Command) error {
-	if command.Decision.Task == "" && command.Planned == nil || run.Started.HeadsSeries() {
+	if command.Decision.Task == "" && command.Planned == nil {
 		return ErrNotLive
 	}
 	journal, err := engine.OpenJournal(run)
@@ -130,19 +140,4 @@ func handWork(
 		}
 	}
 	return work, p.Keep(ctx, state, work.Head.Commit)
-}
-
-// sendToUnit gives a command to the run of the task's unit, and has a live series take that unit up again.
-func sendToUnit(
-	ctx context.Context, p *project.Project, series ledger.Run, command engine.Command,
-) (live bool, err error) {
-	unit, err := runs.OfTask(p, series, command.Decision.Task)
-	if err != nil {
-		return false, err
-	}
-	if live, err = Send(ctx, p, unit, command); live || err != nil {
-		return live, err
-	}
-	live, err = deliver(ctx, p, series, command)
-	return live && err == nil, nil
 }

@@ -49,11 +49,8 @@ func Run(ctx context.Context, p *project.Project, id event.RunID) (view.Verifica
 		v.Findings = append(v.Findings, flaw)
 		err = nil
 	}
-	if err == nil && v.Records > 0 && !v.run.Started.HeadsSeries() {
-		err = v.checkCommits(ctx, complete)
-	}
-	if err == nil && v.run.Started.HeadsSeries() {
-		err = verifyUnits(ctx, p, &v.Verification)
+	if err == nil && v.Records > 0 {
+		err = errors.Join(v.checkCommits(ctx, complete), verifyUnits(ctx, p, &v.Verification))
 	}
 	return v.Verification, err
 }
@@ -204,7 +201,7 @@ func (v *verifier) offBranch(ctx context.Context, landed []gitid.Commit, tip git
 	return lost, nil
 }
 
-// verifyUnits adds what verifying each unit's run finds.
+// verifyUnits adds what verifying each unit's run finds. Only a series has any.
 func verifyUnits(ctx context.Context, p *project.Project, series *view.Verification) error {
 	units, err := runs.OfUnits(p, series.Run)
 	for _, run := range units {
