@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"path"
+	"strings"
+	"sync"
 	"time"
 
 	"pawl/internal/agent"
@@ -165,4 +167,30 @@ func (p *Performer) reporter(step *event.Step, transcript io.Writer, said *lastW
 // Forget makes the next send of a key ask its agent again, in a new conversation.
 func (p *Performer) Forget(key event.Key) error {
 	return errors.Join(p.Records.DropTrace(key, ledger.Answer), p.Records.DropTrace(key, ledger.Conversation))
+}
+
+// maxLastWords bounds what a reviewer is told of a builder's answer.
+const maxLastWords = 1500
+
+// lastWords keeps the end of what an agent says. It is safe for concurrent use.
+type lastWords struct {
+	mu   sync.Mutex
+	text string
+}
+
+// hear takes in an activity.
+func (w *lastWords) hear(activity agent.Activity) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if activity.Kind != agent.Said {
+		return
+	}
+	w.text += activity.Text + "\n"
+	w.text = w.text[max(0, len(w.text)-maxLastWords):]
+}
+
+func (w *lastWords) String() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return strings.TrimSpace(strings.ToValidUTF8(w.text, ""))
 }

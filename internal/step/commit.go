@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"pawl/internal/core"
+	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/plan"
 	"pawl/internal/source"
@@ -78,4 +80,36 @@ func (p *Performer) bookkeep(ctx context.Context, job *Job, entry *core.Entry, t
 		}
 	}
 	return p.Repo.WriteFiles(ctx, tree, files)
+}
+
+// commitCarried makes a carried commit again, with its own author and message. It has been through the hooks before.
+func (p *Performer) commitCarried(
+	ctx context.Context, job *Job, entry *core.Entry, tip gitid.Rev, tree gitid.Tree,
+) (gitid.Rev, error) {
+	text, err := p.Repo.Message(ctx, entry.Original)
+	if err != nil {
+		return gitid.Rev{}, err
+	}
+	text = strings.TrimSpace(trailerLines.ReplaceAllString(text, "")) + "\n\n" + Trailers(entry.Task, job.Run.Run)
+	return p.Repo.CommitAgain(ctx, entry.Original, tree, text, tip.Commit)
+}
+
+// brokenHook gives a fault if a rejection is not about the task's change: a builder has tried to mend it,
+// and the hook says the same of files that are on the branch already. The run waits once for each task,
+// so that a person who resumes hands the rejection back to the builder.
+func (p *Performer) brokenHook(ctx context.Context, job *gateJob, entry *core.Entry, rejected *workspace.HookError) error {
+	if entry.HookReturns != 1 || job.Send > 0 {
+		return nil
+	}
+	other, err := p.hooksPart(*entry).try(ctx, p, job.At)
+	if err != nil || other == nil || !workspace.SameComplaint(other.Output, rejected.Output) {
+		return err
+	}
+	summary := other.what + " rejects " + string(entry.Task) + " again, and says the same of the branch as it stands"
+	return p.redactFault(&event.Fault{
+		Class: event.SetupFault, Code: event.CodeSetupFailed,
+		Message: strings.TrimSpace(summary + "\n" + rejected.Output),
+		Fix: "make the hook pass in a workspace (`pawl doctor` tries it), then run `pawl resume`; " +
+			"if it still rejects the commit then, the builder is asked again",
+	})
 }

@@ -92,12 +92,6 @@ func (u *userFiles) add(ctx context.Context, repo *git.Repo, root string) error 
 	return nil
 }
 
-// holdsDependencies knows the folders that are installed, even if the user has not told git to ignore them.
-func holdsDependencies(dir string) bool {
-	isVenv := exists(filepath.Join(dir, "pyvenv.cfg")) || exists(filepath.Join(dir, "conda-meta"))
-	return isVenv || filepath.Base(dir) == "node_modules"
-}
-
 // findUsable puts folders first, and the shallowest of them, since that is where dependencies are installed.
 func (u *userFiles) findUsable() []string {
 	var folders, files []string

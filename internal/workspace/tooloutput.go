@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"io/fs"
 	"os"
@@ -10,6 +11,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"pawl/internal/git"
+	"pawl/internal/gitid"
 )
 
 // This file tells what tools leave behind from what an agent wrote as its work.
@@ -18,13 +22,17 @@ import (
 const largestWork = 8 << 20
 
 var (
+	// certainBuildFolders are names that only builds give to folders.
+	certainBuildFolders = []string{"dist", "_build", ".build", "cmake-build-*", "zig-out", ".next", ".output"}
+	// likelyBuildFolders are names that builds use, and that a folder of source may have too.
+	likelyBuildFolders = []string{"build", "out", "target", "obj"}
 	// outputNames are the files and folders that hold a tool's output wherever they lie.
-	outputNames = []string{
+	outputNames = slices.Concat(certainBuildFolders, []string{
 		// Caches.
 		"__pycache__", "*.pyc", ".*_cache", ".*-cache", ".cache", ".eslintcache", ".hypothesis", ".ipynb_checkpoints",
 		// Builds.
-		"dist", "_build", ".build", "cmake-build-*", "CMakeFiles", "bazel-*", "zig-out", "Debug", "Release",
-		"DerivedData", ".stack-work", ".next", ".nuxt", ".output", ".svelte-kit", ".turbo", ".vite", ".angular",
+		"CMakeFiles", "bazel-*", "Debug", "Release",
+		"DerivedData", ".stack-work", ".nuxt", ".svelte-kit", ".turbo", ".vite", ".angular",
 		".astro", ".docusaurus", "_site", "*.tsbuildinfo", "next-env.d.ts", "*.map", "*.min.js", "*.min.css",
 		"*.o", "*.a", "*.so", "*.dylib", "*.dSYM", "*.dll", "*.pdb", "*.exe", "*.class", "*.jar",
 		"*.whl", "*.tgz", "*.tar.gz",
@@ -35,12 +43,11 @@ var (
 		// What programs and editors leave as they run.
 		"*.log", "*.log.*", "*.pid", "*.tmp", "*.swp", "*~", "*.orig", "*.bak", ".DS_Store",
 		"*.lock", "package-lock.json", "*.db", "*.db-*", "*.sqlite", "*.sqlite3",
-	}
+	})
 	// topOutputNames are output at the top of a project or package. Deeper down, source has such names too.
-	topOutputNames = []string{
-		"build", "out", "target", "obj", "coverage", "log", "logs", "tmp", "temp", "cache", "site", "reports",
-		"vendor", "deps",
-	}
+	topOutputNames = slices.Concat(likelyBuildFolders, []string{
+		"coverage", "log", "logs", "tmp", "temp", "cache", "site", "reports", "vendor", "deps",
+	})
 	// manifestNames mark the top of a package.
 	manifestNames = []string{
 		"package.json", "go.mod", "Cargo.toml", "pyproject.toml", "setup.py", "pom.xml", "build.gradle*", "build.sbt",
@@ -148,4 +155,50 @@ func readStart(name string) ([]byte, error) {
 	}
 	defer func() { _ = file.Close() }()
 	return io.ReadAll(io.LimitReader(file, 1024))
+}
+
+// A byproduct is what running the tests leaves in a project that has no ignore rule for it. A person leaves it out
+// of a commit by hand. Only what is certainly compiled counts, since any other new file may be the work itself.
+
+// byproductRule stands where an ignore rule would, when a builder is told why a file does not land.
+const byproductRule = "pawl's rule for compiled files"
+
+var (
+	// machineCodeStarts are the first bytes of ELF files, and of thin and universal Mach-O files.
+	machineCodeStarts = []string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
+	// binaryHomes are the folders in which projects commit compiled files on purpose.
+	binaryHomes = []string{"*fixture*", "testdata", "vendor", "third[_-]party", "prebuil*", "node_modules"}
+)
+
+// byproducts lists the new compiled files among the changes, but for those that the agent staged or only moved.
+func (w *Workspace) byproducts(ctx context.Context, changes []git.Change) ([]string, error) {
+	existed := map[gitid.Blob]bool{}
+	for _, c := range changes {
+		existed[c.Old.ID] = true
+	}
+	var compiled []string
+	for _, c := range changes {
+		if c.Old.IsZero() && !existed[c.New.ID] && !hasPart(path.Dir(c.Path), binaryHomes) && w.isCompiled(c) {
+			compiled = append(compiled, c.Path)
+		}
+	}
+	if len(compiled) == 0 {
+		return nil, nil
+	}
+	listed, _ := w.agentView().git(ctx, "ls-files", "-z") // nothing is staged in an index that is ruined
+	return missingFrom(listed.Fields(), compiled), ctx.Err()
+}
+
+// isCompiled reports whether a change adds a program, an object file or Python's cached bytecode.
+func (w *Workspace) isCompiled(c git.Change) bool {
+	if path.Base(path.Dir(c.Path)) == "__pycache__" {
+		return true
+	}
+	isObject := c.New.Mode == git.ModeFile && path.Ext(c.Path) == ".o"
+	if !isObject && c.New.Mode != git.ModeExecutable {
+		return false
+	}
+	start, _ := readStart(filepath.Join(w.Dir, c.Path)) // what cannot be read is kept
+	startsWith := func(magic string) bool { return strings.HasPrefix(string(start), magic) }
+	return slices.ContainsFunc(machineCodeStarts, startsWith)
 }

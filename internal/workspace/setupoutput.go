@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,29 +18,11 @@ const unknownTree gitid.Tree = "unknown"
 // buildCommand finds a build whose output may lie among the dependencies, as that of `prisma generate` does.
 var buildCommand = regexp.MustCompile(`(^|[\s:])(build|compile|generate|codegen)($|[\s:;&])`)
 
-// installedNames are the files and folders that package managers make.
-var installedNames = []string{
-	"node_modules", "bower_components", "jspm_packages", ".yarn", ".pnp.*", ".pnpm-store", ".npm", ".husky",
-	".venv", "venv", ".tox", ".nox", ".eggs", "*.egg-info", "__pypackages__", ".pixi", ".conda", ".direnv",
-	"vendor", ".bundle", "deps", "Pods", "Carthage", ".dart_tool", ".terraform", ".gradle", ".m2", "elm-stuff",
-}
-
 func matchesAny(base string, patterns []string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matched, _ := path.Match(pattern, base)
 		return matched
 	})
-}
-
-// isInstalled reports whether a path holds dependencies, or a cache that its tool keeps up to date.
-func (w *Workspace) isInstalled(name string) bool {
-	byName := func(part string) bool { return matchesAny(part, installedNames) }
-	return slices.ContainsFunc(strings.Split(name, "/"), byName) || w.marksItselfInstalled(name)
-}
-
-func (w *Workspace) marksItselfInstalled(folder string) bool {
-	full := filepath.Join(w.Dir, folder)
-	return isCache(full) || exists(filepath.Join(full, "pyvenv.cfg"))
 }
 
 // builtOutput lists what was placed, and was neither installed nor among copies.
@@ -65,3 +46,9 @@ func (w *Workspace) expireBuild() error {
 	}
 	return w.forgetSetup()
 }
+
+// installTraces are what an install leaves beside the dependencies: its log, and a lock file that is not committed.
+var installTraces = []string{"*.log", "*.lock", "*.lockb", "package-lock.json", "pnpm-lock.yaml"}
+
+// mayHoldCode is false for a path that set-up left and that does not go out of date when the source changes.
+func mayHoldCode(name string) bool { return !matchesAny(path.Base(name), installTraces) }

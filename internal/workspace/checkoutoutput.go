@@ -10,11 +10,10 @@ import (
 // What was built in the user's checkout holds the checkout's code, so it is as wrong for a check as the source itself.
 
 var (
-	// buildFolders are the folders that builds write to.
-	buildFolders = []string{
-		"bin", "build", "dist", "lib", "obj", "out", "target", "gen", "generated", "classes",
-		"_build", ".build", "build[-_]*", "builddir", "cmake-build-*", "dist-*", "zig-out", ".next", ".output",
-	}
+	// buildFolders are the names of folders that hold a build, given that git ignores them.
+	buildFolders = slices.Concat(certainBuildFolders, likelyBuildFolders, []string{
+		"bin", "lib", "gen", "generated", "classes", "build[-_]*", "builddir", "dist-*",
+	})
 	// codeFiles are files that a program loads as code.
 	codeFiles = []string{"*.js", "*.mjs", "*.cjs", "*.node", "*.wasm", "*.so", "*.dylib", "*.a", "*.jar", "*.class"}
 )
