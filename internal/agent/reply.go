@@ -95,7 +95,8 @@ func builderReply(object []byte) (event.Reply, error) {
 	case body.Obsolete != "":
 		return event.Reply{Verdict: event.Obsolete, Summary: body.Obsolete}, nil
 	}
-	return event.Reply{Verdict: event.GaveUp, Summary: cmp.Or(body.Reason, body.Summary, "the builder gave no reason")}, nil
+	reason := cmp.Or(body.Reason, body.Summary, "the builder gave no reason")
+	return event.Reply{Verdict: event.GaveUp, Summary: reason}, nil
 }
 
 func judgement(role event.Role, object []byte) (event.Reply, error) {
@@ -172,7 +173,8 @@ func decodeWithStatus[T any](role event.Role, object []byte, body *T) (event.Ver
 			return verdict, decodeReply(object, body)
 		}
 	}
-	return event.NoVerdict, fmt.Errorf(`the reply's "status" is %.60q; a %s gives one of %q`, head.Status, role, statuses(role))
+	return event.NoVerdict, fmt.Errorf(`the reply's "status" is %.60q; a %s gives one of %q`,
+		head.Status, role, statuses(role))
 }
 
 func decodeReply[T any](object []byte, into *T) error {

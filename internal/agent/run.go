@@ -104,7 +104,8 @@ func StartFault(program string, err error) *event.Fault {
 
 // Tell reports an activity, clipped to suit a live transcript. Blank text is dropped.
 func (c Call) Tell(kind ActivityKind, text string) {
-	if text = Clip(text, maxRemarkBytes); text != "" {
+	text = Clip(text, maxRemarkBytes)
+	if text != "" {
 		c.Report(Activity{Kind: kind, Text: text})
 	}
 }

@@ -56,10 +56,11 @@ func ReplySchema(role event.Role, strictness Strictness) []byte {
 
 func plannerFields(strictness Strictness) fields {
 	return fields{
-		"plan_candidates": list("With proposed_tasks: the documents that the plan comes from.", strictness.object(fields{
-			"path":       text("Relative to the repository."),
-			"confidence": {Type: "number", Description: "From 0 to 1."},
-		}, "path", "confidence")),
+		"plan_candidates": list("With proposed_tasks: the documents that the plan comes from.",
+			strictness.object(fields{
+				"path":       text("Relative to the repository."),
+				"confidence": {Type: "number", Description: "From 0 to 1."},
+			}, "path", "confidence")),
 		"derived_tasks": list("With proposed_tasks: the tasks.", strictness.object(fields{
 			"id":         text("Short and unique."),
 			"title":      text("One line."),

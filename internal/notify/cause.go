@@ -62,7 +62,8 @@ func (c *causes) see(s *core.State, e event.Event) (found []cause) {
 		c.told[causeOfEnd(s, config.OnFailed)], c.told[causeOfEnd(s, config.OnWaiting)] = true, true
 	}
 	if closed, ok := e.Fact.(*event.RunClosed); ok {
-		if c.open = false; closed.State != event.RunInterrupted {
+		c.open = false
+		if closed.State != event.RunInterrupted {
 			add(causeOfEnd(s, config.Occasion(closed.State)))
 		}
 	}
@@ -74,7 +75,8 @@ func (c *causes) touched(s *core.State, fact event.Fact) (ids []plan.TaskID) {
 	case *event.RunOpened, *event.PlanLoaded:
 		c.stops = nil
 		for _, t := range s.Tasks {
-			if ids = append(ids, t.ID); t.Stop {
+			ids = append(ids, t.ID)
+			if t.Stop {
 				c.stops = append(c.stops, t.ID)
 			}
 		}

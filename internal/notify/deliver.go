@@ -48,7 +48,8 @@ func post[Body Message | slackMessage](ctx context.Context, address string, body
 	} else if err != nil {
 		return err
 	}
-	if _ = response.Body.Close(); response.StatusCode/100 != 2 {
+	_ = response.Body.Close()
+	if response.StatusCode/100 != 2 {
 		return fmt.Errorf("the webhook answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
 	return nil

@@ -34,7 +34,9 @@ type Message struct {
 	Tasks   map[view.TaskState]int `json:"tasks"`
 }
 
-var endings = map[config.Occasion]string{config.OnComplete: "is complete", config.OnFailed: "has failed", config.OnWaiting: "waits for you"}
+var endings = map[config.Occasion]string{
+	config.OnComplete: "is complete", config.OnFailed: "has failed", config.OnWaiting: "waits for you",
+}
 
 func messageOf(s *core.State, c cause) Message {
 	status := view.Of(s, !c.ended, s.Updated)
@@ -50,7 +52,8 @@ func messageOf(s *core.State, c cause) Message {
 		subject, why = fmt.Sprintf("Task %s of %s", c.task, status.Plan), status.Tasks[node].Why
 	}
 	detail := status.Tally()
-	if m.Next = status.Next(); why != nil {
+	m.Next = status.Next()
+	if why != nil {
 		m.Code, m.Next, detail = why.Code, why.Fix, why.Message
 	}
 	m.Text = safe.Line(fmt.Sprintf("%s %s: %.*s", subject, endings[c.occasion], maxReasonRunes, detail))

@@ -63,7 +63,8 @@ type Set struct {
 // New gives the built-in templates with a project's own laid over them.
 func New(overrides Overrides) (*Set, error) {
 	set := &Set{parsed: sync.OnceValues(func() (*template.Template, error) {
-		all, err := template.New("").Funcs(template.FuncMap{"fenced": Fenced, "code": code, "join": strings.Join, "json": proposalJSON}).ParseFS(builtin, "templates/*.md")
+		funcs := template.FuncMap{"fenced": Fenced, "code": code, "join": strings.Join, "json": proposalJSON}
+		all, err := template.New("").Funcs(funcs).ParseFS(builtin, "templates/*.md")
 		for _, name := range Names {
 			if text, ok := overrides[name]; ok && err == nil {
 				_, err = all.New(string(name)).Parse(text)
@@ -115,7 +116,9 @@ func code(text string) string {
 func longestBackticks(text string) (longest int) {
 	run := 0
 	for i := range len(text) {
-		if run++; text[i] != '`' {
+		if text[i] == '`' {
+			run++
+		} else {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -55,7 +55,9 @@ func (p *Performer) auditList(
 }
 
 // findCulprit searches the suspects by halves for the first commit on which a run fails.
-func (p *Performer) findCulprit(ctx context.Context, list core.CheckList, suspects []event.Landing, run *event.CheckRun) error {
+func (p *Performer) findCulprit(
+	ctx context.Context, list core.CheckList, suspects []event.Landing, run *event.CheckRun,
+) error {
 	for len(suspects) > 1 {
 		middle := (len(suspects) - 1) / 2
 		rev, _, err := p.Repo.Resolve(ctx, string(suspects[middle].Rev.Commit))

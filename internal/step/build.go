@@ -75,8 +75,9 @@ func (p *Performer) build(ctx context.Context, job *Job, result *event.Result) e
 	if len(denied) > 0 && left == job.At.Tree && result.Fault == nil {
 		result.Fault = &event.Fault{
 			Class: event.SetupFault, Code: event.CodeToolDenied,
-			Message: fmt.Sprintf("%s changed nothing, and its own permissions denied it: %s", job.Call.Rung.Agent, strings.Join(denied, ", ")),
-			Fix:     "allow those tools in the agent's settings, then run `pawl resume`",
+			Message: fmt.Sprintf("%s changed nothing, and its own permissions denied it: %s",
+				job.Call.Rung.Agent, strings.Join(denied, ", ")),
+			Fix: "allow those tools in the agent's settings, then run `pawl resume`",
 		}
 		// The answer is void: after the fix, the agent must be asked again.
 		return p.Forget(job.Key)
@@ -119,7 +120,9 @@ func (p *Performer) acquireForBuilder(ctx context.Context, job *Job, at gitid.Re
 
 // keep puts the work on its ref and frees the workspace of it. Edits that
 // were dropped stay on the ref too, in a commit on top.
-func (p *Performer) keep(ctx context.Context, ws *workspace.Workspace, ref gitid.Ref, head gitid.Rev, left gitid.Tree) (err error) {
+func (p *Performer) keep(
+	ctx context.Context, ws *workspace.Workspace, ref gitid.Ref, head gitid.Rev, left gitid.Tree,
+) (err error) {
 	all := head
 	if left != head.Tree {
 		if all, err = p.Repo.Commit(left, "Edits that will not land", head.Commit); err != nil {

@@ -57,7 +57,9 @@ type conversation struct {
 
 // Ask puts a request to its agent in a workspace and fills in the result. It
 // gives the tools that the agent was denied, unless a fault or its own reply explains its answer.
-func (p *Performer) Ask(ctx context.Context, ws *workspace.Workspace, request Request, result *event.Result) (denied []string, err error) {
+func (p *Performer) Ask(
+	ctx context.Context, ws *workspace.Workspace, request Request, result *event.Result,
+) (denied []string, err error) {
 	step := request.Step
 	got, err := ledger.LoadTrace[answer](p.Records, step.Key, ledger.Answer)
 	if err != nil {
@@ -77,7 +79,8 @@ func (p *Performer) Ask(ctx context.Context, ws *workspace.Workspace, request Re
 		if outcome.Fault != nil && outcome.Fault.Class != event.ProviderFault {
 			full = diskFull(ws.Dir)
 		}
-		got = &answer{Send: step.Send, Interrupted: outcome.Fault != nil && ctx.Err() != nil || full != nil, Outcome: outcome}
+		interrupted := (outcome.Fault != nil && ctx.Err() != nil) || full != nil
+		got = &answer{Send: step.Send, Interrupted: interrupted, Outcome: outcome}
 		result.Usage = outcome.Usage
 		if err := errors.Join(full, ledger.SaveTrace(p.Records, step.Key, ledger.Answer, got)); err != nil {
 			return nil, err
@@ -89,7 +92,8 @@ func (p *Performer) Ask(ctx context.Context, ws *workspace.Workspace, request Re
 	outcome := got.Outcome
 	result.Slot, result.Usage, result.Model = ws.Slot, outcome.Usage, outcome.Model
 	result.MessageIDs, result.Artifacts, result.Windows = outcome.MessageIDs, outcome.Artifacts, outcome.Windows
-	if result.Interrupted = got.Interrupted; !got.Interrupted {
+	result.Interrupted = got.Interrupted
+	if !got.Interrupted {
 		result.Reply, result.Fault = outcome.Reply, outcome.Fault
 	}
 	explained := result.Reply.Verdict == event.Asked || result.Reply.Unchanged != ""
@@ -121,7 +125,8 @@ func (p *Performer) call(ctx context.Context, ws *workspace.Workspace, request R
 	call.Key, call.Task, call.Tree = step.Key, step.Task, step.At.Tree
 	call.Role, call.Action, call.Rung = step.Call.Role, step.Call.Action, step.Call.Rung
 	call.Attempt, call.Round, call.Restart = step.Call.Attempt, step.Call.Round, request.Restarts
-	call.Prompt, call.Inputs, call.Timeout, call.BudgetUSD = request.Prompt, request.Inputs, request.Timeout, request.BudgetUSD
+	call.Prompt, call.Inputs = request.Prompt, request.Inputs
+	call.Timeout, call.BudgetUSD = request.Timeout, request.BudgetUSD
 
 	earlier, err := ledger.LoadTrace[conversation](p.Records, step.Key, ledger.Conversation)
 	if err != nil {

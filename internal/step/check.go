@@ -107,7 +107,7 @@ func (p *Performer) judgeChange(ctx context.Context, d due) ([]event.CheckRun, e
 		return runs, p.markInherited(ctx, listRun{list: d.list, at: d.change.Base}, runs)
 	}
 	failed := event.Blocking(runs)[0]
-	if err := p.lackOfWorkspace(ctx, d, failed); err != nil {
+	if err := p.missingFileOrVariable(ctx, d, failed); err != nil {
 		return runs, err
 	}
 	return runs, p.missingProgram(ctx, d, failed)
@@ -127,13 +127,17 @@ func failsIn(runs []event.CheckRun, command string) bool {
 }
 
 // blameSetup makes a failed set-up the change's fault if it works on the base.
-func (p *Performer) blameSetup(ctx context.Context, base gitid.Rev, broken *workspace.SetupError) ([]event.CheckRun, error) {
+func (p *Performer) blameSetup(
+	ctx context.Context, base gitid.Rev, broken *workspace.SetupError,
+) ([]event.CheckRun, error) {
 	ws, err := p.Pool.AcquireForChecks(ctx, base)
 	if err != nil {
 		return nil, err
 	}
 	ws.Release()
-	return []event.CheckRun{{Command: broken.Command, Outcome: event.CouldNotRun, Output: p.Redactor.String(broken.Output)}}, nil
+	return []event.CheckRun{{
+		Command: broken.Command, Outcome: event.CouldNotRun, Output: p.Redactor.String(broken.Output),
+	}}, nil
 }
 
 // Passing runs the tasks' distinct checks on a commit, and gives those that pass.

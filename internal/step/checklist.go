@@ -60,7 +60,7 @@ func (p *Performer) runList(ctx context.Context, l listRun) (runs []event.CheckR
 		}
 		return failed, nil
 	}
-	err = p.tryFairly(ctx, t)
+	err = p.tryWithRetry(ctx, t)
 	return runs, err
 }
 
@@ -71,7 +71,7 @@ func (p *Performer) runListOnce(ctx context.Context, l listRun) (runs []event.Ch
 		runs, err = p.runCommands(ctx, ws, l)
 		return nil, err
 	}
-	err = p.tryFairly(ctx, t)
+	err = p.tryWithRetry(ctx, t)
 	return runs, err
 }
 
@@ -101,12 +101,16 @@ func (p *Performer) runCommands(ctx context.Context, ws *workspace.Workspace, l 
 }
 
 // runCommand runs one check in a workspace that holds at.
-func (p *Performer) runCommand(ctx context.Context, ws *workspace.Workspace, at gitid.Rev, command string) (event.CheckRun, error) {
+func (p *Performer) runCommand(
+	ctx context.Context, ws *workspace.Workspace, at gitid.Rev, command string,
+) (event.CheckRun, error) {
 	var tests detect.TestCount
 	lines, tail := proc.NewLines(longestReportLine, tests.Line, nil), proc.NewTail(failedOutputBytes)
 	output := p.Redactor.Writer(io.MultiWriter(tail, lines))
 	timeout := p.Config.Timeouts.Check
-	exit, err := proc.Run(ctx, ws.Host(nil), proc.Command{Args: proc.Shell(command), Stdout: output, Stderr: output, Timeout: timeout})
+	exit, err := proc.Run(ctx, ws.Host(nil), proc.Command{
+		Args: proc.Shell(command), Stdout: output, Stderr: output, Timeout: timeout,
+	})
 	if err = errors.Join(err, output.Close(), lines.Close()); err != nil {
 		return event.CheckRun{}, err
 	}
@@ -115,7 +119,8 @@ func (p *Performer) runCommand(ctx context.Context, ws *workspace.Workspace, at 
 	switch {
 	case exit.OK() && tests.None() && detect.MeantToRunTests(command) && !p.isProjectCheck(ctx, at, command):
 		run.Outcome = event.RanNoTest
-		run.Output += "\n[it exited 0 without running a test, which proves nothing: the test that it names must exist and run]"
+		run.Output += "\n[it exited 0 without running a test, which proves nothing: " +
+			"the test that it names must exist and run]"
 	case exit.OK():
 		short := proc.NewTail(passedOutputBytes)
 		_, _ = short.Write([]byte(run.Output))
@@ -144,7 +149,9 @@ func (p *Performer) isProjectCheck(ctx context.Context, at gitid.Rev, command st
 
 // sideBySide calls run for each number below n, as many at once as checks may
 // run. Once a call asks to stop, no further one starts.
-func (p *Performer) sideBySide(ctx context.Context, n int, run func(ctx context.Context, i int) (stop bool, err error)) error {
+func (p *Performer) sideBySide(
+	ctx context.Context, n int, run func(ctx context.Context, i int) (stop bool, err error),
+) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(p.Config.CheckWorkspaces())
 	var stopped atomic.Bool

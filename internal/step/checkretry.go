@@ -22,17 +22,17 @@ type trial struct {
 // failure is a try that may have failed through no fault of the commit.
 type failure struct{ output string }
 
-// tryFairly makes a trial in a clean workspace. Before a failure counts, it is
+// tryWithRetry makes a trial in a clean workspace. Before a failure counts, it is
 // tried again alone, so that no builder pays for a flake or a busy port.
-func (p *Performer) tryFairly(ctx context.Context, t trial) error {
-	failed, shared, err := p.tryOnce(ctx, t, p.CheckSlots.companyFor(t.name))
+func (p *Performer) tryWithRetry(ctx context.Context, t trial) error {
+	failed, shared, err := p.tryOnce(ctx, t, p.CheckSlots.isolationFor(t.name))
 	if err != nil || failed == nil {
 		return err
 	}
 	t.thorough = true
 	failed, _, err = p.tryOnce(ctx, t, noOtherCheck)
 	if err == nil && failed != nil && detect.PortWasTaken(failed.output) {
-		failed, _, err = p.tryOnce(ctx, t, noBuilderEither)
+		failed, _, err = p.tryOnce(ctx, t, noCheckOrBuilder)
 	}
 	if err == nil && failed == nil && shared {
 		p.CheckSlots.noteCollision(t.name)
@@ -40,12 +40,12 @@ func (p *Performer) tryFairly(ctx context.Context, t trial) error {
 	return err
 }
 
-func (p *Performer) tryOnce(ctx context.Context, t trial, with company) (failed *failure, shared bool, err error) {
+func (p *Performer) tryOnce(ctx context.Context, t trial, level isolation) (failed *failure, shared bool, err error) {
 	acquire := p.Pool.AcquireForChecks
 	if t.thorough {
 		acquire = p.Pool.AcquireBare
 	}
-	shared, err = p.CheckSlots.run(ctx, with, func() error {
+	shared, err = p.CheckSlots.run(ctx, level, func() error {
 		ws, err := acquire(ctx, t.at)
 		if err != nil {
 			return err

@@ -8,16 +8,16 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// company says what may run while a check does.
-type company int
+// isolation says what else may run while a check does.
+type isolation int
 
 const (
 	// besideOthers lets other checks run, as far as there are slots.
-	besideOthers company = iota
+	besideOthers isolation = iota
 	// noOtherCheck waits until no other check or hook runs.
 	noOtherCheck
-	// noBuilderEither also waits for the builders, which run the same tests.
-	noBuilderEither
+	// noCheckOrBuilder also waits for the builders, which run the same tests.
+	noCheckOrBuilder
 )
 
 // allBuilders is more builders than ever work at once.
@@ -51,15 +51,15 @@ func NewCheckSlots(size int) *CheckSlots {
 }
 
 // run waits for room, calls check, and reports whether another check ran at the same time.
-func (s *CheckSlots) run(ctx context.Context, with company, check func() error) (shared bool, err error) {
-	if with == noBuilderEither {
+func (s *CheckSlots) run(ctx context.Context, level isolation, check func() error) (shared bool, err error) {
+	if level == noCheckOrBuilder {
 		if err := s.builders.Acquire(ctx, allBuilders); err != nil {
 			return false, err
 		}
 		defer s.builders.Release(allBuilders)
 	}
 	slots := s.size
-	if with == besideOthers {
+	if level == besideOthers {
 		slots = 1
 	}
 	if err := s.checks.Acquire(ctx, slots); err != nil {
@@ -71,7 +71,8 @@ func (s *CheckSlots) run(ctx context.Context, with company, check func() error) 
 	return leave(), err
 }
 
-// enter counts a check in. The function that it gives counts it out, and reports whether it had company.
+// enter counts a check in. The function that it gives counts it out,
+// and reports whether another one overlapped it.
 func (s *CheckSlots) enter() (leave func() bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -95,8 +96,8 @@ func (s *CheckSlots) whileBuilding(ctx context.Context, build func() error) erro
 	return build()
 }
 
-// companyFor says what may run beside the first try of a check.
-func (s *CheckSlots) companyFor(name string) company {
+// isolationFor says what may run beside the first try of a check.
+func (s *CheckSlots) isolationFor(name string) isolation {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.colliding[name] || len(s.colliding) >= collisionsForAll {

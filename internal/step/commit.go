@@ -16,7 +16,9 @@ import (
 )
 
 // commit makes the task's one commit: its code, its progress and its spec upkeep.
-func (p *Performer) commit(ctx context.Context, job *Job, entry *core.Entry, tip gitid.Rev, tree gitid.Tree) (gitid.Rev, error) {
+func (p *Performer) commit(
+	ctx context.Context, job *Job, entry *core.Entry, tip gitid.Rev, tree gitid.Tree,
+) (gitid.Rev, error) {
 	tree, err := p.bookkeepMoved(ctx, job, entry, tip.Tree, tree)
 	if err != nil {
 		return gitid.Rev{}, err
@@ -47,8 +49,9 @@ func (p *Performer) throughHooks(
 	var hookedTree gitid.Tree
 	var hookedText string
 	var outcome error
-	err := p.tryFairly(ctx, trial{name: "hooks", at: parent, try: func(ws *workspace.Workspace) (*failure, error) {
-		hookedTree, hookedText, outcome = ws.RunHooks(ctx, parent, tree, text, p.Config.Timeouts.Check, msg.rewordings()...)
+	err := p.tryWithRetry(ctx, trial{name: "hooks", at: parent, try: func(ws *workspace.Workspace) (*failure, error) {
+		timeout := p.Config.Timeouts.Check
+		hookedTree, hookedText, outcome = ws.RunHooks(ctx, parent, tree, text, timeout, msg.rewordings()...)
 		if rejected, ok := errors.AsType[*workspace.HookError](outcome); ok {
 			return &failure{output: rejected.Output}, nil
 		}
@@ -97,7 +100,9 @@ func (p *Performer) commitCarried(
 // brokenHook gives a fault if a rejection is not about the task's change: a builder has tried to mend it,
 // and the hook says the same of files that are on the branch already. The run waits once for each task,
 // so that a person who resumes hands the rejection back to the builder.
-func (p *Performer) brokenHook(ctx context.Context, job *gateJob, entry *core.Entry, rejected *workspace.HookError) error {
+func (p *Performer) brokenHook(
+	ctx context.Context, job *gateJob, entry *core.Entry, rejected *workspace.HookError,
+) error {
 	if entry.HookReturns != 1 || job.Send > 0 {
 		return nil
 	}

@@ -57,13 +57,16 @@ func (c Conflicted) hasMarkers(ctx context.Context, repo *git.Repo, name string)
 }
 
 // setAside adds each side's version of a file to edits, and reports whether either has one.
-func (c Conflicted) setAside(ctx context.Context, repo *git.Repo, name string, edits map[string]git.Entry) (found bool, err error) {
+func (c Conflicted) setAside(
+	ctx context.Context, repo *git.Repo, name string, edits map[string]git.Entry,
+) (found bool, err error) {
 	for side, tree := range map[string]gitid.Tree{"landed": c.Landed, "incoming": c.Incoming} {
 		entry, err := repo.Lookup(ctx, tree, name)
 		if err != nil {
 			return false, err
 		}
-		if found = found || !entry.IsZero(); isFile(entry) {
+		found = found || !entry.IsZero()
+		if isFile(entry) {
 			edits[path.Join(asideFolder, side, name)] = entry
 		}
 	}
@@ -71,10 +74,13 @@ func (c Conflicted) setAside(ctx context.Context, repo *git.Repo, name string, e
 }
 
 // applyForBuilder is apply for a tree in which a builder will resolve the conflicts.
-func (p *Performer) applyForBuilder(ctx context.Context, change event.Change, onto gitid.Tree) (gitid.Tree, []string, error) {
+func (p *Performer) applyForBuilder(
+	ctx context.Context, change event.Change, onto gitid.Tree,
+) (gitid.Tree, []string, error) {
 	tree, conflicts, err := p.apply(ctx, change, onto)
 	if err == nil {
-		tree, err = Conflicted{Landed: onto, Incoming: change.Head.Tree, Merged: tree, Paths: conflicts}.Marked(ctx, p.Repo)
+		conflicted := Conflicted{Landed: onto, Incoming: change.Head.Tree, Merged: tree, Paths: conflicts}
+		tree, err = conflicted.Marked(ctx, p.Repo)
 	}
 	return tree, conflicts, err
 }

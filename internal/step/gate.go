@@ -156,12 +156,15 @@ func notable(runs []event.CheckRun) []event.CheckRun {
 
 // stillPassed gives the checks that need no second run, because the tree
 // differs from the one that passed them only in plan and spec bookkeeping.
-func (p *Performer) stillPassed(ctx context.Context, job *Job, entry *core.Entry, tree gitid.Tree) ([]core.CheckList, error) {
+func (p *Performer) stillPassed(
+	ctx context.Context, job *Job, entry *core.Entry, tree gitid.Tree,
+) ([]core.CheckList, error) {
 	if len(entry.Passed) == 0 {
 		return nil, nil
 	}
 	changes, err := p.Repo.Diff(ctx, entry.Work.Head.Tree, tree)
-	if err != nil || slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path != job.Spec && !InPlan(job.Plan.Files, c.Path) }) {
+	affectsChecks := func(c git.Change) bool { return c.Path != job.Spec && !InPlan(job.Plan.Files, c.Path) }
+	if err != nil || slices.ContainsFunc(changes, affectsChecks) {
 		return nil, err
 	}
 	return entry.Passed, nil

@@ -38,10 +38,11 @@ func InPlan(planFiles []string, name string) bool {
 }
 
 func (g guard) protects(name string) bool {
-	return g.place.IsSettings(name) || InPlan(g.planFiles, name) || slices.ContainsFunc(g.globs, func(glob string) bool {
-		glob = path.Clean(glob)
-		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
-	})
+	return g.place.IsSettings(name) || InPlan(g.planFiles, name) ||
+		slices.ContainsFunc(g.globs, func(glob string) bool {
+			glob = path.Clean(glob)
+			return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+		})
 }
 
 // summary lists the protected paths for a prompt.
@@ -49,7 +50,9 @@ func (g guard) summary() []string {
 	files := []string{g.plan}
 	if len(g.planFiles) <= 4 {
 		files = slices.DeleteFunc(slices.Clone(g.planFiles), func(name string) bool {
-			return slices.ContainsFunc(g.planFiles, func(other string) bool { return other != name && InPlan([]string{other}, name) })
+			return slices.ContainsFunc(g.planFiles, func(other string) bool {
+				return other != name && InPlan([]string{other}, name)
+			})
 		})
 	}
 	if !slices.Contains(files, g.place.File()) {

@@ -31,7 +31,8 @@ func (p *Performer) inspect(ctx context.Context, job *Job, result *event.Result,
 		if err != nil {
 			return err
 		}
-		if artifact.SHA256 != "" && !slices.ContainsFunc(result.Artifacts[:announced], func(a event.Artifact) bool { return a.Path == change.Path }) {
+		samePath := func(a event.Artifact) bool { return a.Path == change.Path }
+		if artifact.SHA256 != "" && !slices.ContainsFunc(result.Artifacts[:announced], samePath) {
 			result.Artifacts = append(result.Artifacts, artifact)
 		}
 		conflicted := slices.Contains(job.Brief.Conflicts, change.Path)

@@ -47,8 +47,11 @@ func (p *Performer) message(job *Job, entry *core.Entry) message {
 	if entry.Group == "" {
 		template = strings.Replace(template, "({group})", "", 1)
 	}
-	subject := strings.NewReplacer("{group}", entry.Group, "{title}", entry.Title, "{id}", string(entry.Task)).Replace(template)
-	made := message{subject: cmp.Or(safe.Line(subject), string(entry.Task)), trailers: Trailers(entry.Task, job.Run.Run)}
+	placeholders := strings.NewReplacer("{group}", entry.Group, "{title}", entry.Title, "{id}", string(entry.Task))
+	subject := placeholders.Replace(template)
+	made := message{
+		subject: cmp.Or(safe.Line(subject), string(entry.Task)), trailers: Trailers(entry.Task, job.Run.Run),
+	}
 	if own := safe.Line(entry.Subject); own != "" {
 		made.subject, made.standard = own, made.subject
 	}

@@ -72,7 +72,8 @@ func New(opts Options) (*Performer, error) {
 	}
 	var shared sandbox.Rules
 	if cfg.Sandbox.Enabled {
-		protected := slices.DeleteFunc([]string{repo.Root, repo.Dir, cfg.Workspaces}, func(path string) bool { return path == "" })
+		protected := []string{repo.Root, repo.Dir, cfg.Workspaces}
+		protected = slices.DeleteFunc(protected, func(path string) bool { return path == "" })
 		shared = caches.Rules(protected, opts.ownWritable(protected))
 	}
 	pool, err := workspace.NewPool(repo, workspace.Options{
@@ -83,7 +84,10 @@ func New(opts Options) (*Performer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Performer{Options: opts, Pool: pool, Withheld: withheld, Secrets: secrets, agents: map[plan.AgentName]*configuredAgent{}}, nil
+	return &Performer{
+		Options: opts, Pool: pool, Withheld: withheld, Secrets: secrets,
+		agents: map[plan.AgentName]*configuredAgent{},
+	}, nil
 }
 
 // ownWritable gives sandbox.writable. The sandbox can grant only what exists, so a missing path is made a folder.
@@ -142,7 +146,9 @@ func (p *Performer) agentNamed(name plan.AgentName) (*configuredAgent, error) {
 }
 
 // Place gives the agent, and a call that is set up to run it in a workspace.
-func (p *Performer) Place(name plan.AgentName, ws *workspace.Workspace, readOnly bool) (agent.Agent, agent.Call, error) {
+func (p *Performer) Place(
+	name plan.AgentName, ws *workspace.Workspace, readOnly bool,
+) (agent.Agent, agent.Call, error) {
 	a, err := p.agentNamed(name)
 	if err != nil {
 		return nil, agent.Call{}, err

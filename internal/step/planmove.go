@@ -78,7 +78,7 @@ func FindPlanMoves(ctx context.Context, repo *git.Repo, from, to gitid.Tree, pla
 			target = namesake(change.Path, archived)
 		}
 		if !added[target] {
-			if target, err = twinOf(ctx, repo, change, changes, added); err != nil {
+			if target, err = renamedTo(ctx, repo, change, changes, added); err != nil {
 				return nil, err
 			}
 		}
@@ -230,9 +230,9 @@ func (moves PlanMoves) concern(p *plan.Plan, t *plan.Task) bool {
 	return !t.Done && (!p.Traits.Units || slices.ContainsFunc(moves, inUnit))
 }
 
-// twinOf gives the new file among changes that has the text of a removed one, apart from progress marks, or "".
+// renamedTo gives the new file among changes that has the text of a removed one, apart from progress marks, or "".
 // git does not see that as a rename if most of the lines were ticked.
-func twinOf(
+func renamedTo(
 	ctx context.Context, repo *git.Repo, gone git.Change, changes []git.Change, added map[string]bool,
 ) (string, error) {
 	if !isFile(gone.Old) {

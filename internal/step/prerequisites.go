@@ -82,7 +82,8 @@ func notInstalled(command, program string) *event.Fault {
 	return &event.Fault{
 		Class: event.SetupFault, Code: event.CodeCheckNotRun,
 		Message: fmt.Sprintf("`%s` could not run, because %s was not found", command, program),
-		Fix:     fix + ", then run `pawl resume`; if the task should supply it, tell the builder with `pawl retry TASK --note TEXT`",
+		Fix: fix + ", then run `pawl resume`; " +
+			"if the task should supply it, tell the builder with `pawl retry TASK --note TEXT`",
 	}
 }
 
@@ -132,10 +133,10 @@ func (p *Performer) missingVenv(ctx context.Context, d due, failed event.CheckRu
 	}
 }
 
-// lackOfWorkspace gives a fault if a task's failed check passes, on the same work, with an ignored file of the
+// missingFileOrVariable gives a fault if a task's failed check passes, on the same work, with an ignored file of the
 // checkout or a withheld variable. No builder can supply those, and the rehearsal cannot try a check that needs
 // the work. A person's note may ask the builder to do without.
-func (p *Performer) lackOfWorkspace(ctx context.Context, d due, run event.CheckRun) error {
+func (p *Performer) missingFileOrVariable(ctx context.Context, d due, run event.CheckRun) error {
 	brief := d.brief
 	if brief == nil || p.Repo.Root == "" || len(brief.Notes) > 0 {
 		return nil
@@ -149,7 +150,8 @@ func (p *Performer) lackOfWorkspace(ctx context.Context, d due, run event.CheckR
 	if err != nil {
 		return err
 	}
-	suspects := slices.DeleteFunc(slices.Concat(files, p.variableDifferences(ctx, at, failed)), func(d difference) bool {
+	differences := slices.Concat(files, p.variableDifferences(ctx, at, failed))
+	suspects := slices.DeleteFunc(differences, func(d difference) bool {
 		return !p.isSuspect(d, failed, len(brief.Setbacks) > 0)
 	})
 	s := search{performer: p, at: at, part: failed.retry}

@@ -20,13 +20,15 @@ func (p *Performer) rebase(ctx context.Context, job *Job, result *event.Result) 
 	base, tree := job.At, job.At.Tree
 	for _, layer := range input.Layers {
 		var conflicts []string
-		if tree, conflicts, err = p.apply(ctx, layer, tree); err != nil || len(conflicts) > 0 {
+		tree, conflicts, err = p.apply(ctx, layer, tree)
+		if err != nil || len(conflicts) > 0 {
 			out.Unstackable = true
 			return err
 		}
 	}
 	if tree != base.Tree {
-		if base, err = p.Repo.Commit(tree, "Dependencies of "+string(job.Task)+" that are yet to land", base.Commit); err != nil {
+		subject := "Dependencies of " + string(job.Task) + " that are yet to land"
+		if base, err = p.Repo.Commit(tree, subject, base.Commit); err != nil {
 			return err
 		}
 	}
@@ -46,7 +48,9 @@ func (p *Performer) apply(ctx context.Context, change event.Change, onto gitid.T
 }
 
 // rebased keeps a tree as a task's work on a new base.
-func (p *Performer) rebased(ctx context.Context, ref gitid.Ref, base gitid.Rev, tree gitid.Tree) (work event.Change, err error) {
+func (p *Performer) rebased(
+	ctx context.Context, ref gitid.Ref, base gitid.Rev, tree gitid.Tree,
+) (work event.Change, err error) {
 	work = event.Change{Base: base, Head: base}
 	if tree != base.Tree {
 		if work.Head, err = p.Repo.Commit(tree, "Work so far, on a new base", base.Commit); err != nil {

@@ -124,7 +124,7 @@ func (p *Performer) commitThroughHooks(ctx context.Context, parent, at gitid.Rev
 		}
 		return &failure{output: rejected.Output}, err
 	}
-	err := p.tryFairly(ctx, trial{name: "hooks", at: at, try: try})
+	err := p.tryWithRetry(ctx, trial{name: "hooks", at: at, try: try})
 	return failed, err
 }
 

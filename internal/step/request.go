@@ -47,7 +47,8 @@ func (p *Performer) word(ctx context.Context, job *Job, rest *attachments) (Requ
 	switch job.Kind {
 	case event.StepReview:
 		name, request.Timeout, request.ReadOnly = prompt.Review, timeouts.Review, true
-		if data.Diff, err = p.wholeDiff(ctx, brief, rest); err == nil {
+		data.Diff, err = p.wholeDiff(ctx, brief, rest)
+		if err == nil {
 			data.Fix, err = p.fixDiff(ctx, brief, rest)
 		}
 	case event.StepUpkeep:

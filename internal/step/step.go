@@ -76,20 +76,27 @@ func (p *Performer) Perform(ctx context.Context, job Job) event.Result {
 // Classify says whose fault an error of pawl's own work is.
 func Classify(err error) *event.Fault {
 	setUp := func(code event.Code, message, fix string) *event.Fault {
-		return &event.Fault{Class: event.SetupFault, Code: code, Message: message, Fix: fix + ", then run `pawl resume`"}
+		return &event.Fault{
+			Class: event.SetupFault, Code: code, Message: message, Fix: fix + ", then run `pawl resume`",
+		}
 	}
 	if fault, ok := errors.AsType[*event.Fault](err); ok {
 		return fault
 	}
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return setUp(event.CodeDiskFull, "the disk is full: "+err.Error(), "make room (`pawl clean` removes idle workspaces)")
+		return setUp(event.CodeDiskFull, "the disk is full: "+err.Error(),
+			"make room (`pawl clean` removes idle workspaces)")
 	}
 	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
-		return setUp(event.CodeSetupFailed, fmt.Sprintf("the set-up command `%s` failed:\n%s", failed.Command, failed.Output),
+		return setUp(event.CodeSetupFailed,
+			fmt.Sprintf("the set-up command `%s` failed:\n%s", failed.Command, failed.Output),
 			"mend the cause, or change `setup` in pawl.yaml")
 	}
 	if errors.Is(err, git.ErrSigning) || errors.Is(err, git.ErrNoIdentity) {
 		return setUp(event.CodeCannotCommit, err.Error(), "make `git commit` work here")
 	}
-	return &event.Fault{Class: event.ProcessFault, Code: event.CodeInternal, Message: err.Error(), Fix: "run `pawl doctor`, then `pawl resume`"}
+	return &event.Fault{
+		Class: event.ProcessFault, Code: event.CodeInternal, Message: err.Error(),
+		Fix: "run `pawl doctor`, then `pawl resume`",
+	}
 }

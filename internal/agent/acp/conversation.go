@@ -47,13 +47,15 @@ func request[Result, Params any](ctx context.Context, c *conversation, method st
 }
 
 func (c *conversation) run(ctx context.Context) (sdk.PromptResponse, error) {
-	hello, err := request[sdk.InitializeResponse](ctx, c, sdk.AgentMethodInitialize, sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber})
+	hello, err := request[sdk.InitializeResponse](ctx, c, sdk.AgentMethodInitialize,
+		sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber})
 	if err != nil {
 		return sdk.PromptResponse{}, err
 	}
 	if hello.ProtocolVersion != sdk.ProtocolVersionNumber {
 		return sdk.PromptResponse{}, agent.NewFault(event.CodeProtocol,
-			fmt.Sprintf("the agent speaks ACP version %d; pawl speaks %d", hello.ProtocolVersion, sdk.ProtocolVersionNumber))
+			fmt.Sprintf("the agent speaks ACP version %d; pawl speaks %d",
+				hello.ProtocolVersion, sdk.ProtocolVersionNumber))
 	}
 	opened, prompt, err := c.open(ctx, hello.AgentCapabilities.LoadSession)
 	if err == nil {
@@ -81,7 +83,8 @@ func (c *conversation) open(ctx context.Context, canLoad bool) (opened session, 
 		}
 		c.call.Tell(agent.Noted, "the earlier conversation cannot be resumed; starting a new one")
 	}
-	opened, err = request[session](ctx, c, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: c.call.Dir, McpServers: []sdk.McpServer{}})
+	opened, err = request[session](ctx, c, sdk.AgentMethodSessionNew,
+		sdk.NewSessionRequest{Cwd: c.call.Dir, McpServers: []sdk.McpServer{}})
 	if err == nil {
 		c.checkpoint = agent.Checkpoint{Session: agent.ClipName(opened.SessionID)}
 		c.call.Save(c.checkpoint)

@@ -38,7 +38,8 @@ func (c *conversation) outcome(response sdk.PromptResponse, err error, ended age
 	case response.StopReason == sdk.StopReasonCancelled && !ended.Quit():
 		outcome.Fault = ended.Fault(c.call)
 	default:
-		outcome.Fault = agent.NewFault(stopCode(response.StopReason), fmt.Sprintf("the agent stopped early: %q", response.StopReason))
+		outcome.Fault = agent.NewFault(stopCode(response.StopReason),
+			fmt.Sprintf("the agent stopped early: %q", response.StopReason))
 	}
 	// A reason to stop comes from the model, even if it said nothing.
 	if err != nil && !c.seen.worked {

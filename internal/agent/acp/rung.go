@@ -15,7 +15,8 @@ import (
 func (c *conversation) selectRung(ctx context.Context, opened session) error {
 	changed, err := c.selectModel(ctx, opened)
 	if fault, refused := errors.AsType[*event.Fault](err); refused && fault.Class == event.WorkFault {
-		return agent.NewFault(event.CodeUnknownModel, fmt.Sprintf("the agent refused the model %q: %s", c.call.Rung.Model, fault.Message))
+		return agent.NewFault(event.CodeUnknownModel,
+			fmt.Sprintf("the agent refused the model %q: %s", c.call.Rung.Model, fault.Message))
 	}
 	if err != nil {
 		return err
@@ -50,7 +51,8 @@ func (c *conversation) selectModel(ctx context.Context, opened session) (session
 		return c.set(ctx, option, wanted)
 	case opened.Models != nil:
 		c.model = wanted
-		return request[session](ctx, c, "session/set_model", map[string]string{"sessionId": c.checkpoint.Session, "modelId": wanted})
+		return request[session](ctx, c, "session/set_model",
+			map[string]string{"sessionId": c.checkpoint.Session, "modelId": wanted})
 	}
 	c.call.Tell(agent.Noted, fmt.Sprintf("the agent offers no choice of model, so %q is not used", wanted))
 	return opened, nil
@@ -58,7 +60,9 @@ func (c *conversation) selectModel(ctx context.Context, opened session) (session
 
 func (c *conversation) set(ctx context.Context, option *sdk.SessionConfigOptionSelect, value string) (session, error) {
 	return request[session](ctx, c, sdk.AgentMethodSessionSetConfigOption,
-		sdk.SetSessionConfigOptionValueId{SessionId: c.id(), ConfigId: option.Id, Value: sdk.SessionConfigValueId(value)})
+		sdk.SetSessionConfigOptionValueId{
+			SessionId: c.id(), ConfigId: option.Id, Value: sdk.SessionConfigValueId(value),
+		})
 }
 
 func (s session) option(category sdk.SessionConfigOptionCategory) *sdk.SessionConfigOptionSelect {

@@ -66,7 +66,9 @@ func (c cli) prepare(call agent.Call, files *agent.TempFiles) (launch, error) {
 
 // command puts the flags first, since `resume` takes few and remembers none.
 func (l launch) command(prompt string, resume ...string) proc.Command {
-	return proc.Command{Args: slices.Concat(l.args, resume, []string{"-"}), Env: l.env, Stdin: strings.NewReader(prompt)}
+	return proc.Command{
+		Args: slices.Concat(l.args, resume, []string{"-"}), Env: l.env, Stdin: strings.NewReader(prompt),
+	}
 }
 
 func baseFlags(call agent.Call) []string {

@@ -35,7 +35,8 @@ func Check(ctx context.Context, a agent.Agent, roles []event.Role, base agent.Ca
 	for _, role := range roles {
 		call := request(role, listening(base))
 		tested := checkRole(ctx, a, call)
-		if results = append(results, tested...); ctx.Err() != nil {
+		results = append(results, tested...)
+		if ctx.Err() != nil {
 			return results
 		}
 		if len(tested) > 1 && tested[1].Passed {

@@ -55,7 +55,8 @@ func knownCLI(spec agent.Spec) (cli, bool) {
 	case spec.Kind == agent.Claude:
 		return cli{
 			program: spec.Command, npmPackage: "@anthropic-ai/claude-code", tested: "2.1.358",
-			loginArgs: []string{"auth", "login"}, statusArgs: []string{"auth", "status"}, readStatus: claudeStatus(spec),
+			loginArgs: []string{"auth", "login"}, statusArgs: []string{"auth", "status"},
+			readStatus: claudeStatus(spec),
 		}, true
 	case spec.Kind == agent.Codex:
 		return cli{
@@ -65,7 +66,9 @@ func knownCLI(spec agent.Spec) (cli, bool) {
 	case spec.Kind == agent.ACP && product == acp.Gemini:
 		return cli{program: program, npmPackage: "@google/gemini-cli", tested: "0.72.0", key: "GEMINI_API_KEY"}, true
 	case spec.Kind == agent.ACP && product == acp.OpenCode:
-		return cli{program: program, npmPackage: "opencode-ai", tested: "1.19.5", loginArgs: []string{"auth", "login"}}, true
+		return cli{
+			program: program, npmPackage: "opencode-ai", tested: "1.19.5", loginArgs: []string{"auth", "login"},
+		}, true
 	}
 	return cli{}, false
 }
@@ -85,7 +88,10 @@ func Inspect(ctx context.Context, spec agent.Spec, host proc.Host) Health {
 		})
 		return output.String(), exit
 	}
-	health := Health{Tested: known.tested, LoggedIn: LoginUnknown, LoginCommand: slices.Concat(known.program, known.loginArgs)}
+	health := Health{
+		Tested: known.tested, LoggedIn: LoginUnknown,
+		LoginCommand: slices.Concat(known.program, known.loginArgs),
+	}
 	if output, exit := ask("--version"); exit.OK() {
 		health.Version = versionIn(output)
 	}
@@ -104,7 +110,8 @@ func Inspect(ctx context.Context, spec agent.Spec, host proc.Host) Health {
 
 func versionIn(output string) string {
 	for word := range strings.FieldsSeq(output) {
-		if word = strings.TrimPrefix(word, "v"); strings.Contains(word, ".") && semver.IsValid("v"+word) {
+		word = strings.TrimPrefix(word, "v")
+		if strings.Contains(word, ".") && semver.IsValid("v"+word) {
 			return word
 		}
 	}

@@ -62,7 +62,8 @@ func Locate(spec agent.Spec) *event.Fault {
 	program := spec.Command[0]
 	if spec.Kind == agent.Scripted {
 		if _, err := os.Stat(program); err != nil {
-			return agent.Missing(fmt.Sprintf("agent %q has no fixture: %v", spec.Name, err), "correct its `command` in pawl.yaml")
+			return agent.Missing(fmt.Sprintf("agent %q has no fixture: %v", spec.Name, err),
+				"correct its `command` in pawl.yaml")
 		}
 		return nil
 	}

@@ -84,13 +84,16 @@ func readTests(report json.RawMessage) (_ *event.TestReport, failure string) {
 	}
 	var tests wire.Tests
 	if json.Unmarshal(report, &tests) != nil || (tests.Status != wire.Pass && tests.Status != wire.Fail) {
-		return nil, fmt.Sprintf(`the builder's payload.tests is malformed: %.200s; it needs a "status" of "pass" or "fail"`, report)
+		return nil, fmt.Sprintf(
+			`the builder's payload.tests is malformed: %.200s; it needs a "status" of "pass" or "fail"`, report,
+		)
 	}
 	if tests.Status == wire.Fail && !tests.AllowedFailures {
 		failure = "the builder's tests failed: " + cmp.Or(tests.Summary, "it gave no summary")
 	}
 	return &event.TestReport{
-		Passed: tests.Status == wire.Pass, Summary: agent.Clip(tests.Summary, maxTextBytes), AllowedFailures: tests.AllowedFailures,
+		Passed: tests.Status == wire.Pass, Summary: agent.Clip(tests.Summary, maxTextBytes),
+		AllowedFailures: tests.AllowedFailures,
 	}, failure
 }
 

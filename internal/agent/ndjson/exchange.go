@@ -157,16 +157,19 @@ func answers(e *wire.Event, command *wire.Command) error {
 	ending, ends := wire.EndingNamed(e.Name)
 	switch seen := e.ObservedVersion; {
 	case e.CorrelationID != command.CorrelationID:
-		return fmt.Errorf("%s with the correlation_id %.80q; the command's is %q", e.Name, e.CorrelationID, command.CorrelationID)
+		return fmt.Errorf("%s with the correlation_id %.80q; the command's is %q",
+			e.Name, e.CorrelationID, command.CorrelationID)
 	case e.TaskID != command.TaskID:
-		return fmt.Errorf("%s with the task_id %.80q; the command's is %q", e.Name, e.TaskID, command.TaskID)
+		return fmt.Errorf("%s with the task_id %.80q; the command's is %q",
+			e.Name, e.TaskID, command.TaskID)
 	case e.From.Type != command.To.Type:
 		return fmt.Errorf("%s as the agent_type %s; the command went to %s", e.Name, e.From.Type, command.To.Type)
 	case ends && ending.Role != command.To.Type.Role():
 		return fmt.Errorf("%s, which does not answer %s", e.Name, command.Action)
 	case seen != nil && *seen != command.Version:
 		text, _ := json.Marshal(seen) // plain data always encodes
-		return fmt.Errorf("%s with the observed_version %.200s; the command's is %s", e.Name, text, command.Version.SnapshotID)
+		return fmt.Errorf("%s with the observed_version %.200s; the command's is %s",
+			e.Name, text, command.Version.SnapshotID)
 	}
 	return nil
 }

@@ -29,7 +29,8 @@ func (c *client) supervise(ctx context.Context, s *session, x *exchange, done <-
 		case <-x.active:
 			idle.Restart()
 		case <-pulse.rung:
-			fault = agent.NewFault(event.CodeIdle, fmt.Sprintf("it missed %d heartbeats, due every %s", missedHeartbeats, c.spec.Heartbeat))
+			fault = agent.NewFault(event.CodeIdle,
+				fmt.Sprintf("it missed %d heartbeats, due every %s", missedHeartbeats, c.spec.Heartbeat))
 		case <-idle.rung:
 			fault = x.ended(proc.Exit{Ending: proc.WentIdle})
 		case <-timeout.rung:

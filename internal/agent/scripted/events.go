@@ -33,7 +33,10 @@ func eventFor(role event.Role, outcome agent.Outcome) (*wire.Event, error) {
 }
 
 func failureOf(fault *event.Fault) wire.Failure {
-	return wire.Failure{Code: fault.Code, Message: fault.Message, Fix: fault.Fix, RetryAfterS: max(0, time.Until(fault.ResetAt).Seconds())}
+	return wire.Failure{
+		Code: fault.Code, Message: fault.Message, Fix: fault.Fix,
+		RetryAfterS: max(0, time.Until(fault.ResetAt).Seconds()),
+	}
 }
 
 func builtOf(reply event.Reply) wire.Built {
@@ -64,5 +67,7 @@ func judgementOf(reply event.Reply) judgement {
 	if reply.Verdict == event.PlanConflict {
 		return judgement{Message: reply.Summary}
 	}
-	return judgement{Proposal: reply.Proposal, Summary: reply.Summary, Findings: reply.Findings, Questions: reply.Questions}
+	return judgement{
+		Proposal: reply.Proposal, Summary: reply.Summary, Findings: reply.Findings, Questions: reply.Questions,
+	}
 }

@@ -89,7 +89,9 @@ func (r *rule) check(key string) error {
 	case "role":
 		return among(r.role, event.Builder, event.Reviewer, event.SpecMaintainer, event.Planner)
 	case "action":
-		return among(r.action, event.Implement, event.ImplementChanges, event.Review, event.UpdateSpec, event.Intake, event.TaskDiscovery)
+		return among(r.action,
+			event.Implement, event.ImplementChanges, event.Review, event.UpdateSpec,
+			event.Intake, event.TaskDiscovery)
 	case "write":
 		return allLocal(slices.Sorted(maps.Keys(r.write)))
 	case "delete":
@@ -139,7 +141,8 @@ type object []byte
 // UnmarshalYAML converts the mapping.
 func (o *object) UnmarshalYAML(node *yaml.Node) (err error) {
 	var mapping map[string]any
-	if err = node.Decode(&mapping); err == nil {
+	err = node.Decode(&mapping)
+	if err == nil {
 		*o, err = json.Marshal(mapping)
 	}
 	return err
@@ -190,7 +193,9 @@ type ruleReader struct {
 }
 
 func (r *ruleReader) problem(at *yaml.Node, key, message string) {
-	r.problems = append(r.problems, plan.Problem{Severity: plan.Error, File: r.file, Line: at.Line, Field: key, Message: message})
+	r.problems = append(r.problems, plan.Problem{
+		Severity: plan.Error, File: r.file, Line: at.Line, Field: key, Message: message,
+	})
 }
 
 func (r *ruleReader) rule(node *yaml.Node) (read rule) {

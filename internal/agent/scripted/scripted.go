@@ -47,7 +47,8 @@ func (*script) Close() error { return nil }
 func (s *script) Call(ctx context.Context, call agent.Call) agent.Outcome {
 	i := slices.IndexFunc(s.rules, func(r rule) bool { return r.matches(call) })
 	if i < 0 {
-		return failed(fmt.Sprintf("no rule in %s matches task %s, role %s, action %s, attempt %d, round %d, restart %d; add one, or end with a rule that names only the role",
+		return failed(fmt.Sprintf("no rule in %s matches task %s, role %s, action %s, "+
+			"attempt %d, round %d, restart %d; add one, or end with a rule that names only the role",
 			s.file, call.Task, call.Role, call.Action, call.Attempt, call.Round, call.Restart))
 	}
 	rule := &s.rules[i]

@@ -27,11 +27,14 @@ func Serve(ctx context.Context, fixture string, in io.Reader, out io.Writer) err
 		return err
 	}
 	s := &server{
-		script:   &script{file: fixture, rules: rules},
-		out:      out,
-		identity: wire.Identity{Type: wire.TypeOf(cmp.Or(event.Role(os.Getenv("PAWL_ROLE")), event.Builder)), ID: "scripted-" + strconv.Itoa(os.Getpid())},
-		started:  time.Now(),
-		meter:    newMeter(),
+		script: &script{file: fixture, rules: rules},
+		out:    out,
+		identity: wire.Identity{
+			Type: wire.TypeOf(cmp.Or(event.Role(os.Getenv("PAWL_ROLE")), event.Builder)),
+			ID:   "scripted-" + strconv.Itoa(os.Getpid()),
+		},
+		started: time.Now(),
+		meter:   newMeter(),
 	}
 	s.active = s.started
 	s.beat(wire.Ready)
@@ -111,7 +114,8 @@ func (s *server) answer(ctx context.Context, command *wire.Command) error {
 	}
 	call.Host, call.Dir, call.Stream = proc.Direct, ".", io.Discard
 	call.Report = func(activity agent.Activity) {
-		_ = s.send(&wire.Log{Level: wire.Info, Message: activity.Text, Timestamp: time.Now().UTC()}) // the answer's own write reports a broken pipe
+		// A broken pipe is reported later, when the answer is written.
+		_ = s.send(&wire.Log{Level: wire.Info, Message: activity.Text, Timestamp: time.Now().UTC()})
 	}
 	s.take(command.TaskID)
 	s.beat(wire.Busy)

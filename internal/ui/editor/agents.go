@@ -99,7 +99,8 @@ func (e *editor) openAgent(name plan.AgentName) tea.Cmd {
 }
 
 func (e *editor) login(name plan.AgentName) foreground {
-	return foreground{e.ctx, proc.Command{Args: e.health[name].LoginCommand, Env: e.config.AgentSpec(name, e.project.Root).Env}}
+	env := e.config.AgentSpec(name, e.project.Root).Env
+	return foreground{e.ctx, proc.Command{Args: e.health[name].LoginCommand, Env: env}}
 }
 
 // foreground is a tea.ExecCommand that inherits pawl's own terminal.

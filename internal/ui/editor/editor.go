@@ -115,7 +115,8 @@ func (e *editor) press(key string) (tea.Cmd, bool) {
 	if p.rows != nil {
 		e.refusal = nil
 	}
-	switch isMenu := p.rows != nil; {
+	isMenu := p.rows != nil
+	switch {
 	case key == "ctrl+c":
 		e.interrupted = true
 		return tea.Quit, true
@@ -153,7 +154,8 @@ func (e *editor) submit(p *page) tea.Cmd {
 	if !e.accept(p.try(p.text)) {
 		return nil
 	}
-	if cmd := e.pop(); p.then == nil {
+	cmd := e.pop()
+	if p.then == nil {
 		return cmd
 	}
 	return p.then(p.text)
@@ -161,7 +163,8 @@ func (e *editor) submit(p *page) tea.Cmd {
 
 // accept makes doc the document, unless it was refused.
 func (e *editor) accept(doc config.Document, err error) bool {
-	if e.refusal = err; err == nil {
+	e.refusal = err
+	if err == nil {
 		e.doc = doc
 		e.config, e.problems = doc.Config()
 	}
@@ -201,7 +204,8 @@ func (e *editor) save() tea.Cmd {
 	if !e.doc.Changed() {
 		return tea.Quit
 	}
-	if e.refusal = e.doc.Save(); e.refusal != nil {
+	e.refusal = e.doc.Save()
+	if e.refusal != nil {
 		return nil
 	}
 	e.saved = true

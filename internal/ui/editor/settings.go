@@ -61,7 +61,10 @@ func (e *editor) setting(key string) config.Setting {
 func lastWord(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
 
 func (e *editor) settingRow(key string) row {
-	return row{label: lastWord(key), value: cmp.Or(e.summary(key), "–"), about: config.Describe(key), key: key, open: func() tea.Cmd { return e.open(key) }}
+	return row{
+		label: lastWord(key), value: cmp.Or(e.summary(key), "–"), about: config.Describe(key), key: key,
+		open: func() tea.Cmd { return e.open(key) },
+	}
 }
 
 // summary gives a value in few characters, for a menu.
@@ -93,14 +96,16 @@ func (e *editor) summary(key string) string {
 func (e *editor) open(key string) tea.Cmd {
 	setting, p := e.setting(key), &page{title: lastWord(key)}
 	choices := setting.Choices
-	if strings.HasPrefix(key, "roles.") || !strings.Contains(key, ".env.") && slices.Contains([]string{"fallback", "agent"}, lastWord(key)) {
+	namesAgent := !strings.Contains(key, ".env.") && slices.Contains([]string{"fallback", "agent"}, lastWord(key))
+	if strings.HasPrefix(key, "roles.") || namesAgent {
 		choices = e.agentChoices(key)
 	}
 	switch {
 	case key == "agents":
 		p.rows = e.agentRows
 	case choices != nil:
-		p.rows, p.cursor = func() []row { return e.choiceRows(key, choices) }, max(slices.Index(choices, setting.Value), 0)
+		p.rows = func() []row { return e.choiceRows(key, choices) }
+		p.cursor = max(slices.Index(choices, setting.Value), 0)
 	case setting.Shape != config.Single:
 		p.rows = func() []row { return e.childRows(key) }
 	case printable(setting.Value) != setting.Value:
@@ -124,7 +129,9 @@ func (e *editor) set(key, text string) (config.Document, error) {
 func (e *editor) choiceRows(key string, choices []string) []row {
 	rows := make([]row, len(choices))
 	for i, choice := range choices {
-		rows[i] = row{label: choice, about: config.Describe(key), open: func() tea.Cmd { return e.choose(e.set(key, choice)) }}
+		rows[i] = row{label: choice, about: config.Describe(key), open: func() tea.Cmd {
+			return e.choose(e.set(key, choice))
+		}}
 		if choice == e.setting(key).Value {
 			rows[i].value = "current"
 		}

@@ -134,7 +134,8 @@ func (e *editor) explain(problem plan.Problem) string {
 	for _, p := range e.pages[1:] {
 		field = strings.TrimPrefix(field, p.title+".")
 	}
-	if field = strings.TrimLeft(field, "0123456789."); field == "" {
+	field = strings.TrimLeft(field, "0123456789.")
+	if field == "" {
 		return printable(problem.Message)
 	}
 	return printable(field + ": " + problem.Message)

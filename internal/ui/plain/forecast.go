@@ -56,7 +56,8 @@ func (p *page) node(t *view.ForecastTask, last, withChecks bool) {
 	if len(t.After) > 0 {
 		text += "  ← " + phrase.List(t.After, 6)
 	}
-	if text = safe.Line(text); withChecks {
+	text = safe.Line(text)
+	if withChecks {
 		// A title that ran on would be hard to tell from the commands under it.
 		text = strings.ReplaceAll(ansi.Wrap(text, proseWidth-6, ""), "\n", "\n"+trunk+"    ")
 	}

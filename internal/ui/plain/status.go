@@ -59,7 +59,8 @@ func particulars(t *view.Task) string {
 	if t.Attempts > 1 {
 		parts = append(parts, phrase.Count(t.Attempts, "attempt"))
 	}
-	parts = slices.DeleteFunc(append(parts, view.Cost(t.CostUSD, t.Tokens)), func(part string) bool { return part == "" })
+	parts = append(parts, view.Cost(t.CostUSD, t.Tokens))
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	if len(parts) == 0 {
 		return ""
 	}
@@ -72,7 +73,8 @@ func (p *page) attention(status *view.Status) {
 		p.line("%s", safe.Line(pull.String()))
 	}
 	for _, pause := range status.Pauses {
-		p.line("%s rests until %s: %s", pause.Who(), pause.Until.Local().Format(time.DateTime), safe.Line(pause.Why.Message))
+		p.line("%s rests until %s: %s",
+			pause.Who(), pause.Until.Local().Format(time.DateTime), safe.Line(pause.Why.Message))
 	}
 	if status.Held != nil {
 		p.reason(view.LineWaiting, "The run waits", status.Held)
@@ -86,7 +88,8 @@ func (p *page) attention(status *view.Status) {
 		} else if t.State != view.Waiting {
 			continue
 		}
-		if listed++; listed <= maxListed {
+		listed++
+		if listed <= maxListed {
 			p.reason(kind, string(t.ID), t.Why)
 		}
 	}
@@ -109,7 +112,8 @@ func (p *page) reason(kind view.LineKind, who string, why *event.Reason) {
 func Summary(summary *view.Summary) string {
 	var p page
 	headline := map[event.RunState]string{
-		event.RunComplete: "Complete", event.RunFailed: "Failed", event.RunWaiting: "Waiting for you", event.RunInterrupted: "Stopped",
+		event.RunComplete: "Complete", event.RunFailed: "Failed",
+		event.RunWaiting: "Waiting for you", event.RunInterrupted: "Stopped",
 	}[summary.Outcome]
 	if summary.Outcome == event.RunComplete && summary.State != event.RunComplete {
 		headline = "The selected tasks are complete"

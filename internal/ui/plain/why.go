@@ -55,7 +55,8 @@ func Why(detail *view.Detail) string {
 	}
 	if work := detail.WorkRef; work != "" {
 		folder := safe.Word("../" + work[strings.LastIndex(string(work), "/")+1:])
-		p.line("\nIts work is on %s. To finish it yourself:\n  git worktree add --detach %s %s", work, folder, safe.Word(work))
+		p.line("\nIts work is on %s. To finish it yourself:\n  git worktree add --detach %s %s",
+			work, folder, safe.Word(work))
 		p.line("and, once you have committed there:\n  %s", view.Command("done", detail.ID, "--from", "HEAD"))
 	}
 	return p.String()

@@ -32,11 +32,16 @@ func Markdown(board *view.Board) string {
 		board.Tally(), phrase.Duration(board.Took))
 	fmt.Fprintf(&out, "Run %s on %s.\n", text(board.Run), text(board.Branch))
 	section(&out, "Needs a person", "", needs(board), needsBytes)
-	section(&out, "Tasks", "| Task | Title | State | Attempts | Rung | Time | Cost | Commit |\n|---|---|---|--:|---|--:|--:|---|\n", taskRows(board), tasksBytes)
+	section(&out, "Tasks",
+		"| Task | Title | State | Attempts | Rung | Time | Cost | Commit |\n"+
+			"|---|---|---|--:|---|--:|--:|---|\n",
+		taskRows(board), tasksBytes)
 	if path := criticalPath(board); len(path) > 1 {
 		fmt.Fprintf(&out, "\nCritical path: %s.\n", clip(strings.Join(path, " → "), pathBytes))
 	}
-	section(&out, "Ladder", "| Rung | Attempts | Landed | Success | Cost | Cost per landed task |\n|---|--:|--:|--:|--:|--:|\n", rungRows(board), rungsBytes)
+	section(&out, "Ladder",
+		"| Rung | Attempts | Landed | Success | Cost | Cost per landed task |\n|---|--:|--:|--:|--:|--:|\n",
+		rungRows(board), rungsBytes)
 	section(&out, "Remarks", "", remarks(board), remarksBytes)
 	return out.String()
 }
@@ -48,7 +53,8 @@ func section(out *strings.Builder, title, header string, lines []string, room in
 	}
 	fmt.Fprintf(out, "\n### %s\n\n%s", title, header)
 	for i, line := range lines {
-		if room -= len(line) + 1; room < 0 {
+		room -= len(line) + 1
+		if room < 0 {
 			fmt.Fprintf(out, "\n… and %d more, which `pawl report` shows in full.\n", len(lines)-i)
 			return
 		}
@@ -90,7 +96,8 @@ func rungRows(board *view.Board) (rows []string) {
 		if rung.Landed > 0 {
 			each = view.Cost(rung.CostUSD/float64(rung.Landed), rung.Tokens/int64(rung.Landed))
 		}
-		rows = append(rows, row(text(rung.Name), fmt.Sprint(rung.Attempts), fmt.Sprint(rung.Landed), success, view.Cost(rung.CostUSD, rung.Tokens), each))
+		rows = append(rows, row(text(rung.Name), fmt.Sprint(rung.Attempts), fmt.Sprint(rung.Landed), success,
+			view.Cost(rung.CostUSD, rung.Tokens), each))
 	}
 	return rows
 }

@@ -45,7 +45,8 @@ func (m *model) arrange() {
 		m.list.needy++
 	}
 	for _, pause := range m.status.Pauses {
-		meanwhile = append(meanwhile, columns.remark(pause.Who()+" rests until "+pause.Until.Local().Format(time.DateTime)+": "+pause.Why.Message))
+		until := pause.Until.Local().Format(time.DateTime)
+		meanwhile = append(meanwhile, columns.remark(pause.Who()+" rests until "+until+": "+pause.Why.Message))
 	}
 	if branch != nil {
 		meanwhile = append(meanwhile, columns.remark(string(branch.Step.Kind)+": running the checks on the branch"))
@@ -119,7 +120,9 @@ func (m *model) sorted(flights map[plan.TaskID]*core.Flight) (by sections) {
 		}
 		*into = append(*into, e)
 	}
-	slices.SortStableFunc(ready, func(a, b entry) int { return cmp.Compare(m.look.Height(b.record), m.look.Height(a.record)) })
+	slices.SortStableFunc(ready, func(a, b entry) int {
+		return cmp.Compare(m.look.Height(b.record), m.look.Height(a.record))
+	})
 	slices.SortStableFunc(by.done, func(a, b entry) int { return b.record.Finished.Compare(a.record.Finished) })
 	by.next = slices.Concat(started, ready, later, blocked)
 	return by

@@ -81,7 +81,8 @@ func (m *model) progress() string {
 	if d, ok := view.TimeLeft(m.look.State, m.now); ok && m.status.State == event.RunRunning {
 		left = "about " + roughly(d) + " left"
 	}
-	figures := dotted(s.bold.Render(fmt.Sprintf("%d/%d", done, total))+" done", view.Cost(m.status.CostUSD, m.status.Tokens), left)
+	progress := s.bold.Render(fmt.Sprintf("%d/%d", done, total)) + " done"
+	figures := dotted(progress, view.Cost(m.status.CostUSD, m.status.Tokens), left)
 	width := max(0, m.inner()-ansi.StringWidth(figures)-2)
 	var bar strings.Builder
 	tasks, cells := 0, 0
@@ -165,7 +166,8 @@ func (m *model) foot() []string {
 		}
 		return lines
 	case m.pager != nil:
-		return []string{" " + spread(m.styles.keys("esc back", "↑↓ scroll", "t transcript", "d diff", "w why"), m.offers(m.pager.task), m.inner())}
+		keys := m.styles.keys("esc back", "↑↓ scroll", "t transcript", "d diff", "w why")
+		return []string{" " + spread(keys, m.offers(m.pager.task), m.inner())}
 	}
 	pause, leave := "p pause", "q close"
 	if m.held() {
@@ -174,7 +176,8 @@ func (m *model) foot() []string {
 	if m.list.working == 0 && m.list.needy > 0 && !m.held() || m.Visiting {
 		leave = "q quit"
 	}
-	return []string{" " + spread(m.styles.keys("↑↓ move", "t transcript", "d diff", "w why", "l log", pause), m.styles.keys("? help", leave), m.inner())}
+	keys := m.styles.keys("↑↓ move", "t transcript", "d diff", "w why", "l log", pause)
+	return []string{" " + spread(keys, m.styles.keys("? help", leave), m.inner())}
 }
 
 // clock gives a time that is counted in whole seconds.

@@ -66,7 +66,8 @@ func (l *list) move(key string) {
 
 // draw gives the rows around the selected task, and says how many tasks lie below them.
 func (l *list) draw(s *styles, height int) []string {
-	if l.height = height; len(l.rows) > height {
+	l.height = height
+	if len(l.rows) > height {
 		height--
 	}
 	if height <= 0 {

@@ -54,7 +54,8 @@ func (m *model) dropIdle(_ tea.Model, msg tea.Msg) tea.Msg {
 
 func (m *model) poll(now time.Time) (redraw bool) {
 	changed, err := m.follower.Poll()
-	if m.err = err; err != nil {
+	m.err = err
+	if err != nil {
 		return true
 	}
 	notices := m.Notices.all()

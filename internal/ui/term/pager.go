@@ -90,7 +90,8 @@ func (p *pager) scroll(key tea.KeyPressMsg) {
 func (p *pager) draw(s *styles, width, height int) []string {
 	atEnd := p.follows && p.port.AtBottom()
 	p.port.SetWidth(max(width-2, 1))
-	if p.port.SetHeight(max(height-1, 1)); atEnd || p.port.PastBottom() {
+	p.port.SetHeight(max(height-1, 1))
+	if atEnd || p.port.PastBottom() {
 		p.port.GotoBottom()
 	}
 	place := ""

@@ -58,7 +58,8 @@ func (m *model) open(key string) bool {
 func (m *model) log(task plan.TaskID, notices []view.Line) loader {
 	return func() (string, error) {
 		lines, err := query.Log(m.Project, m.Run.Started.Run, task)
-		if lines = merged(notices, lines); len(lines) == 0 {
+		lines = merged(notices, lines)
+		if len(lines) == 0 {
 			return "Nothing has happened yet.", err
 		}
 		from := len(lines)

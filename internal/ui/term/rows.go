@@ -56,7 +56,9 @@ func (r rows) reason(why *event.Reason, withFix bool) (drawn []row) {
 }
 
 func (r rows) held(why *event.Reason) []row {
-	return slices.Insert(r.reason(why, true), 0, func() string { return "  " + r.m.styles.needy.Render("? The run waits") })
+	return slices.Insert(r.reason(why, true), 0, func() string {
+		return "  " + r.m.styles.needy.Render("? The run waits")
+	})
 }
 
 func (r rows) needy(e entry) []row {
@@ -77,7 +79,8 @@ func (r rows) working(e entry) []row {
 	return []row{
 		func() string {
 			since := fmt.Sprintf("%8s", clock(r.m.now.Sub(e.flight.Since)))
-			return r.head(e, "▶", s.busy, r.track(e.record.Stage)+" "+fit(string(step.Kind), len(event.StepReview))+s.faint.Render(since))
+			kind := fit(string(step.Kind), len(event.StepReview))
+			return r.head(e, "▶", s.busy, r.track(e.record.Stage)+" "+kind+s.faint.Render(since))
 		},
 		func() string { return r.below(s.faint.Render("└ "+r.action(e)), s.faint.Render(whoOf(e))) },
 	}
@@ -86,12 +89,14 @@ func (r rows) working(e entry) []row {
 // track shows how far a task is on its way through the stages that this run has.
 func (r rows) track(at event.Stage) string {
 	s, policy := &r.m.styles, &r.m.look.Opened.Policy
-	stages := slices.DeleteFunc([]event.Stage{event.StageBuild, event.StageCheck, event.StageReview, event.StageUpkeep, event.StageGate},
-		func(stage event.Stage) bool {
-			return stage == event.StageReview && policy.Reviewer == "" || stage == event.StageUpkeep && policy.SpecMaintainer == ""
-		})
+	all := []event.Stage{event.StageBuild, event.StageCheck, event.StageReview, event.StageUpkeep, event.StageGate}
+	stages := slices.DeleteFunc(all, func(stage event.Stage) bool {
+		return stage == event.StageReview && policy.Reviewer == "" ||
+			stage == event.StageUpkeep && policy.SpecMaintainer == ""
+	})
 	passed := max(0, slices.Index(stages, at))
-	return s.good.Render(strings.Repeat("●", passed)) + s.busy.Render("●") + s.faint.Render(strings.Repeat("○", len(stages)-passed-1))
+	return s.good.Render(strings.Repeat("●", passed)) + s.busy.Render("●") +
+		s.faint.Render(strings.Repeat("○", len(stages)-passed-1))
 }
 
 // action is the latest thing that the task's agent did, or else what its step is for.

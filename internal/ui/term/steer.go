@@ -20,7 +20,8 @@ type steering struct {
 }
 
 var steerings = []steering{
-	{"a", event.ChooseAnswer}, {"y", event.ChooseApprove}, {"n", event.ChooseReject}, {"r", event.ChooseRetry}, {"s", event.ChooseSkip},
+	{"a", event.ChooseAnswer}, {"y", event.ChooseApprove}, {"n", event.ChooseReject},
+	{"r", event.ChooseRetry}, {"s", event.ChooseSkip},
 }
 
 // prompt completes or confirms a decision. It keeps its task, however the list moves meanwhile.
@@ -142,7 +143,8 @@ func (m *model) send(p *prompt) tea.Cmd {
 
 // heard closes the prompt, unless that would lose what was typed for a decision that was refused.
 func (m *model) heard(reply steered) {
-	if reply.prompt.sent = false; reply.err != nil {
+	reply.prompt.sent = false
+	if reply.err != nil {
 		m.remark = reply.err.Error()
 	}
 	if m.prompt == reply.prompt && (reply.err == nil || m.prompt.input == nil) {

@@ -23,38 +23,38 @@ type address struct {
 	Token string `json:"token"`
 }
 
-// door is a listener on loopback, and the token that opens it.
-type door struct {
+// endpoint is a listener on loopback, and the token that opens it.
+type endpoint struct {
 	net.Listener
 	address
 	// kept is held by the one process that serves at the kept address.
 	kept *flock.Flock
 }
 
-// openDoor listens on the given port; for 0, on the kept one if that is free.
-func openDoor(store ledger.Store, port uint16) (*door, error) {
+// openEndpoint listens on the given port; for 0, on the kept one if that is free.
+func openEndpoint(store ledger.Store, port uint16) (*endpoint, error) {
 	if err := os.MkdirAll(store.Dir, 0o700); err != nil {
 		return nil, err
 	}
 	path := filepath.Join(store.Dir, "web.json")
-	d := &door{kept: flock.New(path + ".lock")}
-	first, err := d.kept.TryLock()
+	e := &endpoint{kept: flock.New(path + ".lock")}
+	first, err := e.kept.TryLock()
 	if err == nil && first {
-		d.address = keptAddress(path)
+		e.address = keptAddress(path)
 	}
 	if err == nil {
-		err = d.listen(port)
+		err = e.listen(port)
 	}
 	if err != nil {
-		return nil, errors.Join(err, d.kept.Close())
+		return nil, errors.Join(err, e.kept.Close())
 	}
 	if first {
-		data, _ := json.Marshal(d.address)
+		data, _ := json.Marshal(e.address)
 		if err := renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(store.Dir)); err != nil {
-			return nil, errors.Join(err, d.Close(), d.kept.Close())
+			return nil, errors.Join(err, e.Close(), e.kept.Close())
 		}
 	}
-	return d, nil
+	return e, nil
 }
 
 // keptAddress gives the zero address for a file that is missing or damaged, and so is to be replaced.
@@ -65,17 +65,17 @@ func keptAddress(path string) (kept address) {
 	return kept
 }
 
-func (d *door) listen(port uint16) (err error) {
-	if d.Port != 0 && (port == 0 || port == d.Port) {
-		if d.Listener, err = listenOn(d.Port); err == nil {
+func (e *endpoint) listen(port uint16) (err error) {
+	if e.Port != 0 && (port == 0 || port == e.Port) {
+		if e.Listener, err = listenOn(e.Port); err == nil {
 			return nil
 		}
 	}
-	if d.Listener, err = listenOn(port); err != nil {
+	if e.Listener, err = listenOn(port); err != nil {
 		return project.Refuse("cannot serve the page: %v; name another --port, or none", err)
 	}
 	// A page left open offers its token to whatever has the old port, so a new port gets a new token.
-	d.address = address{Port: netip.MustParseAddrPort(d.Addr().String()).Port(), Token: rand.Text()}
+	e.address = address{Port: netip.MustParseAddrPort(e.Addr().String()).Port(), Token: rand.Text()}
 	return nil
 }
 

@@ -156,7 +156,9 @@ func (s *Server) steer(r *http.Request) (receipt, error) {
 	if err != nil {
 		return receipt{}, err
 	}
-	given := engine.Command{Decision: event.Decision{Choice: sent.Choice, Task: sent.Task, Text: strings.TrimSpace(sent.Text), Escalate: sent.Escalate}}
+	given := engine.Command{Decision: event.Decision{
+		Choice: sent.Choice, Task: sent.Task, Text: strings.TrimSpace(sent.Text), Escalate: sent.Escalate,
+	}}
 	if sent.Choice == event.ChooseDone {
 		rev, found, err := s.project.Repo.Resolve(r.Context(), sent.From)
 		if err != nil || !found {

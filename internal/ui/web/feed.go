@@ -61,7 +61,10 @@ func (f *feed) poll() (news, error) {
 
 func (f *feed) activity() activity {
 	story := f.follower.Recent()
-	latest := activity{Actions: map[plan.TaskID]string{}, Story: append([]view.Line{}, story[max(0, len(story)-storyLines):]...)}
+	latest := activity{
+		Actions: map[plan.TaskID]string{},
+		Story:   append([]view.Line{}, story[max(0, len(story)-storyLines):]...),
+	}
 	for _, flight := range f.follower.Look().Flights() {
 		if action, ok := f.follower.Action(flight.Step.Task); ok {
 			latest.Actions[flight.Step.Task] = safe.Line(action.Text)

@@ -23,7 +23,7 @@ func (s *Server) requirePerson(r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	senders, err := proc.LoopbackPeers(r.Context(), client, netip.MustParseAddrPort(s.door.Addr().String()))
+	senders, err := proc.LoopbackPeers(r.Context(), client, netip.MustParseAddrPort(s.endpoint.Addr().String()))
 	if err != nil {
 		return err
 	}

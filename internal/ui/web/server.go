@@ -26,10 +26,10 @@ const farewell = time.Second
 type Server struct {
 	project *project.Project
 	// current is the run of a request that names none; empty is the latest.
-	current event.RunID
-	door    *door
-	http    *http.Server
-	closing chan struct{}
+	current  event.RunID
+	endpoint *endpoint
+	http     *http.Server
+	closing  chan struct{}
 
 	mu    sync.Mutex
 	feeds map[event.RunID]*feed
@@ -37,20 +37,26 @@ type Server struct {
 
 // Serve starts serving on a port; for 0, where it last served this project if it can.
 func Serve(p *project.Project, current event.RunID, port uint16) (*Server, error) {
-	door, err := openDoor(p.Store, port)
+	endpoint, err := openEndpoint(p.Store, port)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{project: p, current: current, door: door, closing: make(chan struct{}), feeds: map[event.RunID]*feed{}}
+	s := &Server{
+		project: p, current: current, endpoint: endpoint, closing: make(chan struct{}),
+		feeds: map[event.RunID]*feed{},
+	}
 	// The server's own log would write over the terminal's display.
-	s.http = &http.Server{Handler: guard(door.Token, s.routes()), ReadHeaderTimeout: 10 * time.Second, ErrorLog: log.New(io.Discard, "", 0)}
-	go func() { _ = s.http.Serve(door) }()
+	s.http = &http.Server{
+		Handler: guard(endpoint.Token, s.routes()), ReadHeaderTimeout: 10 * time.Second,
+		ErrorLog: log.New(io.Discard, "", 0),
+	}
+	go func() { _ = s.http.Serve(endpoint) }()
 	return s, nil
 }
 
 // URL is the page's address, with its token.
 func (s *Server) URL() string {
-	return fmt.Sprintf("http://127.0.0.1:%d/?token=%s", s.door.Port, s.door.Token)
+	return fmt.Sprintf("http://127.0.0.1:%d/?token=%s", s.endpoint.Port, s.endpoint.Token)
 }
 
 // Close sends open pages the last change, and stops serving.
@@ -61,12 +67,12 @@ func (s *Server) Close() {
 	if s.http.Shutdown(ctx) != nil {
 		_ = s.http.Close()
 	}
-	_ = s.door.kept.Close()
+	_ = s.endpoint.kept.Close()
 }
 
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
-	page := assets.Page(s.door.Token)
+	page := assets.Page(s.endpoint.Token)
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.Header().Set("Content-Security-Policy", page.Policy+"; frame-ancestors 'none'")

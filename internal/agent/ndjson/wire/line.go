@@ -45,7 +45,8 @@ func Parse(line []byte) (Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = known[Kind(name)].Validate(fields); err == nil {
+	err = known[Kind(name)].Validate(fields)
+	if err == nil {
 		err = json.Unmarshal(line, message)
 	}
 	if err != nil {

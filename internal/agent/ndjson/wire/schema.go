@@ -45,7 +45,8 @@ var schemas = sync.OnceValues(func() (map[Kind]*jsonschema.Resolved, error) {
 })
 
 func schemaOf(kind Kind) (*jsonschema.Schema, error) {
-	schema, err := jsonschema.ForType(reflect.TypeOf(blank(kind)).Elem(), &jsonschema.ForOptions{TypeSchemas: valueSchemas()})
+	options := &jsonschema.ForOptions{TypeSchemas: valueSchemas()}
+	schema, err := jsonschema.ForType(reflect.TypeOf(blank(kind)).Elem(), options)
 	if err != nil {
 		return nil, err
 	}
