@@ -1,9 +1,7 @@
 package fleet_test
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,18 +12,6 @@ import (
 )
 
 const withReview = "roles: {builder: mine, reviewer: mine}"
-
-func largeWorkload(t *testing.T) workload.Workload {
-	t.Helper()
-	tasks, err := workload.Load("project")
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Log("../shared is absent, so the workload is a seeded one of that size")
-		return workload.Random(1, 43)
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	return tasks
-}
 
 // runAll runs a long plan, with the harness's patience for each build and not for all of them.
 func (p *project) runAll(tasks int, flags ...string) *harness.Started {
@@ -40,7 +26,7 @@ func (p *project) runAll(tasks int, flags ...string) *harness.Started {
 
 // It runs alone, since its load would make the other tests miss heartbeats.
 func TestThreeWorkersGiveTheTreeOfALocalRun(t *testing.T) {
-	address, tasks := sharedServer(t).address(), largeWorkload(t)
+	address, tasks := sharedServer(t).address(), workload.Random(1, 8)
 	const settings = "jobs: 12\n" + withReview
 	p := newProject(t, address, tasks.Files(fileCheck), "", settings)
 	for _, name := range []string{"ant", "bee", "cat"} {

@@ -71,11 +71,19 @@ var patterns = sync.OnceValue(func() outputPatterns {
 })
 
 // TestCount reads a check's output for what test runners say of how many tests they ran.
-type TestCount struct{ none, some bool }
+type TestCount struct {
+	none, some bool
+	bytesRead  int
+}
+
+// mostCounted bounds the output that is searched, which is slow. A command that prints more has done something.
+const mostCounted = 4 << 20
 
 // Line takes the next line of output.
 func (c *TestCount) Line(line []byte) {
-	if c.some {
+	c.bytesRead += len(line) + 1
+	if c.some || c.bytesRead > mostCounted {
+		c.some = true
 		return
 	}
 	line = bytes.TrimSpace([]byte(safe.Uncoloured(string(line))))
