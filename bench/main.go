@@ -24,8 +24,10 @@ type bench struct {
 	// together is how many runs with a sleeping agent share the machine.
 	together int
 	meanTask time.Duration
-	seed     uint64
-	keep     bool
+	// largest is the number of tasks in the larger plan of the scale suite.
+	largest int
+	seed    uint64
+	keep    bool
 }
 
 func main() {
@@ -37,7 +39,8 @@ func main() {
 	flag.StringVar(&b.ralphex, "ralphex", "", "a ralphex binary to time as well")
 	flag.IntVar(&b.runs, "runs", 3, "runs of each case; the median is reported")
 	flag.IntVar(&b.together, "together", 4, "runs with a sleeping agent at one time")
-	flag.DurationVar(&b.meanTask, "task", 2*time.Second, "the sleeping agent's mean time for a task")
+	flag.DurationVar(&b.meanTask, "task", 5*time.Second, "the sleeping agent's mean time for a task")
+	flag.IntVar(&b.largest, "largest", 10_000, "tasks in the scale suite's larger plan; its smaller one has a tenth")
 	flag.Uint64Var(&b.seed, "seed", 20270102, "the first seed of the random graphs")
 	flag.BoolVar(&b.keep, "keep", false, "keep the scratch repositories")
 	flag.Parse()

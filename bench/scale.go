@@ -27,7 +27,7 @@ func (b *bench) scale() error {
 	// These change the run, so each can be timed only once.
 	last := [][]string{{"merge"}, {"clean"}}
 	var times [2][]time.Duration
-	for size, tasks := range []int{1000, 10_000} {
+	for size, tasks := range []int{b.largest / 10, b.largest} {
 		s, err := b.newSite(job{}, inlinePlan(tasks))
 		if err != nil {
 			return err
@@ -56,7 +56,7 @@ func (b *bench) scale() error {
 		}
 	}
 	for i, args := range append(commands, last...) {
-		reportGrowth(args[0]+", 1,000 and 10,000 tasks", times[0][i], times[1][i])
+		reportGrowth(fmt.Sprintf("%s, %d and %d tasks", args[0], b.largest/10, b.largest), times[0][i], times[1][i])
 	}
 	return nil
 }

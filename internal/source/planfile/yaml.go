@@ -14,11 +14,14 @@ import (
 )
 
 // yamlWord matches a name, path or time that means nothing special to YAML.
-var yamlWord = regexp.MustCompile(`^\w([\w./:-]{0,997}[\w./-])?$`)
+var yamlWord = regexp.MustCompile(`^\w([\w./:-]*[\w./-])?$`)
+
+// longestYAMLWord keeps a word within what YAML allows for a key.
+const longestYAMLWord = 999
 
 // QuoteYAML writes text as a YAML value, without quotes where it reads back the same.
 func QuoteYAML(text string) string {
-	if yamlWord.MatchString(text) && !IsYAMLNull(text) {
+	if len(text) <= longestYAMLWord && yamlWord.MatchString(text) && !IsYAMLNull(text) {
 		return text
 	}
 	// Each escape that Go writes for valid UTF-8 means the same in YAML.
