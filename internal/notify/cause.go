@@ -58,7 +58,7 @@ func (c *causes) see(s *core.State, e event.Event) (found []cause) {
 		add(causeOfHold(s, held, e))
 	}
 	if len(found) > 0 {
-		// An end that follows with nothing landed in between would say the same again.
+		// If the run ends before anything more lands, a second message would only repeat this one.
 		c.told[causeOfEnd(s, config.OnFailed)], c.told[causeOfEnd(s, config.OnWaiting)] = true, true
 	}
 	if closed, ok := e.Fact.(*event.RunClosed); ok {

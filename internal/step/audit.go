@@ -19,7 +19,7 @@ func (p *Performer) audit(ctx context.Context, job *Job, result *event.Result) e
 		runs[i], err = p.auditList(ctx, job, input.History, input.Checks[i])
 		return false, err
 	})
-	newOutput[core.AuditOutput](result).Checks = notable(slices.Concat(runs...))
+	newOutput[core.AuditOutput](result).Checks = withoutPassingOutput(slices.Concat(runs...))
 	return err
 }
 
@@ -40,7 +40,8 @@ func (p *Performer) auditList(
 		suspects = history
 		err = p.markInherited(ctx, listRun{list: check.List, at: start, thorough: true}, runs)
 	case check.Since > 0:
-		// It passed at Since with caches that other checks had filled, so that commit is a suspect too.
+		// The check passed at Since, but perhaps only thanks to caches that other checks had filled. So that commit
+		// is a suspect too.
 		suspects = history[check.Since-1:]
 	default:
 		whole := due{list: check.List, change: event.Change{Base: start, Head: job.At}}

@@ -105,7 +105,8 @@ func (p *Performer) acquireForRepair(ctx context.Context, job *Job, work event.C
 	return ws, nil
 }
 
-// acquireForBuilder gives a repair what the audit had when it found the failure: no leftovers at all.
+// acquireForBuilder gives the builder its workspace. A repair gets one with no leftovers from earlier steps, as the
+// audit had when it found the failure.
 func (p *Performer) acquireForBuilder(ctx context.Context, job *Job, at gitid.Rev) (*workspace.Workspace, error) {
 	ws, err := p.Pool.AcquireForTask(ctx, string(job.refs().Work(job.Task)), at)
 	if err != nil || job.Brief.Origin != event.FromRepair {

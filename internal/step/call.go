@@ -65,7 +65,7 @@ func (p *Performer) Ask(
 	if err != nil {
 		return nil, err
 	}
-	// An answer from an earlier send stands too: it was pawl that failed after it.
+	// An answer stored by an earlier send of this step is reused too, since it was pawl that failed, not the agent.
 	collected := got != nil && got.Send != step.Send && got.Outcome.Fault == nil
 	switch {
 	case collected:
@@ -136,7 +136,7 @@ func (p *Performer) call(ctx context.Context, ws *workspace.Workspace, request R
 		call.Resume = earlier.Checkpoint
 	}
 	call.Save = func(checkpoint agent.Checkpoint) {
-		// Without it the call only starts a new conversation after a crash.
+		// If the checkpoint is lost, the only cost is a new conversation after a crash.
 		_ = ledger.SaveTrace(p.Records, step.Key, ledger.Conversation, &conversation{name, checkpoint})
 	}
 
@@ -146,7 +146,7 @@ func (p *Performer) call(ctx context.Context, ws *workspace.Workspace, request R
 	stream := p.Redactor.Writer(proc.Capped(streamLog, maxStreamBytes))
 	var said lastWords
 	call.Stream, call.Report = stream, p.reporter(step, proc.Capped(transcript, maxTranscriptBytes), &said)
-	outcome, err := p.instructed(ctx, callee, call, request.Base)
+	outcome, err := p.callWithInstructions(ctx, callee, call, request.Base)
 	for i, artifact := range outcome.Artifacts {
 		outcome.Artifacts[i].Path = path.Join(call.Folder, artifact.Path)
 	}
@@ -183,7 +183,7 @@ type lastWords struct {
 	text string
 }
 
-// hear takes in an activity.
+// hear keeps an activity's text, if it is something that the agent said.
 func (w *lastWords) hear(activity agent.Activity) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

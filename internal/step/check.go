@@ -82,9 +82,9 @@ func (p *Performer) compareWithBase(ctx context.Context, brief *core.Brief, pass
 	return nil
 }
 
-// runDue runs lists side by side, on changes that lie on base, and gives the runs of each.
-// After a failure the lists
-// that have not started are left out, unless it is an earlier task's: those are all wanted, for a waiver.
+// runDue runs lists side by side, on changes that lie on base, and gives the runs of each. After a failure, the
+// lists that have not started are left out. A failure of an earlier task's list does not stop the rest, because a
+// waiver must name every such failure.
 func (p *Performer) runDue(ctx context.Context, base gitid.Rev, lists []due) ([][]event.CheckRun, error) {
 	runs := make([][]event.CheckRun, len(lists))
 	err := p.sideBySide(ctx, len(lists), func(ctx context.Context, i int) (stop bool, err error) {

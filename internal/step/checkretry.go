@@ -13,7 +13,7 @@ type trial struct {
 	// name is the same for trials that do the same thing.
 	name string
 	at   gitid.Rev
-	// thorough is set if not even the first try may find the caches that earlier checks have filled.
+	// thorough makes even the first try start without the caches that earlier checks have filled.
 	thorough bool
 	// try makes one try. It gives nil if that needs no repeating.
 	try func(ws *workspace.Workspace) (*failure, error)

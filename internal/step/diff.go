@@ -24,7 +24,7 @@ func (p *Performer) fixDiff(ctx context.Context, brief *core.Brief, rest *attach
 	if brief.Reviewed.IsZero() {
 		return "", nil
 	}
-	// Once a person has expired the reflogs and pruned, the whole change must do.
+	// git may have pruned the reviewed commit. The reviewer then gets the whole change only.
 	if _, kept, err := p.Repo.Resolve(ctx, string(brief.Reviewed.Head.Commit)); err != nil || !kept {
 		return "", err
 	}

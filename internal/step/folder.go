@@ -7,8 +7,8 @@ import (
 	"pawl/internal/config"
 )
 
-// from turns a path that starts at the repository's root into one that starts at a folder. "" stays as it is.
-func from(folder, name string) string {
+// relativeTo turns a path from the repository's root into a path from a folder. "" stays as it is.
+func relativeTo(folder, name string) string {
 	way, err := filepath.Rel(folder, name)
 	if folder == "" || name == "" || err != nil {
 		return name
@@ -16,16 +16,16 @@ func from(folder, name string) string {
 	return way
 }
 
-func allFrom(folder string, names []string) (ways []string) {
+func allRelativeTo(folder string, names []string) (ways []string) {
 	for _, name := range names {
-		ways = append(ways, from(folder, name))
+		ways = append(ways, relativeTo(folder, name))
 	}
 	return ways
 }
 
 // withinProject keeps the paths that lie in the project's folder, and starts them there.
 func (p *Performer) withinProject(names []string) (inside []string) {
-	for _, name := range allFrom(p.Config.Folder, names) {
+	for _, name := range allRelativeTo(p.Config.Folder, names) {
 		if !strings.HasPrefix(name, "../") {
 			inside = append(inside, name)
 		}

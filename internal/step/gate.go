@@ -95,7 +95,7 @@ func (p *Performer) checkCommits(ctx context.Context, job *gateJob, out *core.Ga
 	for i, landing := range out.Landings {
 		for j, list := range lists {
 			if list.change.Head == landing.Rev {
-				out.Checks = append(out.Checks, notable(runs[j])...)
+				out.Checks = append(out.Checks, withoutPassingOutput(runs[j])...)
 			}
 		}
 		if len(event.Blocking(out.Checks)) > 0 {
@@ -144,8 +144,8 @@ func (p *Performer) sendBack(ctx context.Context, job *gateJob, out *core.GateOu
 	return err
 }
 
-// notable drops the output of checks that passed, which nobody will read.
-func notable(runs []event.CheckRun) []event.CheckRun {
+// withoutPassingOutput drops the output of checks that passed, which nobody will read.
+func withoutPassingOutput(runs []event.CheckRun) []event.CheckRun {
 	for i := range runs {
 		if runs[i].Outcome == event.Passed {
 			runs[i].Output = ""

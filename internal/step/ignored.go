@@ -24,8 +24,9 @@ func restoreIgnored(ctx context.Context, job *Job, ws *workspace.Workspace) erro
 	return ws.RestoreIgnored(ctx, job.ignoredRef())
 }
 
-// keepIgnored saves the work that a builder's snapshot left out. It lists the ignored paths in the result, for
-// the builder should a check fail, and gives the flag that names the work among them to the reviewer and the summary.
+// keepIgnored saves the builder's files that git ignores, and that the snapshot therefore left out. It lists their
+// paths in the result, so that the builder can be told if a check fails. It also returns the remark that tells the
+// reviewer and the summary which of them look like work.
 func keepIgnored(ctx context.Context, job *Job, ws *workspace.Workspace, out *core.BuildOutput) ([]string, error) {
 	ignored, err := ws.KeepIgnored(ctx, job.ignoredRef())
 	if err != nil {

@@ -17,13 +17,13 @@ import (
 	"pawl/internal/gitid"
 )
 
-// instructed makes a call with the repository's instructions and settings as the
+// callWithInstructions makes a call with the repository's instructions and settings as the
 // user has them: those of the base, and the ignored ones of the checkout.
 //
 // A builder keeps its own edits of instructions. Its edits of settings would
 // change what it may do, so it must make them again in each call. Every other
 // role gets no edit of either, and the workspace is put back afterwards.
-func (p *Performer) instructed(
+func (p *Performer) callWithInstructions(
 	ctx context.Context, callee agent.Agent, call agent.Call, base gitid.Tree,
 ) (agent.Outcome, error) {
 	project := callee.Needs().Project
@@ -105,8 +105,8 @@ func (p *Performer) filesFor(
 	return files, err
 }
 
-// pin wants the named files as the base has them, with whatever they link to and,
-// if deep, the tracked files that they take in or run.
+// pin asks for the base's version of the named files and of whatever they link to. If deep is set, it does the same
+// for the tracked files that they import or run.
 func (p *Performer) pin(ctx context.Context, files *callFiles, names []string, deep bool) error {
 	for len(names) > 0 {
 		name := names[0]
@@ -158,7 +158,7 @@ func (f *callFiles) describe(laid *overlay, role event.Role, copies *agent.TempF
 			fmt.Fprintf(&list, "- %q: the change deletes it\n", name)
 			continue
 		}
-		// Under its own name, a CLI might take the copy for instructions.
+		// The copy gets another name, or the agent's CLI might load it as instructions.
 		copied, err := copies.Write("edited.txt", []byte(edited.content))
 		if err != nil {
 			return "", err

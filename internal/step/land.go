@@ -42,7 +42,7 @@ func HasLanded(ctx context.Context, repo *git.Repo, branch gitid.Branch, land ev
 	return repo.IsAncestor(ctx, last(land.Landings), tip.Commit)
 }
 
-// CheckedOut gives a fault if moving the branch would move it under a person.
+// CheckedOut gives a fault if a person has the branch checked out, since moving it would disturb their files.
 func CheckedOut(repo *git.Repo, branch gitid.Branch) *event.Fault {
 	dir, ok := repo.CheckedOutAt(branch)
 	if !ok {

@@ -66,7 +66,7 @@ func (o *overlay) untouched(name string) bool {
 	return err == nil && found == o.placed[name]
 }
 
-// read takes a folder, or a path behind a link, for nothing.
+// read gives what a path holds. A folder, or a path behind a link, counts as absent.
 func (o *overlay) read(name string) (fileState, error) {
 	if o.obstructed(name) {
 		return fileState{}, nil

@@ -75,7 +75,7 @@ func FindPlanMoves(ctx context.Context, repo *git.Repo, from, to gitid.Tree, pla
 	for _, change := range gone {
 		target := renames[change.Path]
 		if !added[target] {
-			target = namesake(change.Path, archived)
+			target = sameNamed(change.Path, archived)
 		}
 		if !added[target] {
 			if target, err = renamedTo(ctx, repo, change, changes, added); err != nil {
@@ -98,8 +98,9 @@ func inArchive(name string) bool {
 	})
 }
 
-// namesake picks the candidate whose name is the file's, perhaps after a date. One in a folder of the same name wins.
-func namesake(file string, candidates []string) string {
+// sameNamed picks the candidate that has the file's name, perhaps after a date. It prefers one whose folder has the
+// same name too.
+func sameNamed(file string, candidates []string) string {
 	for _, ending := range []string{path.Join(path.Base(path.Dir(file)), path.Base(file)), path.Base(file)} {
 		i := slices.IndexFunc(candidates, func(name string) bool { return strings.HasSuffix(name, ending) })
 		if i >= 0 {
@@ -142,8 +143,8 @@ func removesPlanFile(changes []git.Change, planFiles []string) bool {
 	return slices.ContainsFunc(changes, func(c git.Change) bool { return c.New.IsZero() && InPlan(planFiles, c.Path) })
 }
 
-// archivedCopies takes a copy of a one-file plan in an archive for a move. A builder that has been told not to change
-// the plan may well leave the original.
+// archivedCopies counts it as a move when a builder copied a one-file plan into an archive. A builder that has been
+// told not to change the plan may well leave the original in place.
 func (p *Performer) archivedCopies(ctx context.Context, job *Job, changes []git.Change) (PlanMoves, error) {
 	for _, change := range changes {
 		named := strings.HasSuffix(change.Path, path.Base(job.Plan.Path))

@@ -141,7 +141,7 @@ func (p *Performer) missingFileOrVariable(ctx context.Context, d due, run event.
 	if brief == nil || p.Repo.Root == "" || len(brief.Notes) > 0 {
 		return nil
 	}
-	failed := &setback{CheckRun: run, what: "`" + run.Command + "`", retry: listPart(d.list, needCheck)}
+	failed := &partFailure{CheckRun: run, what: "`" + run.Command + "`", retry: listPart(d.list, needCheck)}
 	if failed.timedOut() {
 		return nil
 	}
@@ -166,14 +166,14 @@ func (p *Performer) missingFileOrVariable(ctx context.Context, d due, run event.
 
 // isSuspect picks the differences that are worth a trial, which costs a set-up. Most failures are the builder's,
 // so a setting that the failure does not name is tried only when a builder has failed before.
-func (p *Performer) isSuspect(d difference, failed *setback, again bool) bool {
+func (p *Performer) isSuspect(d difference, failed *partFailure, again bool) bool {
 	switch {
 	case d.kind == secretVariable:
 		return again || failed.mentions(d.name)
 	case d.kind != ignoredPath:
 		return false
 	case p.Pool.IsBuildOutput(d.name):
-		// An old build could make wrong work pass, but such folders also hold tools.
+		// A stale build could make wrong work pass, so a build folder is tried only if the missing program is in it.
 		program := detect.MissingProgram(failed.Output)
 		return program != "" && !strings.Contains(program, "/") && p.isOnPath(d.name, program)
 	case secret.IsEnvFile(d.name) && (again || p.setsNamedVariable(d.name, failed)):
@@ -189,7 +189,7 @@ func (p *Performer) isOnPath(name, program string) bool {
 }
 
 // setsNamedVariable reports whether a .env file of the checkout sets a variable that the failure names.
-func (p *Performer) setsNamedVariable(name string, failed *setback) bool {
+func (p *Performer) setsNamedVariable(name string, failed *partFailure) bool {
 	content, _ := os.ReadFile(filepath.Join(p.Repo.Root, name)) // what cannot be read or parsed sets nothing
 	settings, _ := godotenv.UnmarshalBytes(content)
 	for variable := range settings {

@@ -11,6 +11,10 @@ import (
 	"pawl/internal/workspace"
 )
 
+// A rehearsal tries the set-up, the checks and the commit hooks before any builder is paid. When a part of it fails,
+// rehearsal_trial.go searches for what the workspace lacks, and rehearsal_cause.go turns that into a fix.
+// rehearsal_hooks.go is the part for hooks, and rehearsal_record.go remembers what has passed.
+
 // Rehearsed is the outcome of a rehearsal that found no fault in the set-up.
 type Rehearsed struct {
 	// Checks are the runs of the required checks. The last of them may have failed.
@@ -25,7 +29,7 @@ type part struct {
 	name string
 	need need
 	// try gives nil if the part passes on a commit.
-	try func(ctx context.Context, p *Performer, at gitid.Rev) (*setback, error)
+	try func(ctx context.Context, p *Performer, at gitid.Rev) (*partFailure, error)
 }
 
 // need says what it means when a part fails, and the workspace is not to blame.
@@ -42,8 +46,8 @@ const (
 	needNothing
 )
 
-// setback is a part's failure.
-type setback struct {
+// partFailure says how a part of a rehearsal failed.
+type partFailure struct {
 	event.CheckRun
 	// what names the command or the hook in a sentence.
 	what string
@@ -65,7 +69,7 @@ func (p *Performer) rehearsal(ctx context.Context, job *Job, result *event.Resul
 	if fault, ok := errors.AsType[*event.Fault](err); ok && fault.Class == event.SetupFault {
 		fault.Fix += ", then run `pawl resume`"
 	}
-	newOutput[core.RehearsalOutput](result).Checks = notable(rehearsed.Checks)
+	newOutput[core.RehearsalOutput](result).Checks = withoutPassingOutput(rehearsed.Checks)
 	return err
 }
 
@@ -78,7 +82,7 @@ func (p *Performer) Rehearse(ctx context.Context, at gitid.Rev, r core.Rehearsal
 		return outcome, err
 	}
 	for _, next := range p.partsOf(r) {
-		var failed *setback
+		var failed *partFailure
 		if !slices.Contains(record.Passed, next.name) {
 			if failed, err = p.rehearsePart(ctx, at, r, next); err != nil {
 				return outcome, err
@@ -121,7 +125,7 @@ func (p *Performer) partsOf(r core.Rehearsal) []part {
 }
 
 // rehearsePart gives a failure that is no fault of the set-up, or nil.
-func (p *Performer) rehearsePart(ctx context.Context, at gitid.Rev, r core.Rehearsal, next part) (*setback, error) {
+func (p *Performer) rehearsePart(ctx context.Context, at gitid.Rev, r core.Rehearsal, next part) (*partFailure, error) {
 	failed, err := next.try(ctx, p, at)
 	if err != nil || failed == nil {
 		return nil, err
@@ -141,18 +145,18 @@ func (p *Performer) rehearsePart(ctx context.Context, at gitid.Rev, r core.Rehea
 
 func setupPart() part {
 	this := part{name: "set-up", need: needSetup}
-	once := func(ctx context.Context, p *Performer, at gitid.Rev) (*setback, error) {
+	once := func(ctx context.Context, p *Performer, at gitid.Rev) (*partFailure, error) {
 		ws, err := p.Pool.AcquireForChecks(ctx, at)
 		if broken, ok := errors.AsType[*workspace.SetupError](err); ok {
 			run := event.CheckRun{Command: broken.Command, Outcome: event.Failed, Output: broken.Output}
-			return &setback{CheckRun: run, what: "the set-up command `" + broken.Command + "`", retry: this}, nil
+			return &partFailure{CheckRun: run, what: "the set-up command `" + broken.Command + "`", retry: this}, nil
 		}
 		if err == nil {
 			ws.Release()
 		}
 		return nil, err
 	}
-	this.try = func(ctx context.Context, p *Performer, at gitid.Rev) (*setback, error) {
+	this.try = func(ctx context.Context, p *Performer, at gitid.Rev) (*partFailure, error) {
 		failed, err := once(ctx, p, at)
 		if failed == nil || failed.timedOut() {
 			return failed, err
@@ -163,13 +167,13 @@ func setupPart() part {
 }
 
 func listPart(list core.CheckList, need need) part {
-	try := func(ctx context.Context, p *Performer, at gitid.Rev) (*setback, error) {
+	try := func(ctx context.Context, p *Performer, at gitid.Rev) (*partFailure, error) {
 		runs, err := p.runList(ctx, listRun{list: list, at: at})
 		i := slices.IndexFunc(runs, event.CheckRun.Blocks)
 		if err != nil || i < 0 {
 			return nil, err
 		}
-		return &setback{CheckRun: runs[i], what: "`" + list[i] + "`", retry: listPart(list[:i+1], need)}, nil
+		return &partFailure{CheckRun: runs[i], what: "`" + list[i] + "`", retry: listPart(list[:i+1], need)}, nil
 	}
 	return part{name: "checks " + list.Key(), need: need, try: try}
 }

@@ -70,7 +70,7 @@ func (c cause) stops(r core.Rehearsal, need need) bool {
 	return false
 }
 
-func (c cause) fault(failed *setback, need need) *event.Fault {
+func (c cause) fault(failed *partFailure, need need) *event.Fault {
 	fault := &event.Fault{Class: event.SetupFault, Code: event.CodeSetupFailed, Fix: c.fix}
 	if need == needCheck {
 		fault.Code = event.CodeBaselineFailed
@@ -87,10 +87,10 @@ func (c cause) fault(failed *setback, need need) *event.Fault {
 	return fault
 }
 
-func (s *setback) timedOut() bool { return timeoutNote.MatchString(s.Output) }
+func (f *partFailure) timedOut() bool { return timeoutNote.MatchString(f.Output) }
 
 // findCause first tries what the checkout has, and only then goes by what the failure printed.
-func (p *Performer) findCause(ctx context.Context, at gitid.Rev, failed *setback) (cause, error) {
+func (p *Performer) findCause(ctx context.Context, at gitid.Rev, failed *partFailure) (cause, error) {
 	if failed.timedOut() {
 		limit := p.Config.Timeouts.Check
 		return cause{
@@ -103,7 +103,7 @@ func (p *Performer) findCause(ctx context.Context, at gitid.Rev, failed *setback
 	if err != nil || len(lacking) > 0 {
 		return p.causeOf(lacking), err
 	}
-	for _, find := range []func(*setback) cause{p.refusedPath, p.withheldVariable, absentProgram} {
+	for _, find := range []func(*partFailure) cause{p.refusedPath, p.withheldVariable, absentProgram} {
 		if found := find(failed); found.certainty != unexplained {
 			return found, nil
 		}
@@ -121,14 +121,15 @@ func (p *Performer) findCause(ctx context.Context, at gitid.Rev, failed *setback
 	return cause{}, nil
 }
 
-// causeOf words the differences with which a part has passed.
+// causeOf describes the differences that made a failed part pass, and how to give them to a workspace.
 func (p *Performer) causeOf(lacking []difference) cause {
 	found := cause{certainty: likely}
 	var lacks, fixes []string
 	if names := namesOf(lacking, ignoredPath); len(names) > 0 {
 		lacks = append(lacks, strings.Join(names, ", ")+", which git ignores")
 		home := p.Config.SettingsFolder
-		fixes = append(fixes, extendSetting("copy", allFrom(home, p.Config.Copy), allFrom(home, patternsOf(names))))
+		copied, wanted := allRelativeTo(home, p.Config.Copy), allRelativeTo(home, patternsOf(names))
+		fixes = append(fixes, extendSetting("copy", copied, wanted))
 		found.certainty = plain
 	}
 	if names := namesOf(lacking, secretVariable); len(names) > 0 {
@@ -173,7 +174,7 @@ func extendSetting(key string, now, more []string) string {
 }
 
 // withheldVariable finds a secret variable that the failure names. Its value is never tried.
-func (p *Performer) withheldVariable(failed *setback) cause {
+func (p *Performer) withheldVariable(failed *partFailure) cause {
 	names := slices.DeleteFunc(slices.Clone(p.Withheld), func(name string) bool { return !failed.mentions(name) })
 	if len(names) == 0 {
 		return cause{}
@@ -186,12 +187,12 @@ func (p *Performer) withheldVariable(failed *setback) cause {
 }
 
 // mentions reports whether the command or its output holds name as a word.
-func (s *setback) mentions(name string) bool {
+func (f *partFailure) mentions(name string) bool {
 	word, err := regexp.Compile(`(^|\W)` + regexp.QuoteMeta(name) + `($|\W)`)
-	return err == nil && word.MatchString(s.Command+"\n"+s.Output)
+	return err == nil && word.MatchString(f.Command+"\n"+f.Output)
 }
 
-func absentProgram(failed *setback) cause {
+func absentProgram(failed *partFailure) cause {
 	program := detect.MissingProgram(failed.Output)
 	if program == "" {
 		return cause{}
@@ -211,7 +212,7 @@ func absentProgram(failed *setback) cause {
 }
 
 // refusedPath finds a place that the sandbox kept the command from, and that is open to the user.
-func (p *Performer) refusedPath(failed *setback) cause {
+func (p *Performer) refusedPath(failed *partFailure) cause {
 	if !p.Config.Sandbox.Enabled {
 		return cause{}
 	}

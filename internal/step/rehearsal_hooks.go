@@ -33,7 +33,7 @@ func (p *Performer) hooksPart(task core.Entry) part {
 	task.Task, task.Title = cmp.Or(task.Task, "project/1"), cmp.Or(task.Title, "Update the project")
 	msg := p.message(&Job{Job: core.Job{Run: event.RunStarted{Run: "rehearsal"}}}, &task)
 	this := part{name: "hooks " + msg.subject, need: needHook}
-	this.try = func(ctx context.Context, p *Performer, at gitid.Rev) (*setback, error) {
+	this.try = func(ctx context.Context, p *Performer, at gitid.Rev) (*partFailure, error) {
 		if hooked, err := p.Pool.HasHooks(ctx); err != nil || !hooked {
 			return nil, err
 		}
@@ -62,8 +62,9 @@ func (p *Performer) hooksPart(task core.Entry) part {
 	return this
 }
 
-// withoutSample gives a commit that lacks one file of each kind in each top folder, so that hooks which look only
-// at staged files have some. It takes the latest to change, which the hooks are the likeliest to have accepted.
+// withoutSample gives a parent for the rehearsal's commit. It lacks one file of each kind in each top folder, so
+// that adding them back gives the hooks staged files to look at. It picks the files that changed last, which the
+// hooks are the likeliest to accept.
 func (p *Performer) withoutSample(ctx context.Context, at gitid.Rev) (gitid.Rev, error) {
 	changed, err := p.Repo.Exec(ctx, git.Call{Args: []string{
 		"log", fmt.Sprintf("--max-count=%d", sampledCommits), "--format=", "--name-only", "-z", "--root",
@@ -97,8 +98,8 @@ func (p *Performer) withoutSample(ctx context.Context, at gitid.Rev) (gitid.Rev,
 }
 
 // commitThroughHooks runs the hooks on the change from parent to at, as the gate would.
-func (p *Performer) commitThroughHooks(ctx context.Context, parent, at gitid.Rev, msg message) (*setback, error) {
-	var failed *setback
+func (p *Performer) commitThroughHooks(ctx context.Context, parent, at gitid.Rev, msg message) (*partFailure, error) {
+	var failed *partFailure
 	timeout := p.Config.Timeouts.Check
 	try := func(ws *workspace.Workspace) (*failure, error) {
 		failed = nil
@@ -107,7 +108,7 @@ func (p *Performer) commitThroughHooks(ctx context.Context, parent, at gitid.Rev
 		if !ok {
 			return nil, err
 		}
-		failed = &setback{
+		failed = &partFailure{
 			CheckRun: event.CheckRun{Outcome: event.Failed, Output: rejected.Output},
 			what:     "the " + rejected.Hook + " hook",
 		}

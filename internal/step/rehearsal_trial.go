@@ -20,7 +20,7 @@ const (
 	maxTrialBytes = 1 << 30
 )
 
-// placeholder stands in for a secret's value, which no command gets without the user's word.
+// placeholder stands in for a secret's value, because no command gets the real one unless the user allows it.
 const placeholder = "set-by-pawl-for-a-trial"
 
 // difference is one thing that the user's checkout has and a workspace has not.
@@ -57,7 +57,7 @@ func patternsOf(names []string) (patterns []string) {
 
 // findLacking gives the fewest differences with which a failed part passes, or nil if there are none.
 // Nothing runs in the checkout: each trial has a workspace of its own, which is removed afterwards.
-func (p *Performer) findLacking(ctx context.Context, at gitid.Rev, failed *setback) ([]difference, error) {
+func (p *Performer) findLacking(ctx context.Context, at gitid.Rev, failed *partFailure) ([]difference, error) {
 	files, err := p.fileDifferences(ctx, at)
 	if err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ func (p *Performer) fileDifferences(ctx context.Context, at gitid.Rev) ([]differ
 	return found, nil
 }
 
-// fits takes the size of a file or folder from room, if it can be read and there is enough.
+// fits reports whether a file or folder can be read and is no larger than room. If so, room shrinks by its size.
 func fits(top string, room *int64) bool {
 	left := *room
 	err := filepath.WalkDir(top, func(_ string, entry fs.DirEntry, err error) error {
@@ -132,7 +132,7 @@ func fits(top string, room *int64) bool {
 }
 
 // variableDifferences lists the withheld variables that the failure or the project's files name.
-func (p *Performer) variableDifferences(ctx context.Context, at gitid.Rev, failed *setback) (found []difference) {
+func (p *Performer) variableDifferences(ctx context.Context, at gitid.Rev, failed *partFailure) (found []difference) {
 	for _, name := range p.Withheld {
 		_, absent := p.Repo.Run(ctx, "grep", "--quiet", "--word-regexp", "--fixed-strings", "-e", name, string(at.Tree))
 		if absent == nil || failed.mentions(name) || failed.retry.need == needHook {
@@ -151,7 +151,8 @@ type search struct {
 	err       error
 }
 
-// narrow gives the suspects that are needed besides given. The part passes with both, and fails with given alone.
+// narrow finds which of the suspects the part needs besides given. The caller knows that the part passes with given
+// and all the suspects, and fails with given alone.
 func (s *search) narrow(ctx context.Context, given, suspects []difference) []difference {
 	if len(suspects) == 1 || s.trials >= maxTrials {
 		return suspects
@@ -178,7 +179,7 @@ func (s *search) passes(ctx context.Context, with []difference) bool {
 	return failed == nil && err == nil
 }
 
-func (s *search) try(ctx context.Context, with []difference) (_ *setback, err error) {
+func (s *search) try(ctx context.Context, with []difference) (_ *partFailure, err error) {
 	p := s.performer
 	defer p.Repo.HoldOffGC(ctx)()
 	at, err := p.withEdits(ctx, s.at, namesOf(with, editedFile))

@@ -20,7 +20,7 @@ type Remote struct {
 	Clock  Clock
 }
 
-// Fetch gives the newest commit of one of the remote's branches. A failure is one that may pass.
+// Fetch gives the newest commit of one of the remote's branches. Any failure is treated as temporary.
 func (r *Remote) Fetch(ctx context.Context, branch gitid.Branch) (gitid.Rev, error) {
 	rev, err := r.Upstream.Fetch(ctx, branch)
 	if err != nil {
@@ -37,7 +37,7 @@ func (r *Remote) ProbePush(ctx context.Context, commit gitid.Commit) error {
 	return pushRefused(r.Upstream.ProbePush(ctx, commit), "see that `git push` works without a prompt")
 }
 
-// push puts a commit on a branch. It overwrites only spent, if that is set.
+// push puts a commit on a branch of the remote. It overwrites nothing there but the commit spent, if that is set.
 func (r *Remote) push(ctx context.Context, branch gitid.Branch, commit, spent gitid.Commit) error {
 	fix := fmt.Sprintf("see to what %s says, or delete its %s if that is left over from other work",
 		r.Upstream.Name, branch)

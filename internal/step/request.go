@@ -17,12 +17,12 @@ func (p *Performer) Prompt(ctx context.Context, job Job) (string, error) {
 	return request.Prompt, err
 }
 
-// request words a job for its agent outside any workspace. A builder's needs none.
+// request builds the request for a job's agent without a workspace, which a builder's request does not need.
 func (p *Performer) request(ctx context.Context, job *Job) (Request, error) {
 	return p.word(ctx, job, attachmentsIn("$TMPDIR"))
 }
 
-// requestIn words a job for its agent, and puts what the prompt leaves out where that agent can read it.
+// requestIn builds the request for a job's agent, and puts what the prompt leaves out where that agent can read it.
 func (p *Performer) requestIn(ctx context.Context, job *Job, ws *workspace.Workspace) (Request, error) {
 	rest := attachmentsIn(ws.Temp)
 	request, err := p.word(ctx, job, rest)
@@ -36,11 +36,11 @@ func (p *Performer) word(ctx context.Context, job *Job, rest *attachments) (Requ
 	brief, timeouts, folder := job.Brief, p.Config.Timeouts, p.Config.Folder
 	// An agent is given paths from the folder that it starts in.
 	shown := *brief
-	shown.Docs = allFrom(folder, brief.Docs)
+	shown.Docs = allRelativeTo(folder, brief.Docs)
 	request := Request{Step: &job.Step, Restarts: brief.Restarts, BudgetUSD: brief.BudgetUSD, Base: brief.Guard}
 	data := prompt.Data{
-		Brief: &shown, Call: *job.Call, Folder: folder, Spec: from(folder, job.Spec),
-		Protected: allFrom(folder, p.guardFor(job).summary()), Queue: job.Plan.Traits.SetsProcedure,
+		Brief: &shown, Call: *job.Call, Folder: folder, Spec: relativeTo(folder, job.Spec),
+		Protected: allRelativeTo(folder, p.guardFor(job).summary()), Queue: job.Plan.Traits.SetsProcedure,
 	}
 	var name prompt.Name
 	var err error

@@ -1,5 +1,13 @@
 // Package step performs one effect at a time: build, check, review, upkeep,
 // gate, land or audit. It decides nothing; it reports what happened.
+//
+// Perform, in step.go, picks the effect for a job, and each kind of step has a file of its name.
+// The other files serve several kinds:
+//
+//   - asking an agent: request, call, instructions, attachments, diff
+//   - running checks: checklist, checkretry, checkslots, prerequisites
+//   - judging a builder's edits: guard, inspect, leak, planmove, ignored
+//   - making commits: commit, message, conflict, refs
 package step
 
 import (

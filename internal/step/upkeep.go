@@ -12,7 +12,7 @@ import (
 )
 
 func (p *Performer) upkeep(ctx context.Context, job *Job, result *event.Result) error {
-	// The ref exists if this key was cut short before.
+	// The ref already exists if an earlier send of this step was interrupted.
 	ref := job.refs().Upkeep(job.Key)
 	start, resumed, err := p.Repo.Resolve(ctx, string(ref))
 	if err != nil {
@@ -49,9 +49,8 @@ func (p *Performer) upkeep(ctx context.Context, job *Job, result *event.Result) 
 	return p.splitSpec(ctx, job, left, newOutput[core.UpkeepOutput](result))
 }
 
-// splitSpec parts the maintainer's edits into those it may make and a proposal.
-// Edits to any other file are not looked at, and so never land. Like all that
-// the maintainer says, its edits are redacted.
+// splitSpec divides the spec maintainer's edits into those that it may make itself and a spec proposal. Edits to any
+// other file are ignored, and so never land. Secrets in the edits are redacted.
 func (p *Performer) splitSpec(ctx context.Context, job *Job, left gitid.Tree, out *core.UpkeepOutput) error {
 	before, err := p.readSpec(ctx, job, job.At.Tree)
 	if err != nil {

@@ -19,8 +19,8 @@ import (
 const (
 	// minStory is the least room worth giving to the story: a gap, its heading and a line.
 	minStory = 3
-	// glimpse is the least of the list's rest that shows: a gap, a heading, a task and how many more there are.
-	glimpse = 4
+	// minListRest is the fewest lines for the rest of the list: a gap, a heading, a task and a count of the others.
+	minListRest = 4
 	// afterTime is the indent of a line's text.
 	afterTime = "         "
 )
@@ -109,7 +109,7 @@ func (m *model) body(height int) []string {
 	if m.pager != nil {
 		return m.pager.draw(&m.styles, m.width, height)
 	}
-	room := max(height-len(m.list.rows), min(height/3, height-m.list.urgent-glimpse))
+	room := max(height-len(m.list.rows), min(height/3, height-m.list.urgent-minListRest))
 	if room < minStory || len(m.story) == 0 {
 		return m.list.draw(&m.styles, height)
 	}

@@ -32,7 +32,7 @@ type model struct {
 	list          list
 	pager         *pager
 	prompt        *prompt
-	// remark stands in for the keys until one is pressed.
+	// remark is shown in place of the key hints until a key is pressed.
 	remark string
 
 	ending Ending

@@ -141,7 +141,7 @@ type order struct {
 }
 
 type receipt struct {
-	// Live is set when a running process took the order.
+	// Live is set when a running process took the command.
 	Live bool `json:"live"`
 }
 

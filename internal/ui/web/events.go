@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// glance is the time between looks at a run, which is most of a change's way to the page.
-	glance = 70 * time.Millisecond
-	// search is the time between looks for a newer run, while the latest is not live.
-	search = time.Second
+	// pollInterval is how often a run is checked for changes, and so most of the delay before the page shows one.
+	pollInterval = 70 * time.Millisecond
+	// newRunInterval is how often a newer run is looked for, while the latest is not live.
+	newRunInterval = time.Second
 )
 
 // stream is one page's server-sent events.
@@ -41,7 +41,7 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 			page.update()
 			return
 		// However large the run, drawing it takes no more than a third of a core.
-		case <-time.After(max(glance, 2*time.Since(began))):
+		case <-time.After(max(pollInterval, 2*time.Since(began))):
 		}
 	}
 }
@@ -59,7 +59,7 @@ func (st *stream) update() {
 }
 
 func (st *stream) poll() (_ news, err error) {
-	if st.feed == nil || st.run == "" && !st.sent.live && time.Since(st.searched) > search {
+	if st.feed == nil || st.run == "" && !st.sent.live && time.Since(st.searched) > newRunInterval {
 		if st.feed, err = st.server.feedOf(st.run); err != nil {
 			return news{}, err
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// boardLife is how long a live run's board stays good with no new fact: its times run on.
+	// boardLife is how long a live run's board is reused when no fact is new. Its elapsed times go stale.
 	boardLife  = 30 * time.Second
 	storyLines = 5
 )
