@@ -31,7 +31,7 @@ func TestAGigabyteOfOutputNeedsLittleMemoryOrDisk(t *testing.T) {
 	w := harness.New(t, map[string]string{
 		// Half comes as lines, and half as one endless line on stderr.
 		"flood": "#!/bin/sh\ntouch made\nyes " + strings.Repeat("flood ", 200) + " | head -c 536870912\n" +
-			"head -c 536870912 /dev/zero >&2\n",
+			"head -c 536870912 /dev/zero >&2\necho; echo '{\"ok\": true}'\n",
 		"pawl.yaml": "tasks: [{id: a, goal: Flood, check: 'test -e $OUT/once || { touch $OUT/once; ./flood; }'}]\n" +
 			"agents: {loud: {kind: command, command: [./flood]}}\nroles: {builder: loud, reviewer: none}\n",
 	})

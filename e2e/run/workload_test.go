@@ -56,7 +56,12 @@ func landsOnce(t *testing.T, graph workload.Workload) {
 	soil(w)
 	before := checkoutOf(t, w)
 
-	w.Pawl(0, "run")
+	run := w.Start("run")
+	// The harness's patience is for one wait, not for hundreds of tasks.
+	for left := len(ids) - 1; left > 0; left -= 50 {
+		run.Await(fmt.Sprintf(`Remaining: %d\n`, left))
+	}
+	run.Expect(0)
 
 	if diff := cmp.Diff(before, checkoutOf(t, w)); diff != "" {
 		t.Errorf("the checkout changed:\n%s", diff)
