@@ -119,10 +119,7 @@ func (w *Workspace) findIgnored(ctx context.Context) (work, output []string, err
 	if err != nil {
 		return nil, nil, err
 	}
-	s := classifier{Workspace: w, tracked: map[string]bool{}}
-	for _, name := range tracked.Fields() {
-		s.tracked[path.Base(name)] = true
-	}
+	s := w.newClassifier(tracked.Fields())
 	for _, name := range written {
 		found := slices.DeleteFunc(s.workIn(name), w.repeatsCopied)
 		if len(found) == 0 {

@@ -67,13 +67,30 @@ type classifier struct {
 	*Workspace
 	// tracked holds the base names of the tracked files.
 	tracked map[string]bool
+	// withSource holds the folders that have a tracked file in or below them, placeholders such as .gitkeep aside.
+	withSource map[string]bool
+}
+
+func (w *Workspace) newClassifier(tracked []string) classifier {
+	s := classifier{Workspace: w, tracked: map[string]bool{}, withSource: map[string]bool{".": true}}
+	for _, name := range tracked {
+		base := path.Base(name)
+		s.tracked[base] = true
+		if strings.HasPrefix(base, ".") {
+			continue
+		}
+		for folder := path.Dir(name); !s.withSource[folder]; folder = path.Dir(folder) {
+			s.withSource[folder] = true
+		}
+	}
+	return s
 }
 
 // workIn lists the files that look like work at or under an untracked path.
 // A folder with too many of them is taken for output too.
 func (s classifier) workIn(name string) (work []string) {
 	top, found := s.locate(name)
-	if !found || s.inCache(name) {
+	if !found || s.inOutputFolder(name) {
 		return nil
 	}
 	_ = filepath.WalkDir(top, func(full string, entry fs.DirEntry, err error) error {
@@ -95,11 +112,11 @@ func (s classifier) workIn(name string) (work []string) {
 	return work
 }
 
-// inCache reports whether a path lies in a folder that marks itself as a cache or an environment. Such a folder
-// often has its own .gitignore, as pytest's does, and git then lists the files in it one by one.
-func (w *Workspace) inCache(name string) bool {
+// inOutputFolder reports whether a path lies in a tool's folder. git lists what is in such a folder, and not the
+// folder itself, if the rule is like `coverage/*`, or stands in the folder's own .gitignore, as pytest's does.
+func (s classifier) inOutputFolder(name string) bool {
 	for folder := path.Dir(path.Clean(name)); folder != "."; folder = path.Dir(folder) {
-		if w.marksItselfInstalled(folder) {
+		if s.marksItselfInstalled(folder) || !s.withSource[folder] && s.isOutputFolder(folder) {
 			return true
 		}
 	}
