@@ -15,16 +15,13 @@ import (
 
 	"pawl/internal/plan"
 	"pawl/internal/source/planfile"
+	"pawl/internal/testkit/memfs"
 )
 
 type files map[string]string
 
 func (f files) fs() fstest.MapFS {
-	fsys := fstest.MapFS{}
-	for name, content := range f {
-		fsys[name] = &fstest.MapFile{Data: []byte(content)}
-	}
-	return fsys
+	return memfs.Of(f)
 }
 
 func (f files) write(t testing.TB) string {

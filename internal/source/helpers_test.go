@@ -9,16 +9,13 @@ import (
 	"time"
 
 	"pawl/internal/plan"
+	"pawl/internal/testkit/memfs"
 )
 
 type files map[string]string
 
 func (f files) fs() fstest.MapFS {
-	fsys := fstest.MapFS{}
-	for name, content := range f {
-		fsys[name] = &fstest.MapFile{Data: []byte(content)}
-	}
-	return fsys
+	return memfs.Of(f)
 }
 
 func (f files) with(changed map[string][]byte) files {
