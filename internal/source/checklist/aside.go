@@ -14,8 +14,11 @@ func (o *outline) markAsides() {
 			h.aside, h.asideTitle = h.parent.aside, h.parent.asideTitle
 		} else if taskID, _, _ := cutMarked(cutTaskHeading, h.title); taskID == "" && h != o.title {
 			h.aside, h.asideTitle = asideOf(h.title, h.ordinal), h.title
-			if h.aside == criteria && h.number != "" && !o.isBoxed(h) {
+			if h.aside == criteria && h.number != "" && (!o.isBoxed(h) || namesOtherWork(h.title)) {
 				h.aside = "" // Among numbered changes, "4. Validation" is one more.
+			}
+			if h.word == "checkpoint" && o.countsSteps(h.parent) {
+				h.aside = criteria // Outside any step, checkpoints may be the steps themselves.
 			}
 		}
 	}
@@ -27,6 +30,12 @@ func (o *outline) markAsides() {
 		}
 	}
 	o.markAsideBoxes()
+}
+
+// namesOtherWork reports whether a title joins its criteria to something else, as "Research & Validation" does.
+func namesOtherWork(title string) bool {
+	isOther := func(part string) bool { return !isAboutAny(part, criteriaWords, trialWords) }
+	return slices.ContainsFunc(strings.Split(title, " & "), isOther)
 }
 
 func (o *outline) markAsideBoxes() {
@@ -48,6 +57,13 @@ func (o *outline) markAsideBoxes() {
 				labelled = asideOf(label, ordinalOf(label))
 			}
 		}
+	}
+}
+
+// setBoxesAside is for a file whose tasks are not its checkboxes.
+func (o *outline) setBoxesAside() {
+	for i := range o.boxes {
+		o.boxes[i].setAside(remarks)
 	}
 }
 

@@ -20,7 +20,7 @@ const (
 
 func (o *outline) tasks(entries []*entry, checks []string) []plan.Task {
 	c := contexts{outline: o, limit: min(maxContextBytes, maxAllContextBytes/len(entries)), texts: map[int]string{}}
-	c.firstTask, c.overviewEnd = entries[0].line, overviewEnd(entries[0])
+	c.overviewEnd = overviewEnd(entries[0])
 	c.overview = o.text(0, c.overviewEnd)
 	shared := sharedHeading(entries[0].under, entries[len(entries)-1].under)
 	tasks := make([]plan.Task, len(entries))
@@ -98,7 +98,6 @@ type contexts struct {
 	limit       int
 	overview    string
 	overviewEnd int
-	firstTask   int
 	// texts holds the text of headings and parents, by first line.
 	texts map[int]string
 }
@@ -122,11 +121,8 @@ func (c *contexts) body(e *entry) string {
 		add(c.cached(parent.line, parent.end))
 	}
 	for h := e.under; h != nil && h.line >= c.overviewEnd; h = h.parent {
-		end := c.openingEnd(h)
-		if e.isItem && h == e.under {
-			end = c.firstTask
-		}
-		add(c.cached(h.line, end))
+		// The first task below a heading settles where its opening text ends.
+		add(c.cached(h.line, min(c.openingEnd(h), e.line)))
 	}
 	add(c.overview)
 	slices.Reverse(around)

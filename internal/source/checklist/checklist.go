@@ -27,8 +27,7 @@ const maxAllCheckBytes = 64 << 20
 // Read gives the plan in a markdown file. A file that holds no task gives no
 // plan and no errors. The caller checks the graph.
 func Read(path string, content []byte) (*plan.Plan, plan.Problems) {
-	o := newOutline(path, content)
-	format, entries := o.recognise()
+	o, format, entries := findTasks(path, content)
 	problems := o.unclosedBlocks()
 	if problems.HasErrors() {
 		return nil, problems
@@ -67,8 +66,7 @@ func Read(path string, content []byte) (*plan.Plan, plan.Problems) {
 // are then all done. Every other byte stays, except that a section with nothing
 // to tick gains a ticked line.
 func Mark(path string, content []byte, done []plan.TaskID) ([]byte, error) {
-	o := newOutline(path, content)
-	format, entries := o.recognise()
+	o, format, entries := findTasks(path, content)
 	byID := make(map[plan.TaskID]*entry, len(entries))
 	for _, e := range entries {
 		byID[e.id] = e

@@ -6,7 +6,29 @@ import (
 	"strings"
 
 	"pawl/internal/plan"
+	"pawl/internal/source/markdown"
 )
+
+// findTasks reads a file by its headings and checkboxes. Where those give no tasks, or only a guess, it tries the
+// lead-ins and the plain lists.
+func findTasks(path string, content []byte) (*outline, plan.Format, []*entry) {
+	doc := markdown.Parse(content)
+	o := newOutline(path, doc, nil)
+	format, entries := o.recognise()
+	mayBeChapters := o.verdict == guessed && entries[0].heading.word == ""
+	if len(entries) == 0 && o.verdict != undecided || mayBeChapters {
+		second := newOutline(path, doc, findLeadIns(doc))
+		listed := second.unboxedEntries()
+		isAnswer := len(listed) > 0 || second.verdict == undecided
+		if isAnswer && len(entries) == 0 || len(listed) > 0 && second.verdict == sure {
+			o, entries = second, listed
+		}
+	}
+	if len(entries) > 0 && o.isFreeForm(format) {
+		o.followReports(entries)
+	}
+	return o, format, entries
+}
 
 // recognise picks the dialect and gives its tasks in file order.
 func (o *outline) recognise() (plan.Format, []*entry) {
@@ -236,7 +258,7 @@ func (o *outline) specKitSections() []*entry {
 
 func (o *outline) readFields(e *entry) {
 	for i := e.line + 1; i < e.end; i++ {
-		name, value, ok := strings.Cut(o.Lines[i].Text, ":")
+		name, value, ok := strings.Cut(strings.Replace(o.Lines[i].Text, "：", ":", 1), ":")
 		if !ok || o.Lines[i].Literal {
 			continue
 		}
@@ -247,10 +269,10 @@ func (o *outline) readFields(e *entry) {
 		case name == "depends on", name == "dependencies", name == "depends":
 			e.ownsDependencies = true
 			e.dependencies += " " + value
-		case name == "status" && e.status == 0:
+		case e.status == 0 && (name == "status" || statusOf(o.Lines[i].Text) != ""):
 			state := strings.ToLower(strings.TrimLeft(value, "✅✓✔\ufe0f "))
 			e.status = i
-			e.done = state == "" || strings.HasPrefix(state, "done") || strings.HasPrefix(state, "complete")
+			e.done = state == "" || strings.HasPrefix(state, "done") || strings.HasPrefix(state, "complete") || meansDone(value)
 		}
 	}
 }

@@ -28,6 +28,13 @@ type reading struct {
 
 // noteDoubts warns wherever a person might have read the file otherwise.
 func (o *outline) noteDoubts(entries []*entry) {
+	r := o.reading(entries)
+	r.noteGuess()
+	r.noteUncovered()
+	r.noteProgress()
+}
+
+func (o *outline) reading(entries []*entry) reading {
 	r := reading{
 		outline: o, entries: entries, inTask: o.linesOf(entries),
 		holders: map[*heading]bool{}, parents: map[*heading]bool{}, steps: map[ordinal]map[string]bool{},
@@ -50,9 +57,7 @@ func (o *outline) noteDoubts(entries []*entry) {
 			r.steps[h.ordinal][h.start()] = true
 		}
 	}
-	r.noteGuess()
-	r.noteUncovered()
-	r.noteProgress()
+	return r
 }
 
 // noteGuess warns unless the file itself says that the open tasks are work.
@@ -77,7 +82,9 @@ func (r reading) noteGuess() {
 		r.doubt(open[0].line, "the tasks from %q on belong to one of several options", open[0].title)
 	case r.isMostlyProse(r.inTask) && !r.announcesTasks(open[0]):
 		r.doubt(first.line, "the tasks are read from %q on, although most of the file is other text", first.title)
-	case r.isGuess:
+	case r.verdict == guessed && first.heading == nil:
+		r.doubt(first.line, "the items from %q on are read as the tasks", first.title)
+	case r.verdict == guessed:
 		r.doubt(first.line, "the %d headings from %q on are read as the tasks", len(r.entries), first.title)
 	}
 }
@@ -144,6 +151,11 @@ func (o *outline) isMostlyProse(inTask []bool) bool {
 // note keeps a warning about how the file was read.
 func (o *outline) note(line int, format string, args ...any) {
 	o.notes.Addf(plan.Warning, o.path, line+1, "", format, args...)
+}
+
+func (o *outline) noteTwoWays(line int, format string, args ...any) {
+	o.verdict = undecided
+	o.note(line, "this file can be read two ways: "+format, args...)
 }
 
 // doubt is a note that offers the planner.

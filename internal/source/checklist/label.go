@@ -40,12 +40,16 @@ func cutSpecKitID(text string) (id, rest string) {
 	return text[:len(text)-len(rest)], strings.TrimPrefix(rest, "]")
 }
 
-// cutNumber reads "1.", "2.10" or "3.1a", but not the count in "3 retries".
+// cutNumber reads "1.", "2.10", "3.1a", "4.B" or "Task 5", but not the count in "3 retries".
 func cutNumber(text string) (id, rest string) {
-	id, rest = cutDotted(strings.TrimPrefix(strings.TrimLeft(text, decoration), "Task "))
+	text, isTask := strings.CutPrefix(strings.TrimLeft(text, decoration), "Task ")
+	id, rest = cutDotted(text)
+	if len(rest) > 2 && rest[0] == '.' && rest[1] >= 'A' && rest[1] <= 'Z' && id != "" && rest[2] == ' ' {
+		id, rest = id+rest[:2], rest[2:]
+	}
 	next, _ := utf8.DecodeRuneInString(rest)
 	endsWord := rest == "" || !isWordByte(rest[0]) && next != '%'
-	isLabel := strings.Contains(id, ".") || strings.ContainsRune(".):、", next)
+	isLabel := strings.Contains(id, ".") || strings.ContainsRune(".):、", next) || isTask && next == '*'
 	if id == "" || !endsWord || !isLabel || strings.Count(id, ".") >= maxDepth {
 		return "", ""
 	}

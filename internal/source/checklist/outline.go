@@ -16,12 +16,22 @@ type outline struct {
 	headings []*heading
 	boxes    []box
 	// title is the heading that names the whole file, if there is one.
-	title *heading
-	// isGuess is set if the tasks are headings that might as well be chapters.
-	isGuess bool
+	title   *heading
+	verdict verdict
 	// notes say how the file was read, where that is not plain.
 	notes plan.Problems
 }
+
+// verdict is how sure the reader is of the tasks that it chose.
+type verdict int
+
+const (
+	sure verdict = iota
+	// guessed tasks might as well be chapters, or an account of the work.
+	guessed
+	// undecided is the verdict on a file with two equally likely lists of tasks.
+	undecided
+)
 
 type heading struct {
 	title       string
@@ -30,6 +40,8 @@ type heading struct {
 	end, sectionEnd int
 	parent          *heading
 	ordinal
+	// givesOrders is set if most of the checkboxes right under it ask for a change.
+	givesOrders bool
 	// summary is the checkbox that stands for this heading in a list elsewhere, if any.
 	summary *box
 	// aside is that of the outermost heading that sets this one aside, and asideTitle that heading's.
@@ -71,7 +83,7 @@ type entry struct {
 	// status is the line of a section's "Status:" field, or 0.
 	status         int
 	done, parallel bool
-	// isItem marks a numbered item without a checkbox.
+	// isItem marks a list item or a lead-in that has no checkbox.
 	isItem bool
 	// headingMark is the checkbox or the tick in a section's heading, if any.
 	headingMark string
@@ -84,13 +96,17 @@ type entry struct {
 	openChildren int
 }
 
-func newOutline(path string, content []byte) *outline {
-	o := &outline{Document: markdown.Parse(content), path: path}
+// newOutline takes the lead-ins, if any are given, for headings.
+func newOutline(path string, doc *markdown.Document, leadIns map[int]*heading) *outline {
+	o := &outline{Document: doc, path: path}
 	var current *heading
 	for i := range o.Lines {
 		line := &o.Lines[i]
 		if line.Level > 0 && !strings.HasPrefix(strings.TrimSpace(line.Text), ">") && !isBox(*line) {
-			current = o.addHeading(current, i)
+			h := &heading{title: line.Title, level: line.Level, line: i, ordinal: ordinalOf(line.Title)}
+			current = o.addHeading(current, h)
+		} else if h := leadIns[i]; h != nil {
+			current = o.addHeading(current, h)
 		} else if checkbox, ok := line.Checkbox(); ok && !line.Literal {
 			o.boxes = append(o.boxes, box{Checkbox: checkbox, line: i, indent: line.Indent(), under: current})
 		}
@@ -98,6 +114,9 @@ func newOutline(path string, content []byte) *outline {
 	isTopLevel := func(h *heading) bool { return h.level == 1 }
 	if len(o.headings) > 0 && isTopLevel(o.headings[0]) && !slices.ContainsFunc(o.headings[1:], isTopLevel) {
 		o.title = o.headings[0]
+	}
+	for _, h := range o.headings {
+		h.givesOrders = most(o.boxesIn(h.line, h.end), func(b box) bool { return givesOrder(b.Text) }) && !explains(h.title)
 	}
 	o.liftToDos()
 	o.markAsides()
@@ -129,20 +148,38 @@ func isItem(line markdown.Line) bool {
 	return ok && !line.Literal && !line.Rule()
 }
 
-func (o *outline) addHeading(previous *heading, line int) *heading {
-	h := &heading{
-		title: o.Lines[line].Title, level: o.Lines[line].Level, line: line, parent: previous,
-		end: len(o.Lines), sectionEnd: len(o.Lines), ordinal: ordinalOf(o.Lines[line].Title),
-	}
+func (o *outline) addHeading(previous, h *heading) *heading {
+	h.parent, h.end, h.sectionEnd = previous, len(o.Lines), len(o.Lines)
 	if previous != nil {
-		previous.end = line
+		previous.end = h.line
 	}
 	for h.parent != nil && h.parent.level >= h.level {
-		h.parent.sectionEnd = line
+		h.parent.sectionEnd = h.line
 		h.parent = h.parent.parent
 	}
 	o.headings = append(o.headings, h)
 	return h
+}
+
+// ownText gives the lines [from, to) between a heading and the next, or above the first if h is nil.
+func (o *outline) ownText(h *heading) (from, to int) {
+	switch {
+	case h != nil:
+		return h.line + 1, h.end
+	case len(o.headings) > 0:
+		return 0, o.headings[0].line
+	}
+	return 0, len(o.Lines)
+}
+
+// headingsBelow gives the headings in the section of h, or all if h is nil.
+func (o *outline) headingsBelow(h *heading) series {
+	if h == nil {
+		return o.headings
+	}
+	from, _ := series(o.headings).find(h)
+	to, _ := series(o.headings).find(&heading{line: h.sectionEnd})
+	return o.headings[from+1 : to]
 }
 
 // boxesIn gives the checkboxes on the lines [from, to).
@@ -155,11 +192,8 @@ func (o *outline) boxesIn(from, to int) []box {
 
 // boxEntry makes an entry of a checkbox and what belongs to it above limit.
 func (o *outline) boxEntry(b box, limit int) *entry {
-	if b.under != nil {
-		limit = min(limit, b.under.end)
-	} else if len(o.headings) > 0 {
-		limit = min(limit, o.headings[0].line)
-	}
+	_, textEnd := o.ownText(b.under)
+	limit = min(limit, textEnd)
 	end := b.line + 1
 	for end < limit && o.continues(b, end) {
 		end++

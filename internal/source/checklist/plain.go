@@ -38,10 +38,7 @@ func (o *outline) plainEntries() []*entry {
 	if len(entries) > 0 && !o.onlyTryTheResult(entries) {
 		return entries
 	}
-	for i := range o.boxes {
-		o.boxes[i].setAside(remarks)
-	}
-	return o.numberedEntries()
+	return nil
 }
 
 // onlyTryTheResult reports whether checkboxes are just the list of things to try at the end of a long document.
@@ -70,21 +67,24 @@ func (o *outline) prefers(run outlineRun, counted series) bool {
 }
 
 // outlineEntries makes tasks of headings without checkboxes, unless others are as likely to be the work.
-func (o *outline) outlineEntries(run outlineRun, rivals []outlineRun) (entries []*entry) {
+func (o *outline) outlineEntries(run outlineRun, rivals []outlineRun) []*entry {
 	first := run.series[0]
 	if len(rivals) > 0 && rivals[0].certainty == run.certainty && !run.dwarfs(rivals[0]) {
 		other := rivals[0].series[0]
-		o.note(first.line, "this file can be read two ways: its tasks may start at %q, or at %q on line %d",
-			first.title, other.title, other.line+1)
+		o.noteTwoWays(first.line, "its tasks may start at %q, or at %q on line %d", first.title, other.title, other.line+1)
 		return nil
 	}
-	o.isGuess = run.certainty < certain && (first.word == "" || !o.isNamedPlan() || 2*run.lines() < len(o.Lines))
-	names := namer{}
-	for _, h := range run.series {
-		entries = append(entries, o.headingEntry(h, h.sectionEnd, names))
+	if run.certainty < certain && (first.word == "" || !o.isNamedPlan() || 2*run.lines() < len(o.Lines)) {
+		o.verdict = guessed
 	}
-	for i := range o.boxes {
-		o.boxes[i].setAside(remarks)
+	o.setBoxesAside()
+	return o.headingEntries(run.series)
+}
+
+func (o *outline) headingEntries(headings series) (entries []*entry) {
+	names := namer{}
+	for _, h := range headings {
+		entries = append(entries, o.headingEntry(h, h.sectionEnd, names))
 	}
 	return entries
 }
@@ -187,7 +187,7 @@ func (o *outline) surroundingsOf(counted series) surroundings {
 func (o *outline) looseEntry(b *box, around surroundings, names namer) *entry {
 	h := b.under
 	switch {
-	case b.aside != "":
+	case b.aside != "", b.isMark() && b.Done():
 		return nil
 	case !around.dominant || h == nil || h == o.title || !h.isStep() && priorityWords.isSubjectOf(h.title):
 	case !o.countsSteps(h) && !around.isSplit[h] && h.isWithin(o.saysOpen):
@@ -198,7 +198,7 @@ func (o *outline) looseEntry(b *box, around surroundings, names namer) *entry {
 		return nil
 	case around.isParent[h.parent] && !around.isSplit[h]:
 		return o.headingEntry(h, h.sectionEnd, names)
-	case !around.isSplit[h] && !o.headsWork(h) && !finishedWords.isSubjectOf(h.title) && !o.isToDoList():
+	case !around.isSplit[h] && !o.headsWork(h) && !finishedWords.isSubjectOf(h.title) && !o.isToDoList() && !h.givesOrders:
 		b.setAside(remarks)
 		return nil
 	}
@@ -214,6 +214,10 @@ func (o *outline) looseEntry(b *box, around surroundings, names namer) *entry {
 func (o *outline) headingEntry(h *heading, end int, names namer) *entry {
 	e := o.sectionEntry(h, end)
 	e.title = strings.TrimSpace(withoutBox(h.title))
+	if h.isLeadIn() {
+		e.done = e.done || len(e.boxes) == 0 && strings.HasSuffix(e.title, itemMark)
+		e.title = withoutItemMark(e.title)
+	}
 	if strings.Count(e.title, "**") == 2 && strings.HasPrefix(e.title, "**") {
 		e.title = strings.ReplaceAll(e.title, "**", "")
 	}
@@ -234,5 +238,6 @@ func (o *outline) headingEntry(h *heading, end int, names namer) *entry {
 	if h.summary != nil {
 		e.boxes = append(e.boxes, *h.summary)
 	}
+	e.isItem = h.isLeadIn() && len(e.boxes) == 0 && e.status == 0
 	return e
 }

@@ -9,9 +9,29 @@ import (
 	"pawl/internal/testkit/must"
 )
 
+// plainCase is a file, with "/" for its line ends, and how it must be read.
+type plainCase struct{ lines, graph, warning string }
+
+var prose = strings.Repeat("/Text.", 40)
+
+func checkPlain(t *testing.T, path string, cases []plainCase) {
+	t.Helper()
+	for _, c := range cases {
+		content := strings.NewReplacer("/", "\n", "⁄", "/").Replace(c.lines) + "\n"
+		p, problems := Read(path, []byte(content))
+		got := ""
+		if p != nil {
+			got = strings.TrimPrefix(graph(p), "checklist ")
+			checkMarking(t, path, content)
+		}
+		if got != c.graph || !strings.Contains(problems.Error(), c.warning) || (c.warning == "") != (len(problems) == 0) {
+			t.Errorf("%s\ngot %s, %v\nwant %s, %s", c.lines, got, problems, c.graph, c.warning)
+		}
+	}
+}
+
 func TestPlainPlans(t *testing.T) {
-	prose := strings.Repeat("/Text.", 40)
-	for _, c := range []struct{ lines, graph, warning string }{
+	checkPlain(t, "notes.md", []plainCase{
 		{"## High Priority/- [ ] Export/- [ ] Log in/## Completed/- [x] Set up", "export log-in<export set-up!", ""},
 		{"## Priorité 1/- [ ] A/## Priorité 2/- [ ] B", "a b<a", ""},
 		{"### Step 1: A/- a/### Step 2: B/- b/## Success criteria/### Phase 1/- [ ] It starts",
@@ -48,15 +68,15 @@ func TestPlainPlans(t *testing.T) {
 			"step-1 step-2<step-1 step-3!", ""},
 		{"## Step 1 ✅/- [ ] a/## Step 2/- [x] b", "step-1 step-2!", "yet step-1 would be built"},
 		{"## 🔧 Step 1/## ✅ Step 2", "step-1 step-2!", "because of its tick"},
-		{"## Progress/| Phase 1 | Done |/## Phase 1/## Phase 2", "phase-1 phase-2<phase-1", "yet phase-1 would be built"},
+		{"## Progress/| Phase 1 | Done |/## Phase 1/## Phase 2", "phase-1! phase-2", "takes phase-1 for done"},
 		{"## Login flow/Text./## Step 1/## Step 2", "step-1 step-2<step-1", "`pawl plan notes.md`"},
 		{"## Design" + prose + "/## Fields/- [ ] A", "a", "most of the file is other text"},
 		{"## Design" + prose + "/## Testing/- [ ] It runs", "", ""},
-		{"# Plan/**Status:** Completed./## Step 1/## Step 2", "step-1 step-2<step-1", ":2: warning: this line speaks of"},
+		{"# Plan/**Status:** Completed./## Step 1/## Step 2", "step-1! step-2!", ":2: warning: because of this line"},
 		{"---/epic: 3/status: 'Completed'/---/- [ ] A", "a", ":3: warning: this line speaks of"},
-		{"---/Status: \"done\"/---/## Step 1/## Step 2", "step-1 step-2<step-1", ":2: warning: this line speaks of"},
+		{"---/Status: \"done\"/---/## Step 1/## Step 2", "step-1! step-2!", ":2: warning: because of this line"},
 		{"---/status: draft/review:/  status: done/---/- [ ] A", "a", ""},
-		{"# Plan - COMPLETED/## Step 1/## Step 2", "step-1 step-2<step-1", ":1: warning: this line speaks of"},
+		{"# Plan - COMPLETED/## Step 1/## Step 2", "step-1! step-2!", ":1: warning: because of this line"},
 		{"## Tasks/- [x] Phase 1: A/- [ ] **Phase 2**/## Phase 1/Text./## Phase 2/Text.", "phase-1! phase-2", ""},
 		{"## Phases/- [ ] Phase 1/- [ ] Phase 2/## Phase 1/- [ ] a/## Phase 2/- [ ] b", "phase-1 phase-2<phase-1", ""},
 		{"## Add the export/- [ ] a/- [ ] b/## Fix the login/- [ ] c", "add-the-export fix-the-login<add-the-export", ""},
@@ -87,7 +107,7 @@ func TestPlainPlans(t *testing.T) {
 		{"## Action plan/### 1. A/### 2. B/## Rollback plan/Text./## Files to modify/Text.", "1 2<1", ""},
 		{"## Setup/Install the SDK./## Step 1/## Step 2", "step-1 step-2<step-1", `no task covers "Setup"`},
 		{"## Parts/### Client/Create it lazily./## Step 1/## Step 2", "step-1 step-2<step-1", ""},
-		{"## Steps/1. A/2. B/## Cleanup/3. C", "a b<a", `no task covers "Cleanup"`},
+		{"## Steps/1. A/2. B/## Cleanup/3. C", "a b<a c<b", ""},
 		{"## Step 1/## Step 2/## Tests/- Add one for A", "step-1 step-2<step-1", `no task covers "Tests"`},
 		{"## Option A/### Step 1/### Step 2/## Option B", "step-1 step-2<step-1", "one of several options"},
 		{"- [ ] A/- [ ] ~~B~~", "a b<a", "yet b would be built"},
@@ -108,18 +128,33 @@ func TestPlainPlans(t *testing.T) {
 		{"## 1. Overview/Text./## 2. Design/Text.", "", ""},
 		{"## Options/### Option 1/### Option 2", "", ""},
 		{"## Client/### Step 1: A/### Step 2: B/## Server/### Step 1: Other/### Step 2: D", "", "can be read two ways"},
-	} {
-		content := strings.NewReplacer("/", "\n", "⁄", "/").Replace(c.lines) + "\n"
-		p, problems := Read("notes.md", []byte(content))
-		got := ""
-		if p != nil {
-			got = strings.TrimPrefix(graph(p), "checklist ")
-			checkMarking(t, "notes.md", content)
-		}
-		if got != c.graph || !strings.Contains(problems.Error(), c.warning) || (c.warning == "") != (len(problems) == 0) {
-			t.Errorf("%s\ngot %s, %v\nwant %s, %s", c.lines, got, problems, c.graph, c.warning)
-		}
-	}
+		{"## Phase 1/- [ ] a/- [ ] b/## Phase 2/- [ ] c/## Upkeep/### Speed/- [ ] Add a cache",
+			"phase-1 phase-2<phase-1 add-a-cache<phase-2", "1 other task would be built"},
+		{"## Phase 1/a/## Phase 2/b/## Immediate Action Items/### 1. A/a/### 2. B/b", "phase-1 phase-2<phase-1",
+			`no task covers "Immediate Action Items"`},
+		{"## 1. Tests/- [ ] a/## 2. Research & Validation/- [ ] b", "1 2<1", ""},
+		{"## Phase 1/- [x] a/### Checkpoint A/- [ ] b/## Phase 2/- [ ] c/### Checkpoint B/- [ ] d", "phase-1 phase-2<phase-1", ""},
+		{"- [x] **Task 1** — A/- [ ] **Task 2** — B", "kiro 1! 2", ""},
+		{"- [ ] 1.1 Add it/- [ ] 1.A Try it/- [ ] 1.B Time it", "openspec 1.1 1.A<1.1 1.B<1.A", ""},
+		{"## T1 A/状态：DONE/## T2 B/状态：TODO", "speckit T1! T2", ""},
+	})
+}
+
+func TestProgressToldInWords(t *testing.T) {
+	const phases, open = "/## Phase 1/## Phase 2", "phase-1 phase-2<phase-1"
+	checkPlain(t, "notes.md", []plainCase{
+		{"## Progress/- **Phase 1 – A**: 100%/- **Phase 2 – B**: 60%" + phases, "phase-1! phase-2", "takes phase-1 for"},
+		{"## Status/- M1 (A): completed with warnings/## M1 - A/## M2 - B", "m1-a! m2-b", "takes m1-a for done"},
+		{"## Phase 1 [100%]/## Phase 2 [60%]", "phase-1-100! phase-2-60", ""},
+		{"## Phase 1: Coverage (100%)/## Phase 2: Auto-complete", "phase-1-coverage-100 phase-2-auto-complete<phase-1-coverage-100", ""},
+		{"## Phase 1 (done in May)/## Phase 2", "phase-1-done-in-may phase-2<phase-1-done-in-may", "yet phase-1-done-in-may"},
+		{"## Order/| Phase 2 | Phase 0 (done) |" + phases, open, "yet phase-2 would be built"},
+		{"## Scope/- Phase 1 ✅" + phases, open, "yet phase-1 would be built"},
+		{"# Plan/Status: ✅ Ready" + phases, open, "would be built"},
+		{"# Plan/Status: Done (phase 1)" + phases, open, "would be built"},
+		{"# Plan/## Old parser/Status: Done" + phases, open, "would be built"},
+		{"# Plan/Status: Done/## Phase 1/- [ ] a/## Phase 2/- [ ] b", open, "would be built"},
+	})
 }
 
 func TestABuilderGetsAllOfItsText(t *testing.T) {

@@ -9,6 +9,51 @@ import (
 	"pawl/internal/plan"
 )
 
+// followReports takes a task that has no checkbox and no status for done if a line elsewhere plainly says so.
+func (o *outline) followReports(entries []*entry) {
+	r := o.reading(entries)
+	var ids []plan.TaskID
+	first, signs := len(r.Lines), r.findSigns()
+	for _, e := range entries {
+		if e.done || len(e.boxes) > 0 || e.status > 0 {
+			continue
+		}
+		if line, found := r.reportOf(e, signs); found {
+			e.done, ids, first = true, append(ids, e.id), min(first, line)
+		}
+	}
+	if ids != nil {
+		r.note(first, "because of this line, pawl takes %s for done; if that is wrong, change the line",
+			phrase.List(ids, 3))
+	}
+}
+
+// reportOf gives the line that plainly calls a task finished: the status at the top of the plan, or its step's line in a
+// summary.
+func (r reading) reportOf(e *entry, s signs) (line int, found bool) {
+	if len(s.plan) > 0 && r.isAtTop(s.plan[0]) {
+		text := r.Lines[s.plan[0]].Text
+		return s.plan[0], statesDone(text) && !stepWords.isSubjectOf(statusOf(text))
+	}
+	for h := cmp.Or(e.heading, e.under); h != nil; h = h.parent {
+		if line, found := s.steps[h.ordinal]; found && r.isOnlyStep(h) {
+			text := r.Lines[line].Text
+			namesAnother := len(h.word) > 1 && strings.Count(strings.ToLower(text), h.word) > 1
+			return line, statesDone(text) && !namesAnother
+		}
+	}
+	return 0, false
+}
+
+// isAtTop reports whether a line lies above every heading but the title.
+func (o *outline) isAtTop(line int) bool {
+	_, end := o.ownText(o.title)
+	return line < end
+}
+
+// isOnlyStep reports whether no other step that is a task, or holds some, has the same number.
+func (r reading) isOnlyStep(h *heading) bool { return len(r.steps[h.ordinal]) == 1 }
+
 // noteProgress warns of each open task that some line seems to call done, and of a tick that may be mere decoration.
 func (r reading) noteProgress() {
 	var ids []plan.TaskID
@@ -58,10 +103,10 @@ func (r reading) findSigns() signs {
 		}
 		for i := h.line; i < h.end; i++ {
 			text := strings.TrimLeft(r.Lines[i].Text, " \t#|-*")
-			if r.inTask[i] && i > h.line || r.Lines[i].Literal || !saysDone && (i == h.line || !titleSaysDone(text)) {
+			if r.inTask[i] && i > h.line || r.Lines[i].Literal || !saysDone && (i == h.line || !maySayDone(text)) {
 				continue
 			}
-			if step := ordinalOf(text); step.isStep() {
+			if step := ordinalOf(text); step.isStep() && (saysDone || titleSaysDone(text) || statesDone(text)) {
 				s.steps[step] = cmp.Or(s.steps[step], i)
 			}
 		}
@@ -85,7 +130,7 @@ func (r reading) signFor(e *entry, s signs) (line int, found bool) {
 	if len(s.plan) > 0 {
 		return s.plan[0], true
 	}
-	if e.heading == nil && strings.HasPrefix(e.title, "~~") {
+	if e.heading == nil && strings.HasPrefix(e.title, "~~") || len(e.boxes) == 0 && remarksOnDone(e.title) {
 		return e.line, true
 	}
 	for h := cmp.Or(e.heading, e.under); h != nil; h = h.parent {

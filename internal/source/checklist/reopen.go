@@ -11,8 +11,7 @@ import (
 // Reopen clears the marks of the tasks, and those of their parents.
 func (Source) Reopen(changes *planfile.Changes, p *plan.Plan, marks []planfile.Mark) error {
 	return changes.Edit(p.Path, func(content string) (string, error) {
-		o := newOutline(p.Path, []byte(content))
-		_, entries := o.recognise()
+		o, _, entries := findTasks(p.Path, []byte(content))
 		for _, m := range marks {
 			i := slices.IndexFunc(entries, func(e *entry) bool { return e.id == m.Task })
 			if i < 0 {

@@ -10,10 +10,11 @@ import (
 
 const (
 	ticks     = "✅✓✔☑"
-	doneWords = "done|completed|complete|finished|shipped|implemented|executed|已完成|完了|완료"
+	doneWords = "done|completed|complete|finished|shipped|implemented|executed|completado|completada|concluído|" +
+		"concluída|terminé|erledigt|выполнено|выполнен|выполнил|готово|сделано|已完成|完了|완료"
 )
 
-type progressPatterns struct{ doneTitle, qualified, field, doneValue, openValue *regexp.Regexp }
+type progressPatterns struct{ doneTitle, qualified, field, doneValue, openValue, doneAlone, doneRemark *regexp.Regexp }
 
 var progress = sync.OnceValue(func() progressPatterns {
 	const (
@@ -28,26 +29,35 @@ var progress = sync.OnceValue(func() progressPatterns {
 			`^[*_ ]*(?:` + tick + `|~~)`,
 			tick + `[^\pL]*(?:\pL+[^\pL]*)?(?:\(.*\))?$`,
 			`[:：|] *` + tick,
-			`[(\[（—–|-] *` + doneWord + `[^\pL]*$`,
+			`(?:[(\[（—–|]| -)[ *]*` + doneWord + `[^\pL]*$`,
+			`[(\[（|:：—–][ *]*100 ?%[^\pL]*$`,
+			`^[*_ ]*DONE\b|\*\*DONE\*\*`,
 			`[(\[（|] *` + doneWord + ` *[^\pL\s]`,
 			`\b(?:DONE|COMPLETED?)\b[^\pL]*$`,
 		}, "|")),
 		qualified: regexp.MustCompile(`(?i)\b(?:not|partial(?:ly)?|partly|mostly|nearly|almost|half|\d\d? ?%)` +
-			`[ -](?:yet )?` + doneWord + `|` + tick + `\W*(?:partial|mostly|in progress)`),
+			`[ -](?:yet )?` + doneWord + `|` + tick + `\W*(?:partial|mostly|in progress)|coverage[ :|(\[]*100 ?%[ |)\]]*$`),
 		field:     regexp.MustCompile(`^[\s*_>-]*` + label + `[*_]*\s*[:：]` + emphasis + `(.*?)` + emphasis + `$`),
 		doneValue: regexp.MustCompile(`^[^\pL]*(?:` + tick + `|\[[xX]\]|` + doneWord + `(?:$|[^\pL]))`),
-		openValue: regexp.MustCompile(`(?i)^[^\pL\d]*(?:pending|open|to ?do|not started|in[ _-]progress|planned|ready)$`),
+		doneAlone: regexp.MustCompile(`(?:^|[:：|(（—–]| -)[^\pL\d]*(?:` + doneWord + `|100 ?%)` +
+			`[^\pL]*(?:$|[|(（]|(?:with|on|by) )`),
+		doneRemark: regexp.MustCompile(`(?i)[(\[（] *(?:` + doneWords + `)`),
+		openValue:  regexp.MustCompile(`(?i)^[^\pL\d]*(?:pending|open|to ?do|not started|in[ _-]progress|planned|ready)$`),
 	}
 })
 
 // titleSaysDone reports whether a heading, or a line of a summary, marks its subject as finished.
 func titleSaysDone(title string) bool {
-	// The pattern is slow, and few titles have anything that it could match.
-	lower, mayMatch := strings.ToLower(title), strings.ContainsAny(title, ticks+"[~")
+	return maySayDone(title) && progress().doneTitle.MatchString(title) && !progress().qualified.MatchString(title)
+}
+
+// maySayDone spares most lines the patterns, which are slow.
+func maySayDone(text string) bool {
+	lower, mayMatch := strings.ToLower(text), strings.ContainsAny(text, ticks+"[~%")
 	for word := range strings.SplitSeq(doneWords, "|") {
 		mayMatch = mayMatch || strings.Contains(lower, word)
 	}
-	return mayMatch && progress().doneTitle.MatchString(title) && !progress().qualified.MatchString(title)
+	return mayMatch
 }
 
 // headingSaysDone also takes a heading under which finished work is listed.
@@ -66,6 +76,17 @@ func statusOf(line string) string {
 // meansDone reports whether the value of a status says that the work is finished.
 func meansDone(status string) bool {
 	return progress().doneValue.MatchString(status) && !progress().qualified.MatchString(status)
+}
+
+// statesDone reports whether a line says in words, and without a limit, that its subject is finished. A tick may be mere
+// decoration.
+func statesDone(text string) bool {
+	return progress().doneAlone.MatchString(text) && !progress().qualified.MatchString(text)
+}
+
+// remarksOnDone reports whether a title has a remark in brackets that may call it finished, as "(done in May)" does.
+func remarksOnDone(title string) bool {
+	return maySayDone(title) && progress().doneRemark.MatchString(title)
 }
 
 // readStatus follows the "Status:" line in the opening text of a section. The line is kept for write-back only if it

@@ -56,7 +56,7 @@ func (r reading) looksLikeWork(h *heading) bool {
 
 // restatesStep reports whether a heading only comes back to a step that is a task, as in a summary.
 func (r reading) restatesStep(h *heading) bool {
-	return h.word != "" && !r.holders[h] && r.steps[h.ordinal] != nil && (r.steps[h.ordinal][h.start()] || r.explains(h))
+	return h.word != "" && !r.holders[h] && r.steps[h.ordinal] != nil && (r.steps[h.ordinal][h.start()] || explains(h.title))
 }
 
 // listsSteps reports whether most items or rows right under a heading only name steps that are tasks.
@@ -88,7 +88,7 @@ func (r reading) isTwin(h *heading) bool {
 		if len(words) < 2 || len(other) < 2 {
 			return false
 		}
-		return slices.Equal(words[:2], other[:2]) || words[len(words)-1] == other[len(other)-1] && !r.explains(h)
+		return slices.Equal(words[:2], other[:2]) || words[len(words)-1] == other[len(other)-1] && !explains(h.title)
 	}
 	return r.entries[0].under.isWithin(isAlike) || r.entries[len(r.entries)-1].under.isWithin(isAlike)
 }
@@ -96,16 +96,11 @@ func (r reading) isTwin(h *heading) bool {
 // isExplained reports whether the nearest heading that says what its text is for calls it anything but work.
 func (r reading) isExplained(h *heading) bool {
 	for ; h != nil && h != r.title; h = h.parent {
-		if explains := r.explains(h); explains || r.holders[h] || r.listsOpenWork(h) {
-			return explains
+		if explained := explains(h.title); explained || r.holders[h] || r.listsOpenWork(h) {
+			return explained
 		}
 	}
 	return false
-}
-
-func (r reading) explains(h *heading) bool {
-	kinds := []vocabulary{essayWords, adviceWords, flowWords, trialWords, remarkWords, pastWords}
-	return slices.ContainsFunc(kinds, func(words vocabulary) bool { return words.isSubjectOf(h.title) })
 }
 
 // standsAmongTasks reports whether a heading has a place that could be a task's: beside a task, or beside a heading
@@ -133,7 +128,7 @@ func (r reading) namesWork(h *heading) bool {
 func (r reading) hasText(h *heading) bool { return r.text(h.line+1, h.sectionEnd) != "" }
 
 // listsWork reports whether the text right under a heading, outside the tasks, tells of things to do: it gives orders,
-// or has empty boxes, or goes on counting where a list of tasks left off.
+// or has empty boxes.
 func (r reading) listsWork(h *heading) bool {
 	items, orders := 0, 0
 	// Beside the tasks, how a section opens is enough. Deeper in a design, "Create a client" is mere description.
@@ -143,9 +138,8 @@ func (r reading) listsWork(h *heading) bool {
 		if r.inTask[i] || line.Blank() || line.Literal || line.Rule() || isBox(line) || hasUnknownMark(line) {
 			continue
 		}
-		countsOn := r.entries[0].isItem && strings.HasPrefix(line.Text, fmt.Sprintf("%d. ", len(r.entries)+1))
 		isEntry := isItem(line) || line.Text[0] == '|' || strings.IndexAny(strings.TrimSpace(line.Text), emptyBoxes) == 0
-		if isFirst && (givesOrder(line.Text) || countsOn) || isEntry && strings.ContainsAny(line.Text, emptyBoxes) {
+		if isFirst && givesOrder(line.Text) || isEntry && strings.ContainsAny(line.Text, emptyBoxes) {
 			return true
 		}
 		isFirst = false

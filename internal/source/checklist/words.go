@@ -32,7 +32,7 @@ const choices = `option, alternative, approach, opción, opção, вариант
 var (
 	// stepWords count pieces of work, as in "Phase 2".
 	stepWords = phrases(`phase, step, task, stage, milestone, session, sprint, iteration, wave, batch, slice, chunk,
-		commit, pr, fix, change, workstream, fase, etapa, paso, passo, tarea, tarefa, hito, étape, tâche, schritt,
+		commit, pr, m, fix, change, workstream, fase, etapa, paso, passo, tarea, tarefa, hito, étape, tâche, schritt,
 		aufgabe, stap, faza, etap, krok, steg, adım, aşama, tahap, langkah, bước, giai đoạn, этап, шаг, фаза, задача,
 		крок, етап, 阶段, 階段, 步骤, 步驟, 步, 任务, 任務, フェーズ, ステップ, タスク, 段階, 단계, 작업`)
 	// sortingWords number something else than work.
@@ -43,12 +43,18 @@ var (
 	finishedWords = phrases(`=done, =completed, =complete, =shipped, =finished, =in progress, =erledigt, =terminé,
 		=completado, =concluído, =hecho, =готово, =выполнено, =已完成, =完成, =完了, =완료`)
 	openWords = phrases(`=pending, =urgent, =next, =up next, next up, =remaining, =open, =in progress, =bugs, =todo,
-		=to do, =tasks, open issues, open items`)
+		=to do, =tasks, open issues, open items, what remains, s left, still to do, remaining work, remaining tasks,
+		outstanding, planned features, action items, =todos, =to dos, =pendiente, =pendientes, =pendente, =pendências,
+		=à faire, =offen, =осталось, 待办*, 待完成*, 待實作*, 未完成*, 残タスク*, 남은*, 할 일*`)
+	// nextWords make an afterthought of a list of steps.
+	nextWords = phrases(`next, próximos, siguientes, prochaines, nächste, следующие, 下一步*, 次の*, 다음*`)
+	// listNames are the names and titles of files that are lists of work.
+	listNames = phrases(`todo*, to do, to dos, =tasks, =task list, =backlog`)
 	// workWords head the part of a document that says what to do.
 	workWords = phrases(`implement*, implément*, changes, steps, tasks, subtasks, todo*, to do, to dos, plan, phases,
 		fixes, work, execution, approach, solution, files to, modifications, breakdown, roadmap, milestones, pasos,
 		passos, tareas, tarefas, cambios, mudanças, alterações, plano, étapes, tâches, schritte, aufgaben, umsetzung,
-		änderungen, шаги, задачи, план, реализац*, изменения, 实现*, 实施*, 實作*, 改动*, 修改*, 变更*, 步骤*, 任务*,
+		änderungen, шаги, кроки, задачи, план, реализац*, реалізац*, 修正*, изменения, 实现*, 实施*, 實作*, 改动*, 修改*, 变更*, 步骤*, 任务*,
 		计划*, 実装*, 変更*, 手順*, タスク*, 구현*, 변경*, 수정*, 작업*, 계획*`)
 	// pastWords make a report of such a heading, as in "Changes made".
 	pastWords = phrases(`made, applied`)
@@ -58,11 +64,12 @@ var (
 	listWords = phrases(`=work, =tasks, =steps, =to dos, =implementation steps, =implementation tasks, =task list`)
 	// stepListWords are those of workWords under which a numbered list is the work itself, and not an account of it.
 	stepListWords = phrases(`steps, tasks, =plan, =changes, =implementation, implementation plan, proposed changes,
-		order, breakdown, phases, sequence, 顺序*, langkah, pasos, passos, tareas, tarefas, étapes, tâches, schritte,
+		execution plan, action plan, work plan, milestones, =roadmap, кроки, order, breakdown, phases, sequence, 顺序*, langkah, pasos, passos, tareas, tarefas, étapes, tâches, schritte,
 		aufgaben, шаги, задачи, 步骤*, 任务*, 手順*, タスク*, 작업*`)
 	// orderWords start a heading that asks for a change, where a topic only names one.
-	orderWords = phrases(`add, build, convert, create, define, delete, emit, extend, extract, fix, implement, install,
-		introduce, make, migrate, modify, move, refactor, remove, rename, replace, rewrite, split, update, wire, write`)
+	orderWords = phrases(`add, build, configure, convert, create, define, delete, emit, extend, extract, fix, implement,
+		improve, install, integrate, introduce, make, migrate, modify, move, optimize, refactor, remove, rename, replace,
+		rewrite, split, update, upgrade, wire, write`)
 	articles = phrases(`the, a, an`)
 	// flowWords head steps that something goes through as it runs, and not steps of the work.
 	flowWords = phrases(`flow, workflow, how it works, usage, walkthrough, lifecycle, reproduce, reproduction,
@@ -77,15 +84,15 @@ var (
 	// essayWords head the parts of a document that only explain.
 	essayWords = phrases(`overview, introduction, background, context, summary, goal*, architecture, problem, scope,
 		risks, requirements, findings, sources, references, recommendations, notes, order, edge cases, do not,
-		decisions, purpose, conventions, current state, =背景, =目标, =概述, =概要, =개요, =목표`)
+		decisions, purpose, conventions, current state, limitations, =背景, =目标, =概述, =概要, =개요, =목표`)
 	// adviceWords head the parts that say how to go about the work, or go over it again.
 	adviceWords = phrases(`objective*, file, files, project structure, dependencies, constraints, principle*,
 		rules, guidelines, approach, strategy, rationale, alternatives, options, considerations, tradeoffs, trade offs,
 		questions, review, related, log, changelog, history, legend, contents, how to, estimate*, sequence, sequencing,
 		=design, root cause*, info, post completion, 顺序*, 风险*, 文件*, 原则*, 现状*, 状态*`)
-	laterWords = phrases(`future, =later, for later, maybe later, later phases, later work, later features, someday,
+	laterWords = phrases(`future, =later, for later, later phases, later work, later features, someday,
 		long term vision, icebox, post mvp, post launch, after mvp, out of scope, not in scope, non goals,
-		nice to have*, wishlist, wish list, =ideas, deferred, postponed, =maybe, won t, wontfix, stretch goals,
+		nice to have*, wishlist, wish list, ideas, much later, deferred, postponed, maybe, won t, wontfix, stretch goals,
 		=stretch, =cancelled, =canceled, =skipped, =dropped, =abandoned, =rejected,
 		parking lot, not planned, potential enhancements, possible improvements, futur, futuro*, futura*,
 		futures, más adelante, fuera de alcance, fora do escopo, plus tard, später, zukunft, zukünftige*, будущ*,
@@ -96,7 +103,8 @@ var (
 		validation checklist, review checklist, testing checklist, test checklist, qa results, open questions,
 		design questions, criterios, critérios, critères, criteri, =verificación, =verificação, =vérification,
 		akzeptanzkriterien, erfolgskriterien, abnahmekriterien, =verifizierung, критерии, =проверка, 验收*, 驗收*,
-		成功标准*, 完成标准*, =验证, =驗證, 验证清单*, 完了条件*, 受け入れ*, 成功基準*, =検証, 완료 조건*, 완료 기준*,
+		成功标准*, 完成标准*, =验证, =驗證, 验证清单*, 完了条件*, 受け入れ*, 成功基準*, =検証, 検証手順*, 検証方法*, 検証計画*,
+		验证方式*, 验证方法*, 验证步骤*, 검증 방법*, 검증 계획*, 완료 조건*, 완료 기준*,
 		성공 기준*, =검증`)
 	// remarkWords head lists that are work in a plain list, and are not beside a series of steps.
 	remarkWords = phrases(`checklist, prerequisites, preconditions, notes, backlog, test plan, risks, rollback,
@@ -133,6 +141,15 @@ func (v vocabulary) isSubjectOf(title string) bool {
 		isIn := func(stem string) bool { return strings.Contains(clause, stem) }
 		return v.has["="+clause] || slices.ContainsFunc(v.stems, isIn)
 	})
+}
+
+func isAboutAny(title string, kinds ...vocabulary) bool {
+	return slices.ContainsFunc(kinds, func(words vocabulary) bool { return words.isSubjectOf(title) })
+}
+
+// explains reports whether a title heads something else than work.
+func explains(title string) bool {
+	return isAboutAny(title, essayWords, adviceWords, flowWords, trialWords, remarkWords, pastWords)
 }
 
 // givesOrder reports whether a heading or an item starts with a verb that asks for a change.

@@ -1,0 +1,90 @@
+package checklist
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"pawl/internal/source/markdown"
+)
+
+// A lead-in is a line that stands for a heading, as "**Steps**", "Still to do:" and "Phase 2: Storage" do. Its level is
+// below that of every real heading.
+const (
+	leadInLevel = 7 + iota
+	countedLeadInLevel
+	// detailLeadInLevel is that of one such as "**Files:**" after a counted one, of which it is a part.
+	detailLeadInLevel
+)
+
+const maxLeadInBytes = 200
+
+// setOff matches a line that is all in bold or in brackets.
+var setOff = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[^\pL\d*]*(?:\*\*[^*]+\*\*(?: \(.*\))?[^\pL\d]*|\[[^\]]+\])$`)
+})
+
+// findLeadIns gives the lead-ins of a document as headings, by their lines.
+func findLeadIns(doc *markdown.Document) map[int]*heading {
+	var found []*heading
+	// Those from found[sinceItem] on came after the latest numbered item. It is -1 if the section has had none.
+	level, sinceItem, lastText := leadInLevel, -1, -1
+	for i, line := range doc.Lines {
+		if line.Blank() {
+			continue
+		}
+		if line.Level > 0 {
+			level, sinceItem = leadInLevel, -1
+		} else if h := leadInAt(line, i); h != nil {
+			h.level = level
+			if h.number != "" {
+				h.level, level = countedLeadInLevel, detailLeadInLevel
+			}
+			found = append(found, h)
+		} else if number := itemNumber(line); number > 0 && line.Indent() == 0 {
+			if number > 1 && sinceItem >= 0 {
+				isTextOfItem := func(h *heading) bool { return !h.isStep() && h.line != lastText }
+				found = append(found[:sinceItem], slices.DeleteFunc(found[sinceItem:], isTextOfItem)...)
+			}
+			sinceItem = len(found)
+		}
+		lastText = i
+	}
+	byLine := make(map[int]*heading, len(found))
+	for _, h := range found {
+		byLine[h.line] = h
+	}
+	return byLine
+}
+
+// leadInAt gives the heading that a line stands for, or nil.
+func leadInAt(line markdown.Line, at int) *heading {
+	text := withoutItemMark(strings.TrimSpace(line.Text))
+	isText := !line.Literal && !isItem(line) && !strings.HasPrefix(text, "|") && !strings.HasPrefix(text, ">")
+	if !isText || line.Indent() > 1 || len(text) > maxLeadInBytes {
+		return nil
+	}
+	h := &heading{title: strings.TrimSpace(line.Text), line: at}
+	if n := ordinalOf(text); setOff().MatchString(text) || n.isStep() && countsAlone(text, n) {
+		h.ordinal = n
+		return h
+	}
+	if strings.HasSuffix(text, ":") && saysWhatFollows(text) {
+		return h
+	}
+	return nil
+}
+
+// countsAlone tells "Step 2: Storage" from a sentence such as "Step 2 needs a key".
+func countsAlone(text string, n ordinal) bool {
+	_, rest, _ := strings.Cut(text, n.number)
+	rest = strings.TrimLeft(strings.TrimPrefix(rest, n.word), " ")
+	return rest == "" || strings.IndexAny(rest, separators+"*(（") == 0
+}
+
+func saysWhatFollows(text string) bool {
+	return explains(text) || isAboutAny(text, workWords, openWords, priorityWords, finishedWords, laterWords, criteriaWords)
+}
+
+func (h *heading) isLeadIn() bool { return h.level >= leadInLevel }

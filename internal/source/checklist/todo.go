@@ -1,0 +1,73 @@
+package checklist
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// This file reads to-do files that have no checkboxes. In these a list is work unless its heading says otherwise.
+
+// toDoEntries gives nil for any other file.
+func (o *outline) toDoEntries() []*entry {
+	if !o.isNamedList() {
+		return nil
+	}
+	if parts := o.partsOf(o.title); ordersChanges(parts) {
+		return o.headingEntries(parts)
+	}
+	return o.itemEntries(o.toDoItems())
+}
+
+// maxOpeningLines is how much text may stand above a list of things to do. Below more, the list is part of an essay.
+const maxOpeningLines = 3
+
+func (o *outline) toDoItems() (found items) {
+	for _, h := range slices.Concat([]*heading{nil}, o.headings) {
+		list := o.itemsUnder(h)
+		from, _ := o.ownText(h)
+		if len(list) == 0 || o.isExplanation(h) || o.textLines(from, list[0].line) > maxOpeningLines {
+			continue
+		}
+		isPlain := h == nil || h == o.title || h.isWithin(o.promisesWork) || headingSaysDone(h.title)
+		if !isPlain && !list.giveOrders() {
+			o.verdict = guessed
+		}
+		found = append(found, list...)
+	}
+	return found
+}
+
+// isNamedList goes by the file's title, if that says what the file is, and else by its name.
+func (o *outline) isNamedList() bool {
+	if o.title != nil && (listNames.isSubjectOf(o.title.title) || explains(o.title.title)) {
+		return listNames.isSubjectOf(o.title.title)
+	}
+	name := path.Base(o.path)
+	return listNames.isSubjectOf(strings.TrimSuffix(name, path.Ext(name)))
+}
+
+// isExplanation reports whether the nearest heading that says what its text is for calls it anything but a list of work.
+func (o *outline) isExplanation(h *heading) bool {
+	for ; h != nil && h != o.title; h = h.parent {
+		switch {
+		case h.aside != "":
+			return true
+		case o.promiseOf(h) >= openWork, headingSaysDone(h.title):
+			return false
+		case explains(h.title):
+			return true
+		}
+	}
+	return false
+}
+
+// textLines counts the lines in [from, to) that are neither empty nor code.
+func (o *outline) textLines(from, to int) (n int) {
+	for _, line := range o.Lines[from:to] {
+		if !line.Blank() && !line.Literal && !line.Rule() && !strings.HasPrefix(line.Text, "|") {
+			n++
+		}
+	}
+	return n
+}

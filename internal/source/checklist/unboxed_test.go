@@ -1,0 +1,61 @@
+package checklist
+
+import (
+	"testing"
+
+	"pawl/internal/plan"
+	"pawl/internal/source/planfile"
+	"pawl/internal/testkit/must"
+)
+
+func TestToDoFilesWithoutCheckboxes(t *testing.T) {
+	checkPlain(t, "TODO.md", []plainCase{
+		{"# TODO/* A//* B/  * detail/* ~~C~~", "a b<a c!", ""},
+		{"- A/- B (done)/- C ✅", "a b-done! c!", ""},
+		{"Todo/====/ - A:/   - detail/ - B", "a b<a", ""},
+		{"Next:/* A/Some ideas:/* B", "a", `"Some ideas:" is left out`},
+		{"## Completed/1. A/## Current state/- It runs/## What remains/1. B/- detail/2. C", "a! b c<b", ""},
+		{"## Server/- Add A/## Client/- Fix B", "add-a fix-b<add-a", ""},
+		{"## Server/- A/## Client/- B", "a b<a", `the items from "A" on are read as the tasks`},
+		{"## Docs/- Add A/## Routing/Text./Text./Text./Text./1. It is old/2. It is slow", "add-a", "no task covers"},
+		{"# TODO/## Add the export/- as CSV/## Fix the login/- on phones", "add-the-export fix-the-login<add-the-export", ""},
+		{"# Notes/- A/- B", "", ""},
+	})
+}
+
+func TestListsWithoutCheckboxes(t *testing.T) {
+	checkPlain(t, "notes.md", []plainCase{
+		{"# Implementation Plan/We will:/1. A/2. B/## Verification Checklist/- [ ] It runs", "a b<a", "pawl plan"},
+		{"## Plan: Export/Why./**Steps**/1. A/2. B/**Decisions**/1. c/2. d", "a b<a", ""},
+		{"[Overview]/Text./[Implementation Order]/1. A/2. B", "a b<a", ""},
+		{"## Steps/1. A/**Files:**/- a.go/2. B/3. C", "a b<a c<b", ""},
+		{"## Files to modify/### New/1. A/### Changed/2. B", "a b<a", "are read as the tasks"},
+		{"## High priority/1. A/## Low priority/- B/## Notes/- C", "a b<a", ""},
+		{"## Tasks/### Server/- A/### Client/- B", "a b<a", ""},
+		{"# Plan/## 1. Storage/Text./## 2. Execution Plan/1. A/2. B", "a b<a", ""},
+		{"## Steps/1. A/2. B/## Next steps/1. Review/2. Ship", "a b<a", `no task covers "Next steps"`},
+		{"## Steps/1. A/2. B/## Implementation order/1. B/2. A", "a b<a", ""},
+		{"## Proposed Changes/### Overview/Text./### Layout/- a/### Tests/Text.", "layout tests<layout", ""},
+		{"## Implementation/### Design/Text./### Steps/1. A/2. B", "a b<a", ""},
+		{"Plan//Phase 1: A/- a//**Phase 2: B**/**Files:**/- b", "phase-1-a phase-2-b<phase-1-a", ""},
+		{"## Steps/**1. A**/Text./**2. B** ✅", "1 2!", ""},
+		{"Step 1 needs a key./Step 2 needs two.", "", ""},
+		{"## Testing/### Steps/1. A/2. B", "", ""},
+		{"## Steps to reproduce/1. A/2. B", "", ""},
+		{"## Design" + prose + "/## Approach/1. It is old/2. It is slow", "", ""},
+		{"## Server steps/1. A/2. B/## Client steps/1. C/2. D", "", "can be read two ways"},
+		{"# Export/- It is fast/- It is small", "", ""},
+	})
+}
+
+func TestAnItemKeepsItsTextAndGainsOnlyATick(t *testing.T) {
+	const first = "1. Show ✅ when a file is saved\r\n\r\n**Files:**\r\n- a.go"
+	const content = "## Steps\r\nIn order.\r\n" + first + "\r\n2. B\r\n## Cleanup\r\n3. C\r\n"
+	id := plan.TaskID("show-when-a-file-is-saved")
+	marked, err := Mark("notes.md", []byte(content), []plan.TaskID{id})
+	must.Succeed(t, err)
+	must.Equal(t, len(marked), len(content)+len(itemMark))
+	p, _ := Read("notes.md", marked)
+	must.Equal(t, graph(p), "checklist "+string(id)+"! b c<b")
+	must.Equal(t, planfile.WithoutContext(p.Tasks[0].Body), "1. Show ✅ when a file is saved\n\n**Files:**\n- a.go")
+}
