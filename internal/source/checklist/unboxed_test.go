@@ -1,6 +1,7 @@
 package checklist
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"pawl/internal/plan"
@@ -58,4 +59,24 @@ func TestAnItemKeepsItsTextAndGainsOnlyATick(t *testing.T) {
 	p, _ := Read("notes.md", marked)
 	must.Equal(t, graph(p), "checklist "+string(id)+"! b c<b")
 	must.Equal(t, planfile.WithoutContext(p.Tasks[0].Body), "1. Show ✅ when a file is saved\n\n**Files:**\n- a.go")
+}
+
+func TestMarkingNeverChangesHowAFileIsRead(t *testing.T) {
+	lines := []string{
+		"# Plan", "# TODO", "## Steps", "## Changes", "### Add the form", "### Fix the route", "### Server", "## Completed",
+		"## Notes", "## High priority", "## Later", "## Phase 1", "## Phase 2", "**Steps**", "**Files:**", "TODO:",
+		"Phase 1: A", "**Phase 2: B**", "1. A", "2. Add B", "3. C", "- Add d", "- Phase 1", "  - e", "- [ ] f", "Text.", "",
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 1000 {
+		content := ""
+		for range 2 + random.IntN(8) {
+			content += lines[random.IntN(len(lines))] + "\n"
+		}
+		for _, path := range []string{"TODO.md", "plan.md"} {
+			if p, _ := Read(path, []byte(content)); p != nil {
+				checkMarking(t, path, content)
+			}
+		}
+	}
 }
