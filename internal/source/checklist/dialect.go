@@ -15,7 +15,7 @@ func findTasks(path string, content []byte) (*outline, plan.Format, []*entry) {
 	doc := markdown.Parse(content)
 	o := newOutline(path, doc, nil)
 	format, entries := o.recognise()
-	mayBeChapters := o.verdict == guessed && entries[0].heading.word == ""
+	mayBeChapters := o.verdict == guessed && entries[0].heading.countsChapters()
 	if len(entries) == 0 && o.verdict != undecided || mayBeChapters {
 		second := newOutline(path, doc, findLeadIns(doc))
 		listed := second.unboxedEntries()

@@ -17,34 +17,58 @@ type item struct {
 	line, end int
 	// number is 0 for a bullet.
 	number int
+	done   bool
 	under  *heading
 }
 
 type items []item
 
-// itemsUnder gives the items right under a heading, or above the first if h is nil. Bullets that follow a numbered item
-// are its details, even if they are not indented.
+// itemsUnder gives the items right under a heading, or above the first if h is nil.
 func (o *outline) itemsUnder(h *heading) (found items) {
 	from, to := o.ownText(h)
 	indent := -1
 	for i := from; i < to; i++ {
 		line := o.Lines[i]
-		if !isItem(line) || indent >= 0 && line.Indent() > indent+1 {
+		it, ok := itemAt(line)
+		if !ok || indent >= 0 && line.Indent() > indent+1 {
 			continue
 		}
 		indent = line.Indent()
-		number := itemNumber(line)
-		isDetail := number == 0 && len(found) > 0 && found[len(found)-1].number > 0
-		if isDetail || isBox(line) {
+		if isBox(line) || len(found) > 0 && o.isDetail(i, found[len(found)-1]) {
 			continue
 		}
-		if len(found) > 0 {
-			found[len(found)-1].end = i
-		}
-		text, _ := line.Item()
-		found = append(found, item{text: text, line: i, end: to, number: number, under: h})
+		it.line, it.end, it.under = i, to, h
+		found = found.add(it)
 	}
 	return found
+}
+
+// isDetail reports whether an item that is not indented still belongs to the one above it. So does a bullet below a
+// numbered item, and a row below an item that is none.
+func (o *outline) isDetail(at int, above item) bool {
+	if isRow(o.Lines[at]) {
+		return above.number > 0 && !isRow(o.Lines[above.line])
+	}
+	return above.number > 0 && itemNumber(o.Lines[at]) == 0
+}
+
+// itemAt gives the item that a line starts, without its place.
+func itemAt(line markdown.Line) (it item, ok bool) {
+	if !isItem(line) {
+		return rowItem(line)
+	}
+	text, _ := line.Item()
+	return item{text: text, number: itemNumber(line), done: itemSaysDone(text)}, true
+}
+
+func itemSaysDone(text string) bool { return hasItemMark(text) || titleSaysDone(text) }
+
+// add ends the last item where the new one starts.
+func (list items) add(it item) items {
+	if len(list) > 0 {
+		list[len(list)-1].end = it.line
+	}
+	return append(list, it)
 }
 
 // itemNumber gives the number that an item starts with, or 0 for any other line. A list may count from 0, which reads as 1.
@@ -93,7 +117,7 @@ func (o *outline) itemEntries(list items) (entries []*entry) {
 	isFinished := func(h *heading) bool { return h != o.title && headingSaysDone(h.title) }
 	for _, it := range list {
 		title := strings.TrimSpace(strings.NewReplacer("✅", "", "**", "").Replace(it.text))
-		done := strings.HasSuffix(it.text, itemMark) || titleSaysDone(it.text) || it.under.isWithin(isFinished)
+		done := it.done || it.under.isWithin(isFinished)
 		entries = append(entries, &entry{
 			id: names.name(title), title: title, line: it.line, end: it.end, under: it.under, done: done, isItem: true,
 		})
@@ -103,15 +127,24 @@ func (o *outline) itemEntries(list items) (entries []*entry) {
 
 func (o *outline) tickItem(e *entry) {
 	line := &o.Lines[e.line]
-	text := strings.TrimRight(line.Raw, lineEndSpace)
-	line.Raw = text + itemMark + line.Raw[len(text):]
+	end := itemTextEnd(line.Raw)
+	line.Raw = line.Raw[:end] + itemMark + line.Raw[end:]
 }
 
-const lineEndSpace = " \t\r\n"
-
-// withoutItemMark takes the mark off the first line of an item.
-func withoutItemMark(text string) string {
+// itemTextEnd gives the place of the mark: the end of an item's first line, or of a row's last cell.
+func itemTextEnd(text string) int {
+	const space = " \t\r"
 	first, _, _ := strings.Cut(text, "\n")
-	first = strings.TrimRight(first, lineEndSpace)
-	return strings.TrimSuffix(first, itemMark) + text[len(first):]
+	first = strings.TrimRight(first, space)
+	if strings.HasPrefix(first, "|") {
+		first = strings.TrimRight(strings.TrimSuffix(first, "|"), space)
+	}
+	return len(first)
+}
+
+func hasItemMark(text string) bool { return strings.HasSuffix(text[:itemTextEnd(text)], itemMark) }
+
+func withoutItemMark(text string) string {
+	end := itemTextEnd(text)
+	return strings.TrimSuffix(text[:end], itemMark) + text[end:]
 }

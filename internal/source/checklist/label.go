@@ -160,7 +160,9 @@ type namer map[string]int
 
 func (n namer) name(title string) plan.TaskID {
 	const maxRunes = 40
-	isSeparator := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }
+	isSeparator := func(r rune) bool {
+		return !unicode.In(r, unicode.L, unicode.N, unicode.M) || unicode.Is(unicode.Variation_Selector, r)
+	}
 	words := strings.FieldsFunc(strings.ToLower(title), isSeparator)
 	runes := []rune(strings.Join(words, "-"))
 	if len(runes) == 0 {

@@ -18,6 +18,9 @@ const (
 	detailLeadInLevel
 )
 
+// chapterLevel is that of a lead-in in brackets. Cline writes its plans' chapters so, with real headings inside them.
+const chapterLevel = 2
+
 const maxLeadInBytes = 200
 
 // setOff matches a line that is all in bold or in brackets.
@@ -37,9 +40,13 @@ func findLeadIns(doc *markdown.Document) map[int]*heading {
 		if line.Level > 0 {
 			level, sinceItem = leadInLevel, -1
 		} else if h := leadInAt(line, i); h != nil {
-			h.level = level
-			if h.number != "" {
+			switch {
+			case strings.HasPrefix(h.title, "["):
+				h.level, level = chapterLevel, leadInLevel
+			case h.number != "":
 				h.level, level = countedLeadInLevel, detailLeadInLevel
+			default:
+				h.level = level
 			}
 			found = append(found, h)
 		} else if number := itemNumber(line); number > 0 && line.Indent() == 0 {
@@ -61,11 +68,11 @@ func findLeadIns(doc *markdown.Document) map[int]*heading {
 // leadInAt gives the heading that a line stands for, or nil.
 func leadInAt(line markdown.Line, at int) *heading {
 	text := withoutItemMark(strings.TrimSpace(line.Text))
-	isText := !line.Literal && !isItem(line) && !strings.HasPrefix(text, "|") && !strings.HasPrefix(text, ">")
+	isText := !line.Literal && !isItem(line) && !isRow(line) && !strings.HasPrefix(text, ">")
 	if !isText || line.Indent() > 1 || len(text) > maxLeadInBytes {
 		return nil
 	}
-	h := &heading{title: strings.TrimSpace(line.Text), line: at}
+	h := &heading{title: strings.TrimSpace(line.Text), line: at, isLeadIn: true}
 	if n := ordinalOf(text); setOff().MatchString(text) || n.isStep() && countsAlone(text, n) {
 		h.ordinal = n
 		return h
@@ -86,5 +93,3 @@ func countsAlone(text string, n ordinal) bool {
 func saysWhatFollows(text string) bool {
 	return explains(text) || isAboutAny(text, workWords, openWords, priorityWords, finishedWords, laterWords, criteriaWords)
 }
-
-func (h *heading) isLeadIn() bool { return h.level >= leadInLevel }

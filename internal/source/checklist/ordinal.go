@@ -16,6 +16,9 @@ type ordinal struct {
 
 func (n ordinal) isStep() bool { return stepWords.has[n.word] }
 
+// countsChapters reports whether any document could number its parts so.
+func (n ordinal) countsChapters() bool { return n.word == "" || chapterWords.has[n.word] }
+
 var ordinalForms = sync.OnceValue(func() []*regexp.Regexp {
 	const (
 		arabic = `\d+(?:[.-]\d+)*[A-Za-z]?`

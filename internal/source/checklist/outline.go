@@ -40,6 +40,7 @@ type heading struct {
 	end, sectionEnd int
 	parent          *heading
 	ordinal
+	isLeadIn bool
 	// givesOrders is set if most of the checkboxes right under it ask for a change.
 	givesOrders bool
 	// summary is the checkbox that stands for this heading in a list elsewhere, if any.

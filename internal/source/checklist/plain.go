@@ -74,7 +74,7 @@ func (o *outline) outlineEntries(run outlineRun, rivals []outlineRun) []*entry {
 		o.noteTwoWays(first.line, "its tasks may start at %q, or at %q on line %d", first.title, other.title, other.line+1)
 		return nil
 	}
-	if run.certainty < certain && (first.word == "" || !o.isNamedPlan() || 2*run.lines() < len(o.Lines)) {
+	if run.certainty < certain && (first.countsChapters() || !o.isNamedPlan() || 2*run.lines() < len(o.Lines)) {
 		o.verdict = guessed
 	}
 	o.setBoxesAside()
@@ -214,8 +214,8 @@ func (o *outline) looseEntry(b *box, around surroundings, names namer) *entry {
 func (o *outline) headingEntry(h *heading, end int, names namer) *entry {
 	e := o.sectionEntry(h, end)
 	e.title = strings.TrimSpace(withoutBox(h.title))
-	if h.isLeadIn() {
-		e.done = e.done || len(e.boxes) == 0 && strings.HasSuffix(e.title, itemMark)
+	if h.isLeadIn {
+		e.done = e.done || len(e.boxes) == 0 && hasItemMark(e.title)
 		e.title = withoutItemMark(e.title)
 	}
 	if strings.Count(e.title, "**") == 2 && strings.HasPrefix(e.title, "**") {
@@ -238,6 +238,6 @@ func (o *outline) headingEntry(h *heading, end int, names namer) *entry {
 	if h.summary != nil {
 		e.boxes = append(e.boxes, *h.summary)
 	}
-	e.isItem = h.isLeadIn() && len(e.boxes) == 0 && e.status == 0
+	e.isItem = h.isLeadIn && len(e.boxes) == 0 && e.status == 0
 	return e
 }

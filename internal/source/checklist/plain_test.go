@@ -149,6 +149,7 @@ func TestProgressToldInWords(t *testing.T) {
 		{"## Phase 1: Coverage (100%)/## Phase 2: Auto-complete", "phase-1-coverage-100 phase-2-auto-complete<phase-1-coverage-100", ""},
 		{"## Phase 1 (done in May)/## Phase 2", "phase-1-done-in-may phase-2<phase-1-done-in-may", "yet phase-1-done-in-may"},
 		{"## Order/| Phase 2 | Phase 0 (done) |" + phases, open, "yet phase-2 would be built"},
+		{"## Progress/| Phase 1 | Done |/## ❌ Phase 1/## Phase 2", open, "yet phase-1 would be built"},
 		{"## Scope/- Phase 1 ✅" + phases, open, "yet phase-1 would be built"},
 		{"# Plan/Status: ✅ Ready" + phases, open, "would be built"},
 		{"# Plan/Status: Done (phase 1)" + phases, open, "would be built"},

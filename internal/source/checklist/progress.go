@@ -9,13 +9,13 @@ import (
 	"pawl/internal/plan"
 )
 
-// followReports takes a task that has no checkbox and no status for done if a line elsewhere plainly says so.
+// followReports takes a task that has no sign of its own for done if a line elsewhere plainly says so.
 func (o *outline) followReports(entries []*entry) {
 	r := o.reading(entries)
 	var ids []plan.TaskID
 	first, signs := len(r.Lines), r.findSigns()
 	for _, e := range entries {
-		if e.done || len(e.boxes) > 0 || e.status > 0 {
+		if e.done || len(e.boxes) > 0 || e.status > 0 || strings.ContainsAny(o.Lines[e.line].Text, openSigns) {
 			continue
 		}
 		if line, found := r.reportOf(e, signs); found {

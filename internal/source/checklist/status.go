@@ -9,7 +9,9 @@ import (
 // This file is about tasks whose progress is told in words or with a tick, since they have no checkbox.
 
 const (
-	ticks     = "✅✓✔☑"
+	ticks = "✅✓✔☑"
+	// openSigns are what people put on work that is not finished.
+	openSigns = "❌⚠🚧⏳🔄" + emptyBoxes
 	doneWords = "done|completed|complete|finished|shipped|implemented|executed|completado|completada|concluído|" +
 		"concluída|terminé|erledigt|выполнено|выполнен|выполнил|готово|сделано|已完成|完了|완료"
 )

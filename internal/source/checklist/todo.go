@@ -24,16 +24,40 @@ const maxOpeningLines = 3
 
 func (o *outline) toDoItems() (found items) {
 	for _, h := range slices.Concat([]*heading{nil}, o.headings) {
-		list := o.itemsUnder(h)
+		list, isBare := o.itemsUnder(h), false
+		if len(list) == 0 && (h == nil || h == o.title || o.listsOpenWork(h)) {
+			list, isBare = o.bareLines(h), true
+		}
 		from, _ := o.ownText(h)
 		if len(list) == 0 || o.isExplanation(h) || o.textLines(from, list[0].line) > maxOpeningLines {
 			continue
 		}
 		isPlain := h == nil || h == o.title || h.isWithin(o.promisesWork) || headingSaysDone(h.title)
-		if !isPlain && !list.giveOrders() {
+		if (isBare || !isPlain) && !list.giveOrders() {
 			o.verdict = guessed
 		}
 		found = append(found, list...)
+	}
+	return found
+}
+
+// bareLines makes an item of each line under a heading, unless they are sentences or only lead to other headings.
+func (o *outline) bareLines(h *heading) (found items) {
+	const maxBytes = 160
+	from, to := o.ownText(h)
+	if to < len(o.Lines) && (h == nil || h == o.title) {
+		return nil
+	}
+	for i := from; i < to; i++ {
+		line := o.Lines[i]
+		if line.Blank() || line.Rule() || line.Literal || line.Indent() > 0 {
+			continue
+		}
+		text := withoutItemMark(line.Text)
+		if len(text) > maxBytes || strings.TrimRight(text, ".,:;。|*_") != text || isBox(line) {
+			return nil
+		}
+		found = found.add(item{text: line.Text, line: i, end: to, done: itemSaysDone(line.Text), under: h})
 	}
 	return found
 }
@@ -65,7 +89,7 @@ func (o *outline) isExplanation(h *heading) bool {
 // textLines counts the lines in [from, to) that are neither empty nor code.
 func (o *outline) textLines(from, to int) (n int) {
 	for _, line := range o.Lines[from:to] {
-		if !line.Blank() && !line.Literal && !line.Rule() && !strings.HasPrefix(line.Text, "|") {
+		if !line.Blank() && !line.Literal && !line.Rule() && !isRow(line) {
 			n++
 		}
 	}

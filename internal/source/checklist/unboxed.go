@@ -40,7 +40,7 @@ func (c candidate) span() (from, to int) {
 func (o *outline) unboxedEntries() []*entry {
 	var runs []outlineRun
 	for _, s := range o.allSeries() {
-		if s[0].isLeadIn() {
+		if s[0].isLeadIn {
 			runs = append(runs, o.outlineRuns(s)...)
 		}
 	}
@@ -142,7 +142,7 @@ func (o *outline) candidateUnder(h *heading, promised promise) candidate {
 		c.headings = parts
 	case (len(all) > 1 || takesBullets) && 2*all.lines() >= h.sectionEnd-h.line-len(parts)-maxOpeningLines:
 		c.items = o.countingOn(all)
-	case promised == theSteps && len(parts) > 1 && !slices.ContainsFunc(parts, o.promisesSteps):
+	case promised == theSteps && len(parts) > 1 && !slices.ContainsFunc(parts, o.hasListOfSteps):
 		c.headings = parts
 	case len(own) > 1 && (promised == theSteps || own.giveOrders()):
 		c.items, c.promise = own, someWork
@@ -150,13 +150,15 @@ func (o *outline) candidateUnder(h *heading, promised promise) candidate {
 	return c
 }
 
-func (o *outline) promisesSteps(h *heading) bool { return o.promiseOf(h) == theSteps }
+func (o *outline) hasListOfSteps(h *heading) bool {
+	return o.promiseOf(h) == theSteps && len(o.itemsUnder(h).numbered()) > 1
+}
 
 // partsOf gives the real headings right below one, but for those that only explain.
 func (o *outline) partsOf(h *heading) (parts series) {
 	for _, part := range o.headingsBelow(h) {
 		isRemark := part.aside != "" || isAboutAny(part.title, essayWords, flowWords, remarkWords)
-		if part.parent == h && !part.isLeadIn() && !isRemark {
+		if part.parent == h && !part.isLeadIn && !isRemark {
 			parts = append(parts, part)
 		}
 	}

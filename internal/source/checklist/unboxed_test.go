@@ -20,6 +20,10 @@ func TestToDoFilesWithoutCheckboxes(t *testing.T) {
 		{"## Server/- A/## Client/- B", "a b<a", `the items from "A" on are read as the tasks`},
 		{"## Docs/- Add A/## Routing/Text./Text./Text./Text./1. It is old/2. It is slow", "add-a", "no task covers"},
 		{"# TODO/## Add the export/- as CSV/## Fix the login/- on phones", "add-the-export fix-the-login<add-the-export", ""},
+		{"# TODO/Add A//Fix it", "add-a fix-it<add-a", ""},
+		{"# TODO/dark mode/export", "dark-mode export<dark-mode", "are read as the tasks"},
+		{"# TODO/Nothing is left/to do here.", "", ""},
+		{"- ⚠️ Fix A", "fix-a", ""},
 		{"# Notes/- A/- B", "", ""},
 	})
 }
@@ -40,6 +44,11 @@ func TestListsWithoutCheckboxes(t *testing.T) {
 		{"## Implementation/### Design/Text./### Steps/1. A/2. B", "a b<a", ""},
 		{"Plan//Phase 1: A/- a//**Phase 2: B**/**Files:**/- b", "phase-1-a phase-2-b<phase-1-a", ""},
 		{"## Steps/**1. A**/Text./**2. B** ✅", "1 2!", ""},
+		{"## Steps/| # | Task | State |/|-|-|-|/| 1 | A | Done |/| 2 | B | |/| 3 | C | Complete the form", "a! b c<b", ""},
+		{"## Steps/1. A/| 200 | OK |/| 404 | Gone |/2. B", "a b<a", ""},
+		{"## Changes/### Schema/Text./### Tasks page/Text.", "schema tasks-page<schema", ""},
+		{"[Files]/### Prerequisites/Text./[Implementation Order]/1. A/2. B", "a b<a", ""},
+		{"# Plan/## Section 1/Text./## Section 2/Text.", "section-1 section-2<section-1", "are read as the tasks"},
 		{"Step 1 needs a key./Step 2 needs two.", "", ""},
 		{"## Testing/### Steps/1. A/2. B", "", ""},
 		{"## Steps to reproduce/1. A/2. B", "", ""},

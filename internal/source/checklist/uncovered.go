@@ -64,7 +64,7 @@ func (r reading) listsSteps(h *heading) bool {
 	lead := 0
 	for _, line := range r.Lines[h.line+1 : h.end] {
 		text, _ := line.Item()
-		if strings.HasPrefix(line.Text, "|") {
+		if isRow(line) {
 			text = bareTitle(line.Text)
 		}
 		if step := ordinalOf(text); step.isStep() && r.steps[step] != nil {
@@ -138,7 +138,7 @@ func (r reading) listsWork(h *heading) bool {
 		if r.inTask[i] || line.Blank() || line.Literal || line.Rule() || isBox(line) || hasUnknownMark(line) {
 			continue
 		}
-		isEntry := isItem(line) || line.Text[0] == '|' || strings.IndexAny(strings.TrimSpace(line.Text), emptyBoxes) == 0
+		isEntry := isItem(line) || isRow(line) || strings.IndexAny(strings.TrimSpace(line.Text), emptyBoxes) == 0
 		if isFirst && givesOrder(line.Text) || isEntry && strings.ContainsAny(line.Text, emptyBoxes) {
 			return true
 		}

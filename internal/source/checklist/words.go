@@ -39,6 +39,7 @@ var (
 	sortingWords = phrases(`p, v, q, version, release, tier, level, example, pattern, scenario, case, test, risk,
 		question, decision, appendix, figure, table, rule, principle, requirement, layer, flow, пример, 示例,
 		场景, ` + choices)
+	chapterWords  = phrases(`section, chapter, page, slide, screen`)
 	priorityWords = phrases(`priorit*, priorid*, priorytet*, приоритет*, 优先*, 優先*, 우선*`)
 	finishedWords = phrases(`=done, =completed, =complete, =shipped, =finished, =in progress, =erledigt, =terminé,
 		=completado, =concluído, =hecho, =готово, =выполнено, =已完成, =完成, =完了, =완료`)
@@ -53,7 +54,7 @@ var (
 	// workWords head the part of a document that says what to do.
 	workWords = phrases(`implement*, implément*, changes, steps, tasks, subtasks, todo*, to do, to dos, plan, phases,
 		fixes, work, execution, approach, solution, files to, modifications, breakdown, roadmap, milestones, pasos,
-		passos, tareas, tarefas, cambios, mudanças, alterações, plano, étapes, tâches, schritte, aufgaben, umsetzung,
+		passos, tareas, tarefas, cambios, mudanças, alterações, plano, étapes, tâches, schritte, aufgaben, umsetzung, adımlar*,
 		änderungen, шаги, кроки, задачи, план, реализац*, реалізац*, 修正*, изменения, 实现*, 实施*, 實作*, 改动*, 修改*, 变更*, 步骤*, 任务*,
 		计划*, 実装*, 変更*, 手順*, タスク*, 구현*, 변경*, 수정*, 작업*, 계획*`)
 	// pastWords make a report of such a heading, as in "Changes made".
@@ -65,7 +66,7 @@ var (
 	// stepListWords are those of workWords under which a numbered list is the work itself, and not an account of it.
 	stepListWords = phrases(`steps, tasks, =plan, =changes, =implementation, implementation plan, proposed changes,
 		execution plan, action plan, work plan, milestones, =roadmap, кроки, order, breakdown, phases, sequence, 顺序*, langkah, pasos, passos, tareas, tarefas, étapes, tâches, schritte,
-		aufgaben, шаги, задачи, 步骤*, 任务*, 手順*, タスク*, 작업*`)
+		aufgaben, adımlar*, шаги, задачи, 步骤*, 任务*, 手順*, タスク*, 작업*`)
 	// orderWords start a heading that asks for a change, where a topic only names one.
 	orderWords = phrases(`add, build, configure, convert, create, define, delete, emit, extend, extract, fix, implement,
 		improve, install, integrate, introduce, make, migrate, modify, move, optimize, refactor, remove, rename, replace,
