@@ -100,7 +100,7 @@ func (r reading) announcesTasks(e *entry) bool {
 		return true
 	}
 	return e.under.isWithin(func(h *heading) bool {
-		return r.listsOpenWork(h) || r.headsWork(h) && !scheduleWords.isSubjectOf(h.title)
+		return r.listsOpenWork(h) && !e.isItem || r.headsWork(h) && !scheduleWords.isSubjectOf(h.title)
 	})
 }
 

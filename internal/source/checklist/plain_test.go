@@ -132,6 +132,8 @@ func TestPlainPlans(t *testing.T) {
 			"phase-1 phase-2<phase-1 add-a-cache<phase-2", "1 other task would be built"},
 		{"## Phase 1/a/## Phase 2/b/## Immediate Action Items/### 1. A/a/### 2. B/b", "phase-1 phase-2<phase-1",
 			`no task covers "Immediate Action Items"`},
+		{"## Roadmap/### Phase 1/### Phase 2/## Implementation steps/### Step 1/### Step 2", "step-1 step-2<step-1",
+			`no task covers "Roadmap"`},
 		{"## 1. Tests/- [ ] a/## 2. Research & Validation/- [ ] b", "1 2<1", ""},
 		{"## Phase 1/- [x] a/### Checkpoint A/- [ ] b/## Phase 2/- [ ] c/### Checkpoint B/- [ ] d", "phase-1 phase-2<phase-1", ""},
 		{"- [x] **Task 1** — A/- [ ] **Task 2** — B", "kiro 1! 2", ""},

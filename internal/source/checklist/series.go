@@ -140,6 +140,9 @@ func (o *outline) certainty(run series) (certainty int) {
 	}
 	if first.isStep() {
 		certainty += certain + 1
+		if o.headsWork(chapter) && listWords.isSubjectOf(chapter.title) {
+			certainty++ // "Implementation steps" outweigh the phases of a roadmap.
+		}
 	}
 	if certainty > 0 {
 		return certainty

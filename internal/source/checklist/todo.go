@@ -33,7 +33,7 @@ func (o *outline) toDoItems() (found items) {
 			continue
 		}
 		isPlain := h == nil || h == o.title || h.isWithin(o.promisesWork) || headingSaysDone(h.title)
-		if (isBare || !isPlain) && !list.giveOrders() {
+		if isBare || !isPlain && !list.giveOrders() {
 			o.verdict = guessed
 		}
 		found = append(found, list...)
@@ -50,11 +50,11 @@ func (o *outline) bareLines(h *heading) (found items) {
 	}
 	for i := from; i < to; i++ {
 		line := o.Lines[i]
-		if line.Blank() || line.Rule() || line.Literal || line.Indent() > 0 {
+		if line.Blank() || line.Rule() || line.Literal || line.Indent() > 0 || line.Text[0] == '#' {
 			continue
 		}
 		text := withoutItemMark(line.Text)
-		if len(text) > maxBytes || strings.TrimRight(text, ".,:;。|*_") != text || isBox(line) {
+		if len(text) > maxBytes || strings.TrimRight(text, ".,:;。|*_") != text || isBox(line) || strings.HasPrefix(text, "[") {
 			return nil
 		}
 		found = found.add(item{text: line.Text, line: i, end: to, done: itemSaysDone(line.Text), under: h})

@@ -96,6 +96,8 @@ func (o *outline) promiseOf(h *heading) promise {
 		return noWork
 	case o.headsWork(h) && nextWords.isSubjectOf(h.title):
 		return someWork
+	case o.headsWork(h) && h.isLeadIn && !h.isWithin(isOtherList) && o.isTopic(h.parent):
+		return someWork
 	case stepListWords.isSubjectOf(h.title) && o.headsWork(h) && !h.isWithin(isOtherList):
 		return theSteps
 	case o.listsOpenWork(h):
@@ -104,6 +106,11 @@ func (o *outline) promiseOf(h *heading) promise {
 		return someWork
 	}
 	return noWork
+}
+
+// isTopic reports whether a heading sets one subject among others, so that steps below it are only those of that subject.
+func (o *outline) isTopic(h *heading) bool {
+	return h != nil && h != o.title && h != o.headings[0] && !o.headsWork(h)
 }
 
 // candidates gives what each heading promises, unless one above it has already taken that in.

@@ -58,7 +58,7 @@ var (
 		änderungen, шаги, кроки, задачи, план, реализац*, реалізац*, 修正*, изменения, 实现*, 实施*, 實作*, 改动*, 修改*, 变更*, 步骤*, 任务*,
 		计划*, 実装*, 変更*, 手順*, タスク*, 구현*, 변경*, 수정*, 작업*, 계획*`)
 	// pastWords make a report of such a heading, as in "Changes made".
-	pastWords = phrases(`made, applied`)
+	pastWords = phrases(`made, applied, results`)
 	// scheduleWords head an order for work that is described elsewhere.
 	scheduleWords = phrases(`order, priorit*, timeline, schedule, sequence, sequencing`)
 	// listWords head a document's one list of work.
