@@ -17,8 +17,8 @@ func (o *outline) markAsides() {
 			if h.aside == criteria && h.number != "" && (!o.isBoxed(h) || namesOtherWork(h.title)) {
 				h.aside = "" // Among numbered changes, "4. Validation" is one more.
 			}
-			if h.word == "checkpoint" && o.countsSteps(h.parent) {
-				h.aside = criteria // Outside any step, checkpoints may be the steps themselves.
+			if h.word == "checkpoint" && o.countsSteps(h.parent) && o.hasBoxes(h.parent.line, h.parent.end) {
+				h.aside = criteria // Only after a step's own checkboxes: elsewhere, checkpoints may be the work.
 			}
 		}
 	}
@@ -34,7 +34,7 @@ func (o *outline) markAsides() {
 
 // namesOtherWork reports whether a title joins its criteria to something else, as "Research & Validation" does.
 func namesOtherWork(title string) bool {
-	isOther := func(part string) bool { return !isAboutAny(part, criteriaWords, trialWords) }
+	isOther := func(part string) bool { return !criteriaWords.isSubjectOf(part) && !explains(part) }
 	return slices.ContainsFunc(strings.Split(title, " & "), isOther)
 }
 

@@ -169,7 +169,9 @@ func namedFiles(title string) (files []string) {
 // explainsElsewhere reports whether builders must read the plan itself, since it says something that is in no task's
 // body, as a story does with its notes for the developer. A tool's tasks.md keeps such text in the documents beside it.
 func (o *outline) explainsElsewhere(format plan.Format, entries []*entry) bool {
-	if len(o.text(0, entries[0].line)) > maxContextBytes {
+	// A real heading ends the text of a lead-in, although it may be a part of that.
+	isLeadIn := entries[0].heading != nil && entries[0].heading.isLeadIn
+	if isLeadIn || len(o.text(0, entries[0].line)) > maxContextBytes {
 		return true
 	}
 	if !o.isFreeForm(format) {

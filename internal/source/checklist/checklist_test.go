@@ -123,6 +123,8 @@ func TestMark(t *testing.T) {
 		{"### Task 1: a\ntext\n", "1", "### Task 1: a\n- [x] Done\n\ntext\n"},
 		{"### Task 1: a\nStatus: begun in a.go\n", "1", "### Task 1: a\n- [x] Done\n\nStatus: begun in a.go\n"},
 		{"### Task 1: a\n**状态：** pending\n", "1", "### Task 1: a\n**状态：** done\n"},
+		{"## T1: a\n- Estado: activo\n- [ ] b\n", "T1", "## T1: a\n- Estado: activo\n- [X] b\n"},
+		{"## Steps\n| 1 | A |\n| 2 | B |\n", "a", "## Steps\n| 1 ✅ | A |\n| 2 | B |\n"},
 		{"## T1: a\n**Status:** to do\r\n", "T1", "## T1: a\n**Status:** done\r\n"},
 	} {
 		if got, err := Mark("tasks.md", []byte(c.content), mentions(c.ids)); err != nil || string(got) != c.want {

@@ -15,12 +15,14 @@ func findTasks(path string, content []byte) (*outline, plan.Format, []*entry) {
 	doc := markdown.Parse(content)
 	o := newOutline(path, doc, nil)
 	format, entries := o.recognise()
+	hasNone := len(entries) == 0 && o.verdict != undecided
 	mayBeChapters := o.verdict == guessed && entries[0].heading.countsChapters()
-	if len(entries) == 0 && o.verdict != undecided || mayBeChapters {
+	if hasNone || mayBeChapters {
 		second := newOutline(path, doc, findLeadIns(doc))
 		listed := second.unboxedEntries()
+		isSure := len(listed) > 0 && second.verdict == sure
 		isAnswer := len(listed) > 0 || second.verdict == undecided
-		if isAnswer && len(entries) == 0 || len(listed) > 0 && second.verdict == sure {
+		if isSure || hasNone && isAnswer {
 			o, entries = second, listed
 		}
 	}
@@ -243,6 +245,9 @@ func (o *outline) specKitSections() []*entry {
 	covered, lines, hasFields := 0, 0, false
 	for _, e := range entries {
 		o.readFields(e)
+		if e.status == 0 && len(e.boxes) == 0 && !e.done {
+			o.readStatus(e)
+		}
 		covered += len(e.boxes)
 		lines += e.end - e.line
 		hasFields = hasFields || e.status > 0 || e.ownsDependencies
@@ -258,7 +263,7 @@ func (o *outline) specKitSections() []*entry {
 
 func (o *outline) readFields(e *entry) {
 	for i := e.line + 1; i < e.end; i++ {
-		name, value, ok := strings.Cut(strings.Replace(o.Lines[i].Text, "：", ":", 1), ":")
+		name, value, ok := strings.Cut(o.Lines[i].Text, ":")
 		if !ok || o.Lines[i].Literal {
 			continue
 		}
@@ -269,10 +274,10 @@ func (o *outline) readFields(e *entry) {
 		case name == "depends on", name == "dependencies", name == "depends":
 			e.ownsDependencies = true
 			e.dependencies += " " + value
-		case e.status == 0 && (name == "status" || statusOf(o.Lines[i].Text) != ""):
+		case name == "status" && e.status == 0:
 			state := strings.ToLower(strings.TrimLeft(value, "✅✓✔\ufe0f "))
 			e.status = i
-			e.done = state == "" || strings.HasPrefix(state, "done") || strings.HasPrefix(state, "complete") || meansDone(value)
+			e.done = state == "" || strings.HasPrefix(state, "done") || strings.HasPrefix(state, "complete")
 		}
 	}
 }

@@ -26,10 +26,13 @@ type items []item
 // itemsUnder gives the items right under a heading, or above the first if h is nil.
 func (o *outline) itemsUnder(h *heading) (found items) {
 	from, to := o.ownText(h)
-	indent := -1
+	indent, status := -1, -1
 	for i := from; i < to; i++ {
 		line := o.Lines[i]
-		it, ok := itemAt(line)
+		if isRow(line) && (i == from || !isRow(o.Lines[i-1])) {
+			status = statusColumn(line)
+		}
+		it, ok := itemAt(line, status)
 		if !ok || indent >= 0 && line.Indent() > indent+1 {
 			continue
 		}
@@ -52,16 +55,15 @@ func (o *outline) isDetail(at int, above item) bool {
 	return above.number > 0 && itemNumber(o.Lines[at]) == 0
 }
 
-// itemAt gives the item that a line starts, without its place.
-func itemAt(line markdown.Line) (it item, ok bool) {
-	if !isItem(line) {
-		return rowItem(line)
+// itemAt gives the item that a line starts, without its place. A row has its progress in the column status.
+func itemAt(line markdown.Line, status int) (it item, ok bool) {
+	if isRow(line) {
+		return rowItem(line, status)
 	}
 	text, _ := line.Item()
-	return item{text: text, number: itemNumber(line), done: itemSaysDone(text)}, true
+	isContents := strings.HasPrefix(text, "[") && strings.Contains(text, "](#") && strings.HasSuffix(text, ")")
+	return item{text: text, number: itemNumber(line), done: itemSaysDone(text)}, isItem(line) && !isContents
 }
-
-func itemSaysDone(text string) bool { return hasItemMark(text) || titleSaysDone(text) }
 
 // add ends the last item where the new one starts.
 func (list items) add(it item) items {
@@ -97,12 +99,12 @@ func (list items) lines() (n int) {
 	return n
 }
 
-func (list items) giveOrders() bool {
-	return most(list, func(it item) bool { return givesOrder(it.text) })
+func (list items) areOrders() bool {
+	return halfOrMore(list, func(it item) bool { return givesOrder(it.text) })
 }
 
-// most reports whether at least half of the values match, and there are some.
-func most[T any](values []T, matches func(T) bool) bool {
+// halfOrMore is false for no values.
+func halfOrMore[T any](values []T, matches func(T) bool) bool {
 	count := 0
 	for _, value := range values {
 		if matches(value) {
@@ -114,15 +116,31 @@ func most[T any](values []T, matches func(T) bool) bool {
 
 func (o *outline) itemEntries(list items) (entries []*entry) {
 	names := namer{}
-	isFinished := func(h *heading) bool { return h != o.title && headingSaysDone(h.title) }
-	for _, it := range list {
+	isFinished := false
+	for i, it := range list {
+		if i == 0 || it.under != list[i-1].under {
+			isFinished = o.listsFinishedWork(it.under)
+		}
 		title := strings.TrimSpace(strings.NewReplacer("✅", "", "**", "").Replace(it.text))
-		done := it.done || it.under.isWithin(isFinished)
+		done := it.done || isFinished
 		entries = append(entries, &entry{
 			id: names.name(title), title: title, line: it.line, end: it.end, under: it.under, done: done, isItem: true,
 		})
 	}
 	return entries
+}
+
+// listsFinishedWork goes by a heading, or by those above it if it only names a topic.
+func (o *outline) listsFinishedWork(h *heading) bool {
+	for ; h != nil && h != o.title; h = h.parent {
+		if headingSaysDone(h.title) {
+			return true
+		}
+		if h.isLeadIn || o.promisesWork(h) {
+			break
+		}
+	}
+	return false
 }
 
 func (o *outline) tickItem(e *entry) {
@@ -131,15 +149,15 @@ func (o *outline) tickItem(e *entry) {
 	line.Raw = line.Raw[:end] + itemMark + line.Raw[end:]
 }
 
-// itemTextEnd gives the place of the mark: the end of an item's first line, or of a row's last cell.
+// itemTextEnd gives the place of the mark: the end of an item's first line, or of a row's number.
 func itemTextEnd(text string) int {
 	const space = " \t\r"
 	first, _, _ := strings.Cut(text, "\n")
-	first = strings.TrimRight(first, space)
-	if strings.HasPrefix(first, "|") {
-		first = strings.TrimRight(strings.TrimSuffix(first, "|"), space)
+	if before, cells, found := strings.Cut(first, "|"); found && before == "" {
+		number, _, _ := strings.Cut(cells, "|")
+		first = "|" + number
 	}
-	return len(first)
+	return len(strings.TrimRight(first, space))
 }
 
 func hasItemMark(text string) bool { return strings.HasSuffix(text[:itemTextEnd(text)], itemMark) }

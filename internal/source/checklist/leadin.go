@@ -2,7 +2,6 @@ package checklist
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -33,13 +32,15 @@ func findLeadIns(doc *markdown.Document) map[int]*heading {
 	var found []*heading
 	// Those from found[sinceItem] on came after the latest numbered item. It is -1 if the section has had none.
 	level, sinceItem, lastText := leadInLevel, -1, -1
+	// inItems has the titles that turned out to be text of an item, as "**Files:**" may be in each.
+	inItems := map[string]bool{}
 	for i, line := range doc.Lines {
 		if line.Blank() {
 			continue
 		}
 		if line.Level > 0 {
 			level, sinceItem = leadInLevel, -1
-		} else if h := leadInAt(line, i); h != nil {
+		} else if h := leadInAt(doc, i); h != nil && !inItems[h.title] {
 			switch {
 			case strings.HasPrefix(h.title, "["):
 				h.level, level = chapterLevel, leadInLevel
@@ -51,8 +52,15 @@ func findLeadIns(doc *markdown.Document) map[int]*heading {
 			found = append(found, h)
 		} else if number := itemNumber(line); number > 0 && line.Indent() == 0 {
 			if number > 1 && sinceItem >= 0 {
-				isTextOfItem := func(h *heading) bool { return !h.isStep() && h.line != lastText }
-				found = append(found[:sinceItem], slices.DeleteFunc(found[sinceItem:], isTextOfItem)...)
+				between := found[sinceItem:]
+				found = found[:sinceItem]
+				for _, h := range between {
+					if h.isStep() || h.line == lastText {
+						found = append(found, h)
+					} else {
+						inItems[h.title] = true
+					}
+				}
 			}
 			sinceItem = len(found)
 		}
@@ -66,18 +74,21 @@ func findLeadIns(doc *markdown.Document) map[int]*heading {
 }
 
 // leadInAt gives the heading that a line stands for, or nil.
-func leadInAt(line markdown.Line, at int) *heading {
+func leadInAt(doc *markdown.Document, at int) *heading {
+	line := doc.Lines[at]
 	text := withoutItemMark(strings.TrimSpace(line.Text))
 	isText := !line.Literal && !isItem(line) && !isRow(line) && !strings.HasPrefix(text, ">")
 	if !isText || line.Indent() > 1 || len(text) > maxLeadInBytes {
 		return nil
 	}
 	h := &heading{title: strings.TrimSpace(line.Text), line: at, isLeadIn: true}
-	if n := ordinalOf(text); setOff().MatchString(text) || n.isStep() && countsAlone(text, n) {
+	isSentence := strings.HasSuffix(strings.TrimRight(text, "*"), ".")
+	if n := ordinalOf(text); setOff().MatchString(text) && !isSentence || n.isStep() && countsAlone(text, n) {
 		h.ordinal = n
 		return h
 	}
-	if strings.HasSuffix(text, ":") && saysWhatFollows(text) {
+	opensList := len(strings.Fields(text)) <= maxClauseWords && at+1 < len(doc.Lines) && isItem(doc.Lines[at+1])
+	if strings.HasSuffix(text, ":") && (opensList || saysWhatFollows(text)) {
 		return h
 	}
 	return nil

@@ -41,8 +41,8 @@ type heading struct {
 	parent          *heading
 	ordinal
 	isLeadIn bool
-	// givesOrders is set if most of the checkboxes right under it ask for a change.
-	givesOrders bool
+	// listsOrders is set if half of the checkboxes right under it, or more, ask for a change.
+	listsOrders bool
 	// summary is the checkbox that stands for this heading in a list elsewhere, if any.
 	summary *box
 	// aside is that of the outermost heading that sets this one aside, and asideTitle that heading's.
@@ -117,7 +117,8 @@ func newOutline(path string, doc *markdown.Document, leadIns map[int]*heading) *
 		o.title = o.headings[0]
 	}
 	for _, h := range o.headings {
-		h.givesOrders = most(o.boxesIn(h.line, h.end), func(b box) bool { return givesOrder(b.Text) }) && !explains(h.title)
+		isOrder := func(b box) bool { return givesOrder(b.Text) }
+		h.listsOrders = halfOrMore(o.boxesIn(h.line, h.end), isOrder) && !explains(h.title)
 	}
 	o.liftToDos()
 	o.markAsides()

@@ -198,7 +198,7 @@ func (o *outline) looseEntry(b *box, around surroundings, names namer) *entry {
 		return nil
 	case around.isParent[h.parent] && !around.isSplit[h]:
 		return o.headingEntry(h, h.sectionEnd, names)
-	case !around.isSplit[h] && !o.headsWork(h) && !finishedWords.isSubjectOf(h.title) && !o.isToDoList() && !h.givesOrders:
+	case !around.isSplit[h] && !o.headsWork(h) && !finishedWords.isSubjectOf(h.title) && !o.isToDoList() && !h.listsOrders:
 		b.setAside(remarks)
 		return nil
 	}

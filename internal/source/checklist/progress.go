@@ -9,50 +9,53 @@ import (
 	"pawl/internal/plan"
 )
 
-// followReports takes a task that has no sign of its own for done if a line elsewhere plainly says so.
+// followReports takes a task that has no sign of its own for done if a line elsewhere plainly says so: the status at
+// the top of the plan, or its step's line in a summary.
 func (o *outline) followReports(entries []*entry) {
 	r := o.reading(entries)
 	var ids []plan.TaskID
 	first, signs := len(r.Lines), r.findSigns()
+	isPlanDone := len(signs.plan) > 0 && r.statesPlanDone(signs.plan[0]) && !slices.ContainsFunc(entries, o.hasOwnSign)
+	isStated := map[int]bool{}
+	for step, line := range signs.steps {
+		text := r.Lines[line].Text
+		namesAnother := len(step.word) > 1 && strings.Count(strings.ToLower(text), step.word) > 1
+		isStated[line] = statesDone(text) && !namesAnother && len(r.steps[step]) == 1
+	}
 	for _, e := range entries {
-		if e.done || len(e.boxes) > 0 || e.status > 0 || strings.ContainsAny(o.Lines[e.line].Text, openSigns) {
+		if e.done || o.hasOwnSign(e) {
 			continue
 		}
-		if line, found := r.reportOf(e, signs); found {
+		if line, found := signs.summaryOf(e); isPlanDone || found && isStated[line] {
+			if isPlanDone {
+				line = signs.plan[0]
+			}
 			e.done, ids, first = true, append(ids, e.id), min(first, line)
 		}
 	}
 	if ids != nil {
-		r.note(first, "because of this line, pawl takes %s for done; if that is wrong, change the line",
-			phrase.List(ids, 3))
+		r.note(first, "because of this line, pawl takes %s for done; if that is wrong, change the line", phrase.List(ids, 3))
 	}
 }
 
-// reportOf gives the line that plainly calls a task finished: the status at the top of the plan, or its step's line in a
-// summary.
-func (r reading) reportOf(e *entry, s signs) (line int, found bool) {
-	if len(s.plan) > 0 && r.isAtTop(s.plan[0]) {
-		text := r.Lines[s.plan[0]].Text
-		return s.plan[0], statesDone(text) && !stepWords.isSubjectOf(statusOf(text))
-	}
-	for h := cmp.Or(e.heading, e.under); h != nil; h = h.parent {
-		if line, found := s.steps[h.ordinal]; found && r.isOnlyStep(h) {
-			text := r.Lines[line].Text
-			namesAnother := len(h.word) > 1 && strings.Count(strings.ToLower(text), h.word) > 1
-			return line, statesDone(text) && !namesAnother
-		}
-	}
-	return 0, false
+func (o *outline) hasOwnSign(e *entry) bool {
+	return len(e.boxes) > 0 || e.status > 0 || strings.ContainsAny(o.Lines[e.line].Text, openSigns)
 }
 
-// isAtTop reports whether a line lies above every heading but the title.
-func (o *outline) isAtTop(line int) bool {
+// statesPlanDone reports whether a line lies above every heading but the title, and calls the whole plan finished.
+func (o *outline) statesPlanDone(line int) bool {
 	_, end := o.ownText(o.title)
-	return line < end
+	text := o.Lines[line].Text
+	return line < end && statesDone(text) && !stepWords.isSubjectOf(statusOf(text))
 }
 
-// isOnlyStep reports whether no other step that is a task, or holds some, has the same number.
-func (r reading) isOnlyStep(h *heading) bool { return len(r.steps[h.ordinal]) == 1 }
+// summaryOf gives the line that calls done the innermost step that a task is or lies in.
+func (s signs) summaryOf(e *entry) (line int, found bool) {
+	for h := cmp.Or(e.heading, e.under); h != nil && !found; h = h.parent {
+		line, found = s.steps[h.ordinal]
+	}
+	return line, found
+}
 
 // noteProgress warns of each open task that some line seems to call done, and of a tick that may be mere decoration.
 func (r reading) noteProgress() {
@@ -130,7 +133,9 @@ func (r reading) signFor(e *entry, s signs) (line int, found bool) {
 	if len(s.plan) > 0 {
 		return s.plan[0], true
 	}
-	if e.heading == nil && strings.HasPrefix(e.title, "~~") || len(e.boxes) == 0 && remarksOnDone(e.title) {
+	isStruck := e.heading == nil && strings.HasPrefix(e.title, "~~")
+	hasTick := e.isItem && !isRow(r.Lines[e.line]) && strings.Contains(r.Lines[e.line].Text, "✅")
+	if isStruck || hasTick || len(e.boxes) == 0 && remarksOnDone(e.title) {
 		return e.line, true
 	}
 	for h := cmp.Or(e.heading, e.under); h != nil; h = h.parent {

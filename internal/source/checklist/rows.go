@@ -1,6 +1,7 @@
 package checklist
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,21 +12,27 @@ import (
 
 func isRow(line markdown.Line) bool { return !line.Literal && strings.HasPrefix(line.Text, "|") }
 
-// rowItem gives the item that a line of a table is, if it is one.
-func rowItem(line markdown.Line) (it item, ok bool) {
-	if !isRow(line) {
-		return item{}, false
-	}
-	cells := strings.Split(strings.Trim(withoutItemMark(line.Text), "|"), "|")
+func cellsOf(row string) []string { return strings.Split(strings.Trim(row, "|"), "|") }
+
+// statusColumn gives the column in which a table tells its progress, or -1.
+func statusColumn(header markdown.Line) int {
+	return slices.IndexFunc(cellsOf(header.Text), statusWords.isSubjectOf)
+}
+
+// rowItem gives the item that a row is, if it is one. Its text is the first cell that is no number and no status.
+func rowItem(row markdown.Line, status int) (it item, ok bool) {
+	cells := cellsOf(withoutItemMark(row.Text))
 	number, err := strconv.Atoi(strings.Trim(cells[0], decoration+"#."))
-	if err != nil || number < 0 || len(cells) < 2 {
+	it = item{number: max(number, 1), done: hasItemMark(row.Text)}
+	if 0 < status && status < len(cells) {
+		state := strings.Trim(cells[status], decoration)
+		it.done = it.done || itemSaysDone(state) || statesDone(state)
+		cells = slices.Delete(cells, status, status+1)
+	}
+	if err != nil || len(cells) < 2 {
 		return item{}, false
 	}
-	it = item{text: strings.TrimSpace(cells[1]), number: max(number, 1), done: hasItemMark(line.Text)}
-	for _, cell := range cells[1:] {
-		cell = strings.Trim(cell, decoration)
-		isStatus := len(strings.Fields(cell)) == 1 || strings.IndexAny(cell, ticks) == 0
-		it.done = it.done || isStatus && meansDone(cell)
-	}
+	it.text = strings.TrimSpace(cells[1])
+	it.done = it.done || itemSaysDone(it.text)
 	return it, true
 }

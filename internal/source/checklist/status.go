@@ -16,7 +16,7 @@ const (
 		"concluída|terminé|erledigt|выполнено|выполнен|выполнил|готово|сделано|已完成|完了|완료"
 )
 
-type progressPatterns struct{ doneTitle, qualified, field, doneValue, openValue, doneAlone, doneRemark *regexp.Regexp }
+type progressPatterns struct{ doneTitle, qualified, field, doneValue, openValue, doneItem, doneAlone, doneRemark *regexp.Regexp }
 
 var progress = sync.OnceValue(func() progressPatterns {
 	const (
@@ -33,16 +33,21 @@ var progress = sync.OnceValue(func() progressPatterns {
 			`[:：|] *` + tick,
 			`(?:[(\[（—–|]| -)[ *]*` + doneWord + `[^\pL]*$`,
 			`[(\[（|:：—–][ *]*100 ?%[^\pL]*$`,
-			`^[*_ ]*DONE\b|\*\*DONE\*\*`,
 			`[(\[（|] *` + doneWord + ` *[^\pL\s]`,
 			`\b(?:DONE|COMPLETED?)\b[^\pL]*$`,
 		}, "|")),
+		doneItem: regexp.MustCompile(strings.Join([]string{
+			`^[*_ ]*(?:` + tick + `|~~|DONE\b|[(\[]` + doneWord + `[)\]])`,
+			tick + `[^\pL]*(?:$|` + doneWord + `)`,
+			`(?:[(\[（—–]| -)[ *]*` + doneWord + `[^\pL]*$`,
+			`\*\*DONE\*\*`,
+		}, "|")),
 		qualified: regexp.MustCompile(`(?i)\b(?:not|partial(?:ly)?|partly|mostly|nearly|almost|half|\d\d? ?%)` +
-			`[ -](?:yet )?` + doneWord + `|` + tick + `\W*(?:partial|mostly|in progress)|coverage[ :|(\[]*100 ?%[ |)\]]*$`),
+			`[ -](?:yet )?` + doneWord + `|` + tick + `\W*(?:partial|mostly|in progress)|\(ready |coverage[ :|(\[]*100 ?%[ |)\]]*$`),
 		field:     regexp.MustCompile(`^[\s*_>-]*` + label + `[*_]*\s*[:：]` + emphasis + `(.*?)` + emphasis + `$`),
 		doneValue: regexp.MustCompile(`^[^\pL]*(?:` + tick + `|\[[xX]\]|` + doneWord + `(?:$|[^\pL]))`),
-		doneAlone: regexp.MustCompile(`(?:^|[:：|(（—–]| -)[^\pL\d]*(?:` + doneWord + `|100 ?%)` +
-			`[^\pL]*(?:$|[|(（]|(?:with|on|by) )`),
+		doneAlone: regexp.MustCompile(`(?:^|[:：|(（—–]| -)[^\pL\d]*(?:` + doneWord + `|100 ?%)[^\pL]*(?:$|[|(（])|` +
+			`: completed with `),
 		doneRemark: regexp.MustCompile(`(?i)[(\[（] *(?:` + doneWords + `)`),
 		openValue:  regexp.MustCompile(`(?i)^[^\pL\d]*(?:pending|open|to ?do|not started|in[ _-]progress|planned|ready)$`),
 	}
@@ -51,6 +56,11 @@ var progress = sync.OnceValue(func() progressPatterns {
 // titleSaysDone reports whether a heading, or a line of a summary, marks its subject as finished.
 func titleSaysDone(title string) bool {
 	return maySayDone(title) && progress().doneTitle.MatchString(title) && !progress().qualified.MatchString(title)
+}
+
+// itemSaysDone is stricter than titleSaysDone, since an item is a sentence that may have such words in it.
+func itemSaysDone(text string) bool {
+	return hasItemMark(text) || maySayDone(text) && progress().doneItem.MatchString(text) && !progress().qualified.MatchString(text)
 }
 
 // maySayDone spares most lines the patterns, which are slow.

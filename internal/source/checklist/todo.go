@@ -29,11 +29,11 @@ func (o *outline) toDoItems() (found items) {
 			list, isBare = o.bareLines(h), true
 		}
 		from, _ := o.ownText(h)
-		if len(list) == 0 || o.isExplanation(h) || o.textLines(from, list[0].line) > maxOpeningLines {
+		if len(list) == 0 || o.isRemark(list) || o.textLines(from, list[0].line) > maxOpeningLines {
 			continue
 		}
 		isPlain := h == nil || h == o.title || h.isWithin(o.promisesWork) || headingSaysDone(h.title)
-		if isBare || !isPlain && !list.giveOrders() {
+		if isBare || !isPlain && !list.areOrders() {
 			o.verdict = guessed
 		}
 		found = append(found, list...)
@@ -62,25 +62,27 @@ func (o *outline) bareLines(h *heading) (found items) {
 	return found
 }
 
-// isNamedList goes by the file's title, if that says what the file is, and else by its name.
+// isNamedList reports whether the file's title or name calls it a list of work, unless the title calls it something else.
 func (o *outline) isNamedList() bool {
-	if o.title != nil && (listNames.isSubjectOf(o.title.title) || explains(o.title.title)) {
-		return listNames.isSubjectOf(o.title.title)
+	title, name := "", path.Base(o.path)
+	if o.title != nil {
+		title = o.title.title
 	}
-	name := path.Base(o.path)
-	return listNames.isSubjectOf(strings.TrimSuffix(name, path.Ext(name)))
+	isNamed := o.isToDoList() || listNames.isSubjectOf(strings.TrimSuffix(name, path.Ext(name)))
+	return listNames.isSubjectOf(title) || isNamed && !explains(title)
 }
 
-// isExplanation reports whether the nearest heading that says what its text is for calls it anything but a list of work.
-func (o *outline) isExplanation(h *heading) bool {
-	for ; h != nil && h != o.title; h = h.parent {
+// isRemark reports whether a list in a to-do file is no work, by the nearest heading that says what it is for. Tests are
+// work there.
+func (o *outline) isRemark(list items) bool {
+	for h := list[0].under; h != nil && h != o.title; h = h.parent {
 		switch {
 		case h.aside != "":
 			return true
-		case o.promiseOf(h) >= openWork, headingSaysDone(h.title):
+		case o.promiseOf(h) >= openWork, headingSaysDone(h.title), trialWords.isSubjectOf(h.title):
 			return false
 		case explains(h.title):
-			return true
+			return !list.areOrders() || isAboutAny(h.title, essayWords, flowWords, pastWords)
 		}
 	}
 	return false

@@ -66,7 +66,7 @@ func (o *outline) unboxedEntries() []*entry {
 	entries := append(o.itemEntries(c.items), o.headingEntries(c.headings)...)
 	if c.promise == someWork {
 		o.verdict = guessed
-		if c.headings == nil && !c.items.giveOrders() && o.isMostlyProse(o.linesOf(entries)) {
+		if c.headings == nil && !c.items.areOrders() && o.isMostlyProse(o.linesOf(entries)) {
 			return nil
 		}
 	}
@@ -104,6 +104,8 @@ func (o *outline) promiseOf(h *heading) promise {
 		return openWork
 	case o.headsWork(h) && !h.isWithin(isOtherList):
 		return someWork
+	case h.isLeadIn && h.parent != nil && !saysWhatFollows(h.title):
+		return min(o.promiseOf(h.parent), someWork) // One such as "We will:" only passes on what its heading says.
 	}
 	return noWork
 }
@@ -151,7 +153,7 @@ func (o *outline) candidateUnder(h *heading, promised promise) candidate {
 		c.items = o.countingOn(all)
 	case promised == theSteps && len(parts) > 1 && !slices.ContainsFunc(parts, o.hasListOfSteps):
 		c.headings = parts
-	case len(own) > 1 && (promised == theSteps || own.giveOrders()):
+	case len(own) > 1 && (promised == theSteps || own.areOrders()):
 		c.items, c.promise = own, someWork
 	}
 	return c
@@ -174,15 +176,15 @@ func (o *outline) partsOf(h *heading) (parts series) {
 
 // ordersChanges reports whether headings ask for changes, where others only sort them.
 func ordersChanges(parts series) bool {
-	return len(parts) > 1 && most(parts, func(h *heading) bool { return asksForChange(h.title) })
+	return len(parts) > 1 && halfOrMore(parts, func(h *heading) bool { return asksForChange(h.title) })
 }
 
 // itemsWithin gives the items of a section, but for those under headings that only explain.
 func (o *outline) itemsWithin(h *heading) items {
 	found := o.itemsUnder(h)
-	isExplanation := func(below *heading) bool { return below.line > h.line && (below.aside != "" || explains(below.title)) }
+	isNoWork := func(below *heading) bool { return below.line > h.line && (below.aside != "" || explains(below.title)) }
 	for _, below := range o.headingsBelow(h) {
-		if !below.isWithin(isExplanation) {
+		if !below.isWithin(isNoWork) {
 			found = append(found, o.itemsUnder(below)...)
 		}
 	}

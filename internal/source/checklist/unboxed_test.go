@@ -23,6 +23,13 @@ func TestToDoFilesWithoutCheckboxes(t *testing.T) {
 		{"###TODO###/dark mode//export", "dark-mode export<dark-mode", "are read as the tasks"},
 		{"# TODO/Nothing is left/to do here.", "", ""},
 		{"- ⚠️ Fix A", "fix-a", ""},
+		{"- Set it to COMPLETED/- Width: 100%/- Show a ✓ icon/- Parse `[x]`/- B ✅ shipped in May",
+			"set-it-to-completed width-100<set-it-to-completed show-a-icon<width-100 parse-x<show-a-icon b-shipped-in-may!", ""},
+		{"## Done/- A/### Server/- B/**Pending**/- C/### Follow-ups/- D", "a! b! c d<c", "are read as the tasks"},
+		{"Done:/- A/Not started:/- B", "a! b", ""},
+		{"1. Add A ✅/Also:/- Add B", "add-a! add-b", ""},
+		{"- A/## Testing/- Add tests/## Dependencies/- Upgrade Go", "a add-tests<a upgrade-go<add-tests", ""},
+		{"- [Now](#now)/## Now/- Add A/## Fixed/- Add B/## Not doing/- Add C", "add-a add-b!", `"Not doing" is left out`},
 		{"# Notes/- A/- B", "", ""},
 	})
 }
@@ -51,6 +58,9 @@ func TestListsWithoutCheckboxes(t *testing.T) {
 		{"# Notes/## Login/Text./## Logout/Steps:/1. A/2. B", "a b<a", "are read as the tasks"},
 		{"## Design" + prose + "/## Priorities/1. A/2. B", "a b<a", "most of the file is other text"},
 		{"## Execution results/1. A/2. B", "", ""},
+		{"## Tasks/| # | Status | Task | Required |/|-|-|-|-|/| 1 | ✅ | A | |/| 2 | todo | complete.go | ✅ |",
+			"a! complete-go", ""},
+		{"# Todo App/## Features/- Add todos/## Install/1. Install Go/2. Run it", "", ""},
 		{"Step 1 needs a key./Step 2 needs two.", "", ""},
 		{"## Testing/### Steps/1. A/2. B", "", ""},
 		{"## Steps to reproduce/1. A/2. B", "", ""},
@@ -72,11 +82,19 @@ func TestAnItemKeepsItsTextAndGainsOnlyATick(t *testing.T) {
 	must.Equal(t, planfile.WithoutContext(p.Tasks[0].Body), "1. Show ✅ when a file is saved\n\n**Files:**\n- a.go")
 }
 
+func TestTextBetweenItemsStaysWithItsItem(t *testing.T) {
+	const first, last = "1. A\n\n**Files:**\n- a.go\n\n**Keep the old API.**", "2. B\n\n**Files:**\n- b.go"
+	p := read(t, "# Notes\n## Steps\n"+first+"\n"+last+"\n")
+	must.Equal(t, planfile.WithoutContext(p.Tasks[0].Body), first)
+	must.Equal(t, planfile.WithoutContext(p.Tasks[1].Body), last)
+}
+
 func TestMarkingNeverChangesHowAFileIsRead(t *testing.T) {
 	lines := []string{
 		"# Plan", "# TODO", "## Steps", "## Changes", "### Add the form", "### Fix the route", "### Server", "## Completed",
 		"## Notes", "## High priority", "## Later", "## Phase 1", "## Phase 2", "**Steps**", "**Files:**", "TODO:",
 		"Phase 1: A", "**Phase 2: B**", "1. A", "2. Add B", "3. C", "- Add d", "- Phase 1", "  - e", "- [ ] f", "Text.", "",
+		"Status: Done", "Status: pending", "| 1 | A |", "| 2 | B |", "Also:",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 1000 {

@@ -41,16 +41,18 @@ var (
 		场景, ` + choices)
 	chapterWords  = phrases(`section, chapter, page, slide, screen`)
 	priorityWords = phrases(`priorit*, priorid*, priorytet*, приоритет*, 优先*, 優先*, 우선*`)
-	finishedWords = phrases(`=done, =completed, =complete, =shipped, =finished, =in progress, =erledigt, =terminé,
+	finishedWords = phrases(`=done, =completed, =complete, =shipped, =finished, =fixed, =resolved, =in progress, =erledigt, =terminé,
 		=completado, =concluído, =hecho, =готово, =выполнено, =已完成, =完成, =完了, =완료`)
 	openWords = phrases(`=pending, =urgent, =next, =up next, next up, =remaining, =open, =in progress, =bugs, =todo,
-		=to do, =tasks, open issues, open items, what remains, s left, still to do, remaining work, remaining tasks,
+		=to do, =tasks, open issues, open items, follow ups, not started, what remains, s left, still to do, remaining work, remaining tasks,
 		outstanding, planned features, action items, =todos, =to dos, =pendiente, =pendientes, =pendente, =pendências,
 		=à faire, =offen, =осталось, 待办*, 待完成*, 待實作*, 未完成*, 残タスク*, 남은*, 할 일*`)
 	// nextWords make an afterthought of a list of steps.
 	nextWords = phrases(`next, próximos, siguientes, prochaines, nächste, следующие, 下一步*, 次の*, 다음*`)
 	// listNames are the names and titles of files that are lists of work.
-	listNames = phrases(`todo*, to do, to dos, =tasks, =task list, =backlog`)
+	listNames = phrases(`=todo, =todos, =to do, =to dos, =todo list, =to do list, =tasks, =task list, =backlog`)
+	// statusWords head the column in which a table tells its progress.
+	statusWords = phrases(`status, state, =done, estado, stato, statut, статус, 状态*, 狀態*, 状態*, 상태*`)
 	// workWords head the part of a document that says what to do.
 	workWords = phrases(`implement*, implément*, changes, steps, tasks, subtasks, todo*, to do, to dos, plan, phases,
 		fixes, work, execution, approach, solution, files to, modifications, breakdown, roadmap, milestones, pasos,
@@ -94,7 +96,7 @@ var (
 	laterWords = phrases(`future, =later, for later, later phases, later work, later features, someday,
 		long term vision, icebox, post mvp, post launch, after mvp, out of scope, not in scope, non goals,
 		nice to have*, wishlist, wish list, ideas, much later, deferred, postponed, maybe, won t, wontfix, stretch goals,
-		=stretch, =cancelled, =canceled, =skipped, =dropped, =abandoned, =rejected,
+		=stretch, not doing, =cancelled, =canceled, =skipped, =dropped, =abandoned, =rejected,
 		parking lot, not planned, potential enhancements, possible improvements, futur, futuro*, futura*,
 		futures, más adelante, fuera de alcance, fora do escopo, plus tard, später, zukunft, zukünftige*, будущ*,
 		потом, позже, =идеи, 未来*, 未來*, 将来*, 后续*, 後續*, 以后*, 今後*, 향후*, 추후*, 나중*`)
