@@ -90,6 +90,12 @@ func TestBacklog(t *testing.T) {
 	holds(t, problems.Error(), "depends on TASK-2, which is open")
 }
 
+func TestAPlanWithAnIDIsNoBacklogTask(t *testing.T) {
+	const file = "plans/PLAN-7-export.md"
+	p := files{file: "---\nid: PLAN-7\nstatus: draft\n---\n## Step 1\n## Step 2\n"}.load(t, file)
+	must.Equal(t, outline(p), "step-1 step-2<step-1")
+}
+
 func TestFrontMatterThatRunsIntoAHeading(t *testing.T) {
 	const file, task = "backlog/tasks/task-1.md", "---\nid: task-1\nstatus: To Do\n---## Description\nText.\n"
 	backlog := files{file: task}

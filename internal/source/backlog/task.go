@@ -29,11 +29,13 @@ var patterns = sync.OnceValue(func() taskPatterns {
 	}
 })
 
-// isTask reports whether a file has the front matter of a task, and its name or its mark for the date.
+// isTask reports whether a file has the front matter of a task, and its name and place or its mark for the date. Plans
+// and decision records have an id and a status too.
 func isTask(file, content string) bool {
-	front := planfile.PeekFrontmatter(content)
+	front, folder := planfile.PeekFrontmatter(content), path.Dir(file)
+	isInBacklog := path.Base(folder) == tasksFolder || strings.Contains(folder, "backlog")
 	return patterns().id.MatchString(front) && patterns().status.MatchString(front) &&
-		(patterns().fileName.MatchString(path.Base(file)) || strings.Contains(front, "created_date"))
+		(isInBacklog && patterns().fileName.MatchString(path.Base(file)) || strings.Contains(front, "created_date"))
 }
 
 // task is one file.
