@@ -248,14 +248,14 @@ func (o *outline) specKitSections() []*entry {
 		if e.status == 0 && len(e.boxes) == 0 && !e.done {
 			o.readStatus(e)
 		}
-		covered += len(e.boxes)
+		covered += countWritten(e.boxes)
 		lines += e.end - e.line
 		hasFields = hasFields || e.status > 0 || e.ownsDependencies
 	}
 	// A report may have such headings too, but it is not named tasks.md, nor a plan that is mostly made of them.
 	fillsPlan := o.isNamedPlan() && 2*lines > len(o.Lines)
 	named := len(entries) > 1 && (fillsPlan || strings.EqualFold(path.Base(o.path), "tasks.md"))
-	if !hasFields && !named && 2*covered <= len(o.boxes) {
+	if !hasFields && !named && 2*covered <= countWritten(o.boxes) {
 		return nil
 	}
 	return entries

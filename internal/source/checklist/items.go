@@ -1,6 +1,7 @@
 package checklist
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,14 +27,14 @@ type items []item
 // itemsUnder gives the items right under a heading, or above the first if h is nil.
 func (o *outline) itemsUnder(h *heading) (found items) {
 	from, to := o.ownText(h)
-	indent, status := -1, -1
+	indent, columns := -1, table{}
 	for i := from; i < to; i++ {
 		line := o.Lines[i]
-		if isRow(line) && (i == from || !isRow(o.Lines[i-1])) {
-			status = statusColumn(line)
+		if o.isHeader(i) {
+			columns = tableOf(line)
 		}
-		it, ok := itemAt(line, status)
-		if !ok || indent >= 0 && line.Indent() > indent+1 {
+		it, ok := itemAt(line, columns)
+		if !ok || o.isMarkAt(i) || indent >= 0 && line.Indent() > indent+1 {
 			continue
 		}
 		indent = line.Indent()
@@ -55,10 +56,10 @@ func (o *outline) isDetail(at int, above item) bool {
 	return above.number > 0 && itemNumber(o.Lines[at]) == 0
 }
 
-// itemAt gives the item that a line starts, without its place. A row has its progress in the column status.
-func itemAt(line markdown.Line, status int) (it item, ok bool) {
+// itemAt gives the item that a line starts, without its place. A row is one of the given table.
+func itemAt(line markdown.Line, columns table) (it item, ok bool) {
 	if isRow(line) {
-		return rowItem(line, status)
+		return columns.item(line)
 	}
 	text, _ := line.Item()
 	isContents := strings.HasPrefix(text, "[") && strings.Contains(text, "](#") && strings.HasSuffix(text, ")")
@@ -112,6 +113,41 @@ func halfOrMore[T any](values []T, matches func(T) bool) bool {
 		}
 	}
 	return count > 0 && 2*count >= len(values)
+}
+
+// areFields reports whether most items have a label, such as "Priority:", that comes again under another heading.
+func (list items) areFields() bool {
+	labelOf := func(it item) string {
+		label, _, found := strings.Cut(it.text, ":")
+		if !found || it.under == nil {
+			return ""
+		}
+		return strings.Trim(label, decoration)
+	}
+	first, isRepeated := map[string]*heading{}, map[string]bool{}
+	for _, it := range list {
+		if label := labelOf(it); label != "" {
+			first[label] = cmp.Or(first[label], it.under)
+			isRepeated[label] = first[label] != it.under
+		}
+	}
+	isField := func(it item) bool { return isRepeated[labelOf(it)] }
+	return len(first) > 1 && halfOrMore(list, isField)
+}
+
+// listEntries makes tasks of items, or of their headings if they only describe those.
+func (o *outline) listEntries(list items) []*entry {
+	if !list.areFields() {
+		return o.itemEntries(list)
+	}
+	var described series
+	for _, it := range list {
+		isNew := len(described) == 0 || it.line >= described[len(described)-1].sectionEnd
+		if isNew && it.under != nil && it.under != o.title {
+			described = append(described, it.under)
+		}
+	}
+	return o.headingEntries(described)
 }
 
 func (o *outline) itemEntries(list items) (entries []*entry) {

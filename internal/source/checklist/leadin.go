@@ -77,7 +77,7 @@ func findLeadIns(doc *markdown.Document) map[int]*heading {
 func leadInAt(doc *markdown.Document, at int) *heading {
 	line := doc.Lines[at]
 	text := withoutItemMark(strings.TrimSpace(line.Text))
-	isText := !line.Literal && !isItem(line) && !isRow(line) && !strings.HasPrefix(text, ">")
+	isText := !line.Literal && !isItem(line) && !isBox(line) && !isRow(line) && !strings.HasPrefix(text, ">")
 	if !isText || line.Indent() > 1 || len(text) > maxLeadInBytes {
 		return nil
 	}

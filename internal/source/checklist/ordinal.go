@@ -3,6 +3,7 @@ package checklist
 import (
 	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -16,14 +17,23 @@ type ordinal struct {
 
 func (n ordinal) isStep() bool { return stepWords.has[n.word] }
 
+// count gives 0 for a number that is not plain, such as 2.1 or II.
+func (n ordinal) count() int {
+	count, _ := strconv.Atoi(n.number)
+	return count
+}
+
+func (n ordinal) isBefore(other ordinal) bool { return 0 < n.count() && n.count() < other.count() }
+
 // countsChapters reports whether any document could number its parts so.
 func (n ordinal) countsChapters() bool { return n.word == "" || chapterWords.has[n.word] }
 
 var ordinalForms = sync.OnceValue(func() []*regexp.Regexp {
 	const (
-		arabic = `\d+(?:[.-]\d+)*[A-Za-z]?`
-		han    = `[一二三四五六七八九十]+`
-		end    = `(?:$|[^\pL\d])`
+		arabic  = `\d+(?:[.-]\d+)*[A-Za-z]?`
+		han     = `[一二三四五六七八九十]+`
+		spelled = `One|Two|Three|Four|Five|Six|Seven|Eight|Nine`
+		end     = `(?:$|[^\pL\d])`
 	)
 	return []*regexp.Regexp{
 		regexp.MustCompile(`^第\s*(?P<number>\d+|` + han + `)\s*(?P<word>阶段|階段|段階|部分|\pL)`),
@@ -31,8 +41,7 @@ var ordinalForms = sync.OnceValue(func() []*regexp.Regexp {
 		regexp.MustCompile(`^(?P<number>` + han + `)[、.]`),
 		regexp.MustCompile(`^(?P<word>\p{Han}{1,3}?)(?P<number>` + han + `)` + end),
 		regexp.MustCompile(`^(?P<word>[\pL\pM]+(?: đoạn)?)[ #№.-]*(?P<number>` + arabic + `)` + end),
-		regexp.MustCompile(`^(?P<word>[\pL\pM]+) (?P<number>[IVX]+|[A-Z]\d*|One|Two|Three|Four|Five|Six|Seven|Eight|Nine)` +
-			`\s*(?:$|[:：.)(—–-])`),
+		regexp.MustCompile(`^(?P<word>[\pL\pM]+) (?P<number>[IVX]+|[A-Z](?:\d+[a-z]?)?|` + spelled + `)\s*(?:$|[:：.)(—–-])`),
 	}
 })
 

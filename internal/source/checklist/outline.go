@@ -66,6 +66,13 @@ const markText = "Done"
 // isMark reports whether pawl added the checkbox, which then says nothing about how the file is to be read.
 func (b box) isMark() bool { return b.Text == markText && b.under != nil && b.line <= b.under.line+2 }
 
+// countWritten counts the checkboxes that the author wrote, and not those that pawl added.
+func countWritten(boxes []box) int { return len(slices.DeleteFunc(slices.Clone(boxes), box.isMark)) }
+
+func (o *outline) isMarkAt(line int) bool {
+	return slices.ContainsFunc(o.boxesIn(line, line+1), box.isMark)
+}
+
 func (b *box) setAside(why aside) {
 	if b.aside == "" && b.under != nil {
 		b.aside, b.asideTitle = why, b.under.title

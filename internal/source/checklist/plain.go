@@ -3,6 +3,8 @@ package checklist
 import (
 	"slices"
 	"strings"
+
+	"pawl/internal/source/markdown"
 )
 
 // plainEntries reads a plan in no tool's format. Headings that count are tasks. Under any other heading, which only
@@ -19,7 +21,14 @@ func (o *outline) plainEntries() []*entry {
 			runs = append(runs, o.outlineRuns(s)...)
 		}
 	}
+	for _, run := range runs[:min(len(runs), maxRivals)] {
+		if run.goesOnFrom(counted) {
+			counted = append(counted, run.series...)
+		}
+	}
+	counted = append(counted, o.headingsWithABox()...)
 	slices.SortFunc(counted, func(a, b *heading) int { return a.line - b.line })
+	counted = slices.Compact(counted)
 	runs = slices.DeleteFunc(runs, func(run outlineRun) bool { return counted.holds(run.series[0]) })
 	best, rivals := likeliestRun(runs)
 	if best.series != nil && o.prefers(best, counted) {
@@ -43,7 +52,7 @@ func (o *outline) plainEntries() []*entry {
 
 // onlyTryTheResult reports whether checkboxes are just the list of things to try at the end of a long document.
 func (o *outline) onlyTryTheResult(entries []*entry) bool {
-	isTrial := func(h *heading) bool { return h != o.title && trialWords.isSubjectOf(h.title) }
+	isTrial := func(h *heading) bool { return h != o.title && trialWords.isSubjectOf(h.title) && !o.headsWork(h) }
 	isWork := func(e *entry) bool { return e.heading != nil || !e.under.isWithin(isTrial) }
 	return !slices.ContainsFunc(entries, isWork) && o.isMostlyProse(o.linesOf(entries))
 }
@@ -87,6 +96,13 @@ func (o *outline) headingEntries(headings series) (entries []*entry) {
 		entries = append(entries, o.headingEntry(h, h.sectionEnd, names))
 	}
 	return entries
+}
+
+// headingsWithABox gives the headings that are checkboxes themselves, as "### [ ] Export" is, but do not count.
+func (o *outline) headingsWithABox() series {
+	return slices.DeleteFunc(slices.Clone(o.headings), func(h *heading) bool {
+		return h == o.title || h.aside != "" || h.counts() || !isBox(markdown.Line{Text: h.title})
+	})
 }
 
 // headingsWithCriteria gives the headings whose checkboxes all say when they are done, if there are several.
@@ -186,6 +202,7 @@ func (o *outline) surroundingsOf(counted series) surroundings {
 // looseEntry gives the task that starts at a checkbox outside the counted tasks, or nil if that is no work.
 func (o *outline) looseEntry(b *box, around surroundings, names namer) *entry {
 	h := b.under
+	isRemark := func(h *heading) bool { return h != o.title && !around.isSplit[h] && remarkWords.isSubjectOf(h.title) }
 	switch {
 	case b.aside != "", b.isMark() && b.Done():
 		return nil
@@ -193,7 +210,7 @@ func (o *outline) looseEntry(b *box, around surroundings, names namer) *entry {
 	case !o.countsSteps(h) && !around.isSplit[h] && h.isWithin(o.saysOpen):
 	case around.isSplit[h] && h.number != "":
 		return o.headingEntry(h, h.end, names)
-	case remarkWords.isSubjectOf(h.title):
+	case h.isWithin(isRemark):
 		b.setAside(remarks)
 		return nil
 	case around.isParent[h.parent] && !around.isSplit[h]:
@@ -234,6 +251,7 @@ func (o *outline) headingEntry(h *heading, end int, names namer) *entry {
 	if len(e.boxes) == 0 {
 		o.readStatus(e)
 		e.done = e.done || titleSaysDone(h.title) || h.summary != nil && h.summary.Done()
+		e.done = e.done || !o.hasOwnSign(e) && (o.listsFinishedWork(h.parent) || o.partsSayDone(h))
 	}
 	if h.summary != nil {
 		e.boxes = append(e.boxes, *h.summary)

@@ -1,7 +1,6 @@
 package checklist
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -49,14 +48,6 @@ func (o *outline) statesPlanDone(line int) bool {
 	return line < end && statesDone(text) && !stepWords.isSubjectOf(statusOf(text))
 }
 
-// summaryOf gives the line that calls done the innermost step that a task is or lies in.
-func (s signs) summaryOf(e *entry) (line int, found bool) {
-	for h := cmp.Or(e.heading, e.under); h != nil && !found; h = h.parent {
-		line, found = s.steps[h.ordinal]
-	}
-	return line, found
-}
-
 // noteProgress warns of each open task that some line seems to call done, and of a tick that may be mere decoration.
 func (r reading) noteProgress() {
 	var ids []plan.TaskID
@@ -70,97 +61,27 @@ func (r reading) noteProgress() {
 		}
 		openAbove = openAbove || !e.done
 	}
+	if line, found := r.findMention(); found && ids == nil && !slices.ContainsFunc(r.entries, r.hasOwnSign) {
+		first = line
+		for _, e := range r.entries {
+			if !e.done {
+				ids = append(ids, e.id)
+			}
+		}
+	}
 	if ids != nil {
 		r.note(first, "this line speaks of finished work, yet %s would be built; to mark a task as done, "+
 			"tick its checkboxes or, if it has none, put ✅ at the end of its heading", phrase.List(ids, 3))
 	}
 }
 
-// signs are the lines that call something done, by what they speak of.
-type signs struct {
-	// plan has those that speak of the whole plan. They count until one of its tasks is marked as done.
-	plan []int
-	// reports are the other headings outside the tasks, which may speak of any task above them.
-	reports  []int
-	steps    map[ordinal]int
-	sections map[*heading]bool
-}
-
-func (r reading) findSigns() signs {
-	s := signs{steps: map[ordinal]int{}, sections: map[*heading]bool{}}
-	noneDone := !slices.ContainsFunc(r.entries, func(e *entry) bool { return e.done })
-	for i := range r.entries[0].line {
-		if noneDone && r.callsPlanDone(i) {
-			s.plan = append(s.plan, i)
-		}
+// partsSayDone reports whether every step below a heading is marked as done or, if it has none, every item says so in
+// words. A tick on an item may be mere decoration.
+func (o *outline) partsSayDone(h *heading) bool {
+	below := o.headingsBelow(h)
+	isOpenStep := func(part *heading) bool { return part.counts() && !titleSaysDone(part.title) }
+	if slices.ContainsFunc(below, (*heading).counts) {
+		return !slices.ContainsFunc(below, isOpenStep)
 	}
-	for _, h := range r.headings {
-		if h.aside != "" {
-			continue
-		}
-		saysDone := h != r.title && headingSaysDone(h.title)
-		if r.inTask[h.line] || r.holders[h] {
-			s.sections[h] = saysDone || h != r.title && r.ticksEveryItem(h)
-		} else if saysDone && !h.isStep() && !r.isExplained(h.parent) {
-			s.reports = append(s.reports, h.line)
-		}
-		for i := h.line; i < h.end; i++ {
-			text := strings.TrimLeft(r.Lines[i].Text, " \t#|-*")
-			if r.inTask[i] && i > h.line || r.Lines[i].Literal || !saysDone && (i == h.line || !maySayDone(text)) {
-				continue
-			}
-			if step := ordinalOf(text); step.isStep() && (saysDone || titleSaysDone(text) || statesDone(text)) {
-				s.steps[step] = cmp.Or(s.steps[step], i)
-			}
-		}
-	}
-	return s
-}
-
-// callsPlanDone reports whether a line above the first task says that the whole plan is finished.
-func (o *outline) callsPlanDone(at int) bool {
-	line := o.Lines[at]
-	if at < o.FrontMatterEnd {
-		key, value, _ := strings.Cut(line.Text, ":")
-		return strings.EqualFold(key, "status") && meansDone(value)
-	}
-	isTitle := o.title != nil && at == o.title.line
-	return !line.Literal && (meansDone(statusOf(line.Text)) || isTitle && titleSaysDone(bareTitle(line.Title)))
-}
-
-// signFor gives a line that may speak of a task. An open checkbox outweighs what is said of the text around it.
-func (r reading) signFor(e *entry, s signs) (line int, found bool) {
-	if len(s.plan) > 0 {
-		return s.plan[0], true
-	}
-	isStruck := e.heading == nil && strings.HasPrefix(e.title, "~~")
-	hasTick := e.isItem && !isRow(r.Lines[e.line]) && strings.Contains(r.Lines[e.line].Text, "✅")
-	if isStruck || hasTick || len(e.boxes) == 0 && remarksOnDone(e.title) {
-		return e.line, true
-	}
-	for h := cmp.Or(e.heading, e.under); h != nil; h = h.parent {
-		if s.sections[h] && (h == e.heading || len(e.boxes) == 0) {
-			return h.line, true
-		}
-		if line, found := s.steps[h.ordinal]; found && line != h.line {
-			return line, true
-		}
-	}
-	if below, _ := slices.BinarySearch(s.reports, e.line); below < len(s.reports) && len(e.boxes) == 0 {
-		return s.reports[below], true
-	}
-	return 0, false
-}
-
-// ticksEveryItem reports whether a section has no checkboxes, and a tick on each item of its lists.
-func (o *outline) ticksEveryItem(h *heading) (ticked bool) {
-	for _, line := range o.Lines[h.line:h.sectionEnd] {
-		if isItem(line) && line.Indent() == 0 {
-			if !strings.ContainsAny(line.Text, ticks) || isBox(line) {
-				return false
-			}
-			ticked = true
-		}
-	}
-	return ticked
+	return o.everyItem(h, func(text string) bool { return itemSaysDone(strings.Trim(text, ticks)) })
 }

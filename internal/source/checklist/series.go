@@ -3,7 +3,6 @@ package checklist
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -108,10 +107,20 @@ func (r outlineRun) dwarfs(other outlineRun) bool {
 	return !isChapters && r.lines() >= ratio*other.lines()
 }
 
+// onlyRefersTo reports whether a short run puts a long one in order, or goes over its steps again.
+func (r outlineRun) onlyRefersTo(other outlineRun) bool {
+	first := r.series[0]
+	return other.dwarfs(r) && (r.isSchedule() || first.isStep() && first.word == other.series[0].word)
+}
+
+func (s series) isSchedule() bool {
+	return s[0].parent != nil && scheduleWords.isSubjectOf(s[0].parent.title)
+}
+
 // outlineRuns gives the runs in a series that has no checkboxes.
 func (o *outline) outlineRuns(s series) (runs []outlineRun) {
 	for from, i := 0, 1; i <= len(s); i++ {
-		if i < len(s) && (s[i].parent == s[i-1].parent || s[i].number != s[from].number) {
+		if i < len(s) && (s[i].parent == s[i-1].parent || !s[i].startsAgain(s[from])) {
 			continue
 		}
 		if run := s[from:i]; len(run) > 1 && !slices.ContainsFunc(run, o.isBoxed) {
@@ -149,8 +158,11 @@ func (o *outline) certainty(run series) (certainty int) {
 	}
 	isOther := func(h *heading) bool { return !essayWords.isSubjectOf(h.title) }
 	chapters := len(slices.DeleteFunc(slices.Clone(run), isOther))
-	isOutermost := first.parent == nil || first.parent == o.title
-	if len([]rune(first.word)) > 1 && chapters < 2 || o.isNamedPlan() && isOutermost && chapters == 0 {
+	last := run[len(run)-1]
+	countsAcrossTopics := first.parent != last.parent && last.count() == len(run)
+	spansFile := first.parent == nil || first.parent == o.title || countsAcrossTopics
+	isPlan := o.isNamedPlan() || o.isNamedList()
+	if len([]rune(first.word)) > 1 && chapters < 2 || isPlan && spansFile && chapters == 0 {
 		return 1
 	}
 	return 0
@@ -173,10 +185,10 @@ func (o *outline) isNamedPlan() bool {
 }
 
 // countsDown reports whether headings are a log, whose latest entry comes first.
-func (s series) countsDown() bool {
-	first, _ := strconv.Atoi(s[0].number) // A number that is not plain tells nothing, and reads as 0.
-	second, _ := strconv.Atoi(s[1].number)
-	return second > 0 && second < first
+func (s series) countsDown() bool { return s[1].isBefore(s[0].ordinal) }
+
+func (h *heading) startsAgain(first *heading) bool {
+	return h.number == first.number || h.isBefore(first.ordinal)
 }
 
 func (s series) lines() (n int) {
@@ -202,9 +214,20 @@ func (s series) repeats(other series) bool {
 	return s[0].word != "" && s[0].word == other[0].word && len(s) == len(other) && s[0].start() == other[0].start()
 }
 
+// goesOnFrom reports whether steps count on where others stop, whatever their level.
+func (s series) goesOnFrom(other series) bool {
+	last := 0
+	for _, h := range other {
+		if h.word == s[0].word {
+			last = max(last, h.count())
+		}
+	}
+	return s[0].isStep() && last > 0 && s[0].count() == last+1
+}
+
 // start is enough of a heading's words to know it by when it comes again. "Add the" could open any step.
 func (h *heading) start() string {
-	words := strings.Fields(strings.ToLower(bareTitle(h.title)))
+	words := strings.Fields(strings.ToLower(bareTitle(withoutItemMark(h.title))))
 	words = slices.DeleteFunc(words, func(word string) bool { return orderWords.has[word] || articles.has[word] })
 	return clip(strings.Join(words, " "), len(h.word)+8)
 }
@@ -224,11 +247,8 @@ func likeliestRun(runs []outlineRun) (best outlineRun, rivals []outlineRun) {
 	slices.SortStableFunc(outer, func(a, b outlineRun) int {
 		return cmp.Or(b.certainty-a.certainty, b.lines()-a.lines())
 	})
-	// Phases that only put others in order give way to those.
-	if parent := outer[0].series[0].parent; parent != nil && scheduleWords.isSubjectOf(parent.title) {
-		if at := slices.IndexFunc(outer, func(run outlineRun) bool { return run.dwarfs(outer[0]) }); at > 0 {
-			outer[0], outer[at] = outer[at], outer[0]
-		}
+	if at := slices.IndexFunc(outer, outer[0].onlyRefersTo); at > 0 {
+		outer[0], outer[at] = outer[at], outer[0]
 	}
 	return outer[0], slices.DeleteFunc(outer[1:], func(run outlineRun) bool { return run.repeats(outer[0].series) })
 }

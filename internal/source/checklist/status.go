@@ -16,7 +16,10 @@ const (
 		"concluída|terminé|erledigt|выполнено|выполнен|выполнил|готово|сделано|已完成|完了|완료"
 )
 
-type progressPatterns struct{ doneTitle, qualified, field, doneValue, openValue, doneItem, doneAlone, doneRemark *regexp.Regexp }
+type progressPatterns struct {
+	doneTitle, doneItem, doneAlone, doneRemark, qualified *regexp.Regexp
+	field, doneDate, doneValue, openValue                 *regexp.Regexp
+}
 
 var progress = sync.OnceValue(func() progressPatterns {
 	const (
@@ -42,9 +45,11 @@ var progress = sync.OnceValue(func() progressPatterns {
 			`(?:[(\[（—–]| -)[ *]*` + doneWord + `[^\pL]*$`,
 			`\*\*DONE\*\*`,
 		}, "|")),
-		qualified: regexp.MustCompile(`(?i)\b(?:not|partial(?:ly)?|partly|mostly|nearly|almost|half|\d\d? ?%)` +
-			`[ -](?:yet )?` + doneWord + `|` + tick + `\W*(?:partial|mostly|in progress)|\(ready |coverage[ :|(\[]*100 ?%[ |)\]]*$`),
+		qualified: regexp.MustCompile(`(?i)\b(?:not|be|partial(?:ly)?|partly|mostly|nearly|almost|half|\d\d? ?%)` +
+			`[ -](?:yet )?` + doneWord + `|` + tick + `\W*(?:partial|mostly|in progress)|` +
+			doneWord + `\?|\(ready |coverage[ :|(\[]*100 ?%[ |)\]]*$`),
 		field:     regexp.MustCompile(`^[\s*_>-]*` + label + `[*_]*\s*[:：]` + emphasis + `(.*?)` + emphasis + `$`),
+		doneDate:  regexp.MustCompile(`^[^\pL\d]*(` + doneWord + `)(?: on)?[^\pL\d]*\d{4}-\d\d-\d\d`),
 		doneValue: regexp.MustCompile(`^[^\pL]*(?:` + tick + `|\[[xX]\]|` + doneWord + `(?:$|[^\pL]))`),
 		doneAlone: regexp.MustCompile(`(?:^|[:：|(（—–]| -)[^\pL\d]*(?:` + doneWord + `|100 ?%)[^\pL]*(?:$|[|(（])|` +
 			`: completed with `),
@@ -74,13 +79,17 @@ func maySayDone(text string) bool {
 
 // headingSaysDone also takes a heading under which finished work is listed.
 func headingSaysDone(title string) bool {
-	return titleSaysDone(title) || finishedWords.isSubjectOf(title) && !openWords.isSubjectOf(title)
+	isFinished := finishedWords.isSubjectOf(title) && !openWords.isSubjectOf(title)
+	return titleSaysDone(title) || isFinished && !progress().qualified.MatchString(title)
 }
 
-// statusOf gives the value of a "Status:" line, or "".
+// statusOf gives the value of a "Status:" line, or "". A line such as "Completed: 2026-01-26" is one.
 func statusOf(line string) string {
 	if field := progress().field.FindStringSubmatch(line); field != nil {
 		return field[1]
+	}
+	if dated := progress().doneDate.FindStringSubmatch(line); dated != nil {
+		return dated[1]
 	}
 	return ""
 }
@@ -110,7 +119,8 @@ func (o *outline) readStatus(e *entry) {
 			continue
 		}
 		e.done = meansDone(status)
-		if e.done || progress().openValue.MatchString(status) {
+		isPlain := e.done || progress().openValue.MatchString(status)
+		if isPlain && progress().field.MatchString(o.Lines[i].Text) {
 			e.status = i
 		}
 		return

@@ -16,7 +16,7 @@ func (o *outline) toDoEntries() []*entry {
 	if parts := o.partsOf(o.title); ordersChanges(parts) {
 		return o.headingEntries(parts)
 	}
-	return o.itemEntries(o.toDoItems())
+	return o.listEntries(o.toDoItems())
 }
 
 // maxOpeningLines is how much text may stand above a list of things to do. Below more, the list is part of an essay.

@@ -45,6 +45,9 @@ func (o *outline) unboxedEntries() []*entry {
 		}
 	}
 	if best, rivals := likeliestRun(runs); best.certainty >= certain {
+		if best.isSchedule() {
+			o.verdict = guessed
+		}
 		return o.outlineEntries(best, rivals)
 	}
 	o.setBoxesAside()
@@ -63,7 +66,7 @@ func (o *outline) unboxedEntries() []*entry {
 		return nil
 	}
 	c := best[0]
-	entries := append(o.itemEntries(c.items), o.headingEntries(c.headings)...)
+	entries := append(o.listEntries(c.items), o.headingEntries(c.headings)...)
 	if c.promise == someWork {
 		o.verdict = guessed
 		if c.headings == nil && !c.items.areOrders() && o.isMostlyProse(o.linesOf(entries)) {
@@ -100,7 +103,7 @@ func (o *outline) promiseOf(h *heading) promise {
 		return someWork
 	case stepListWords.isSubjectOf(h.title) && o.headsWork(h) && !h.isWithin(isOtherList):
 		return theSteps
-	case o.listsOpenWork(h):
+	case o.listsOpenWork(h), o.hasTableOfSteps(h):
 		return openWork
 	case o.headsWork(h) && !h.isWithin(isOtherList):
 		return someWork

@@ -31,6 +31,10 @@ func TestToDoFilesWithoutCheckboxes(t *testing.T) {
 		{"- A/## Testing/- Add tests/## Dependencies/- Upgrade Go", "a add-tests<a upgrade-go<add-tests", ""},
 		{"- [Now](#now)/## Now/- Add A/## Fixed/- Add B/## Not doing/- Add C", "add-a add-b!", `"Not doing" is left out`},
 		{"# Notes/- A/- B", "", ""},
+		{"### 1. A/  - a/### 2. B/  - b", "1 2<1", "are read as the tasks"},
+		{"- A (done?)", "a-done", "yet a-done would be built"},
+		{"## High priority/### Export/- Size: S/- Status: Not started/### Login/- Size: M/- Status: Done", "export login!", ""},
+		{"# TODO/## 1. Export/- as CSV/## 2. Login/- on phones", "1 2<1", "are read as the tasks"},
 	})
 }
 
@@ -57,9 +61,11 @@ func TestListsWithoutCheckboxes(t *testing.T) {
 		{"# Plan/## Section 1/Text./## Section 2/Text.", "section-1 section-2<section-1", "are read as the tasks"},
 		{"# Notes/## Login/Text./## Logout/Steps:/1. A/2. B", "a b<a", "are read as the tasks"},
 		{"## Design" + prose + "/## Priorities/1. A/2. B", "a b<a", "most of the file is other text"},
+		{"## Overview/| Phase | Focus | Status |/|-|-|-|/| 0 | A | [x] |/| 1 | B | [ ] |", "a! b", ""},
+		{"## Overview/| Code | Meaning |/|-|-|/| 1 | A |/| 2 | B |", "", ""},
 		{"## Execution results/1. A/2. B", "", ""},
 		{"## Tasks/| # | Status | Task | Required |/|-|-|-|-|/| 1 | ✅ | A | |/| 2 | todo | complete.go | ✅ |",
-			"a! complete-go", ""},
+			"a! complete-go", "yet complete-go would be built"},
 		{"# Todo App/## Features/- Add todos/## Install/1. Install Go/2. Run it", "", ""},
 		{"Step 1 needs a key./Step 2 needs two.", "", ""},
 		{"## Testing/### Steps/1. A/2. B", "", ""},
@@ -94,7 +100,8 @@ func TestMarkingNeverChangesHowAFileIsRead(t *testing.T) {
 		"# Plan", "# TODO", "## Steps", "## Changes", "### Add the form", "### Fix the route", "### Server", "## Completed",
 		"## Notes", "## High priority", "## Later", "## Phase 1", "## Phase 2", "**Steps**", "**Files:**", "TODO:",
 		"Phase 1: A", "**Phase 2: B**", "1. A", "2. Add B", "3. C", "- Add d", "- Phase 1", "  - e", "- [ ] f", "Text.", "",
-		"Status: Done", "Status: pending", "| 1 | A |", "| 2 | B |", "Also:",
+		"Status: Done", "Status: pending", "| 1 | A |", "| 2 | B |", "Also:", "| Phase | Task |", "[ ] g",
+		"### [ ] Export", "### Phase 3", "- Size: S", "- Status: open", "Completed: 2026-01-26",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 1000 {

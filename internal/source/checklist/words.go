@@ -32,21 +32,24 @@ const choices = `option, alternative, approach, opción, opção, вариант
 var (
 	// stepWords count pieces of work, as in "Phase 2".
 	stepWords = phrases(`phase, step, task, stage, milestone, session, sprint, iteration, wave, batch, slice, chunk,
-		commit, pr, m, fix, change, workstream, fase, etapa, paso, passo, tarea, tarefa, hito, étape, tâche, schritt,
-		aufgabe, stap, faza, etap, krok, steg, adım, aşama, tahap, langkah, bước, giai đoạn, этап, шаг, фаза, задача,
-		крок, етап, 阶段, 階段, 步骤, 步驟, 步, 任务, 任務, フェーズ, ステップ, タスク, 段階, 단계, 작업`)
+		commit, pr, m, fix, change, workstream, track, week, epic, faz, fase, etapa, paso, passo, tarea, tarefa, hito,
+		étape, tâche, schritt, aufgabe, stap, faza, etap, krok, steg, adım, aşama, tahap, langkah, bước, giai đoạn,
+		этап, шаг, фаза, задача, крок, етап, 阶段, 階段, 步骤, 步驟, 步, 任务, 任務, フェーズ, ステップ, タスク, 段階,
+		단계, 작업`)
 	// sortingWords number something else than work.
 	sortingWords = phrases(`p, v, q, version, release, tier, level, example, pattern, scenario, case, test, risk,
 		question, decision, appendix, figure, table, rule, principle, requirement, layer, flow, пример, 示例,
 		场景, ` + choices)
 	chapterWords  = phrases(`section, chapter, page, slide, screen`)
 	priorityWords = phrases(`priorit*, priorid*, priorytet*, приоритет*, 优先*, 優先*, 우선*`)
-	finishedWords = phrases(`=done, =completed, =complete, =shipped, =finished, =fixed, =resolved, =in progress, =erledigt, =terminé,
-		=completado, =concluído, =hecho, =готово, =выполнено, =已完成, =完成, =完了, =완료`)
+	finishedWords = phrases(`=done, completed, =complete, =shipped, =finished, =fixed, resolved, =in progress,
+		=erledigt, =terminé, completado, completados, completadas, concluído, concluídos, concluídas, =hecho, =готово,
+		=выполнено, =已完成, =完成, =完了, =완료`)
 	openWords = phrases(`=pending, =urgent, =next, =up next, next up, =remaining, =open, =in progress, =bugs, =todo,
-		=to do, =tasks, open issues, open items, follow ups, not started, what remains, s left, still to do, remaining work, remaining tasks,
-		outstanding, planned features, action items, =todos, =to dos, =pendiente, =pendientes, =pendente, =pendências,
-		=à faire, =offen, =осталось, 待办*, 待完成*, 待實作*, 未完成*, 残タスク*, 남은*, 할 일*`)
+		=to do, =tasks, open issues, open items, follow ups, not started, what remains, s left, still to do,
+		remaining work, remaining tasks, outstanding, planned features, action items, =todos, =to dos, =pendiente,
+		=pendientes, =pendente, =pendências, =à faire, =offen, =осталось, 待办*, 待完成*, 待實作*, 未完成*, 残タスク*,
+		남은*, 할 일*`)
 	// nextWords make an afterthought of a list of steps.
 	nextWords = phrases(`next, próximos, siguientes, prochaines, nächste, следующие, 下一步*, 次の*, 다음*`)
 	// listNames are the names and titles of files that are lists of work.
@@ -55,10 +58,11 @@ var (
 	statusWords = phrases(`status, state, =done, estado, stato, statut, статус, 状态*, 狀態*, 状態*, 상태*`)
 	// workWords head the part of a document that says what to do.
 	workWords = phrases(`implement*, implément*, changes, steps, tasks, subtasks, todo*, to do, to dos, plan, phases,
-		fixes, work, execution, approach, solution, files to, modifications, breakdown, roadmap, milestones, pasos,
-		passos, tareas, tarefas, cambios, mudanças, alterações, plano, étapes, tâches, schritte, aufgaben, umsetzung, adımlar*,
-		änderungen, шаги, кроки, задачи, план, реализац*, реалізац*, 修正*, изменения, 实现*, 实施*, 實作*, 改动*, 修改*, 变更*, 步骤*, 任务*,
-		计划*, 実装*, 変更*, 手順*, タスク*, 구현*, 변경*, 수정*, 작업*, 계획*`)
+		fixes, work, execution, approach, solution, files to, modifications, breakdown, roadmap, milestones, stages,
+		waves, build order, build sequence, etapes, taches, pasos, passos, tareas, tarefas, cambios, mudanças,
+		alterações, plano, étapes, tâches, schritte, aufgaben, umsetzung, adımlar*, änderungen, шаги, кроки, задачи,
+		план, реализац*, реалізац*, 修正*, изменения, 实现*, 实施*, 實作*, 改动*, 修改*, 变更*, 步骤*, 任务*, 计划*,
+		実装*, 変更*, 手順*, タスク*, 구현*, 변경*, 수정*, 작업*, 계획*`)
 	// pastWords make a report of such a heading, as in "Changes made".
 	pastWords = phrases(`made, applied, results`)
 	// scheduleWords head an order for work that is described elsewhere.
@@ -67,12 +71,16 @@ var (
 	listWords = phrases(`=work, =tasks, =steps, =to dos, =implementation steps, =implementation tasks, =task list`)
 	// stepListWords are those of workWords under which a numbered list is the work itself, and not an account of it.
 	stepListWords = phrases(`steps, tasks, =plan, =changes, =implementation, implementation plan, proposed changes,
-		execution plan, action plan, work plan, milestones, =roadmap, кроки, order, breakdown, phases, sequence, 顺序*, langkah, pasos, passos, tareas, tarefas, étapes, tâches, schritte,
-		aufgaben, adımlar*, шаги, задачи, 步骤*, 任务*, 手順*, タスク*, 작업*`)
+		execution plan, action plan, work plan, milestones, =roadmap, кроки, order, breakdown, phases, sequence, 顺序*,
+		langkah, pasos, passos, tareas, tarefas, étapes, tâches, schritte, aufgaben, adımlar*, шаги, задачи, 步骤*,
+		任务*, 手順*, タスク*, 작업*`)
 	// orderWords start a heading that asks for a change, where a topic only names one.
 	orderWords = phrases(`add, build, configure, convert, create, define, delete, emit, extend, extract, fix, implement,
 		improve, install, integrate, introduce, make, migrate, modify, move, optimize, refactor, remove, rename, replace,
 		rewrite, split, update, upgrade, wire, write`)
+	// conditionWords keep a sentence from saying that something is finished.
+	conditionWords = phrases(`after, once, when, until, before, if, requires, depends, must, should, will, can, be, not,
+		each, every, how, to, by`)
 	articles = phrases(`the, a, an`)
 	// flowWords head steps that something goes through as it runs, and not steps of the work.
 	flowWords = phrases(`flow, workflow, how it works, usage, walkthrough, lifecycle, reproduce, reproduction,
@@ -101,13 +109,13 @@ var (
 		futures, más adelante, fuera de alcance, fora do escopo, plus tard, später, zukunft, zukünftige*, будущ*,
 		потом, позже, =идеи, 未来*, 未來*, 将来*, 后续*, 後續*, 以后*, 今後*, 향후*, 추후*, 나중*`)
 	criteriaWords = phrases(`criteria, criterion, =acceptance, acceptance checklist, success metrics,
-		definition of done, =dod, done when, =verification, =verify, =validation, verification checklist,
-		verification plan, verification steps, manual verification, automated verification, final verification,
-		validation checklist, review checklist, testing checklist, test checklist, qa results, open questions,
-		design questions, criterios, critérios, critères, criteri, =verificación, =verificação, =vérification,
-		akzeptanzkriterien, erfolgskriterien, abnahmekriterien, =verifizierung, критерии, =проверка, 验收*, 驗收*,
-		成功标准*, 完成标准*, =验证, =驗證, 验证清单*, 完了条件*, 受け入れ*, 成功基準*, =検証, 検証手順*, 検証方法*, 検証計画*,
-		验证方式*, 验证方法*, 验证步骤*, 검증 방법*, 검증 계획*, 완료 조건*, 완료 기준*,
+		métricas de éxito, definition of done, =dod, done when, =verification, =verify, =validation,
+		verification checklist, verification plan, verification steps, manual verification, automated verification,
+		final verification, validation checklist, review checklist, testing checklist, test checklist, qa results,
+		open questions, design questions, criterios, critérios, critères, criteri, =verificación, =verificação,
+		=vérification, akzeptanzkriterien, erfolgskriterien, abnahmekriterien, =verifizierung, критерии, =проверка,
+		验收*, 驗收*, 成功标准*, 完成标准*, =验证, =驗證, 验证清单*, 完了条件*, 受け入れ*, 成功基準*, =検証, 検証手順*,
+		検証方法*, 検証計画*, 验证方式*, 验证方法*, 验证步骤*, 검증 방법*, 검증 계획*, 완료 조건*, 완료 기준*,
 		성공 기준*, =검증`)
 	// remarkWords head lists that are work in a plain list, and are not beside a series of steps.
 	remarkWords = phrases(`checklist, prerequisites, preconditions, notes, backlog, test plan, risks, rollback,
@@ -179,7 +187,8 @@ const (
 
 // asideOf goes by the words of a heading, or of a line that stands for one.
 func asideOf(title string, n ordinal) aside {
-	if n.isStep() && criteriaWords.isSubjectOf(title) {
+	isStep := n.word != "" && !sortingWords.has[n.word] && !criteriaWords.isSubjectOf(n.word)
+	if isStep && criteriaWords.isSubjectOf(title) {
 		return "" // A step may well be to verify the others.
 	}
 	switch {

@@ -12,7 +12,7 @@ const (
 	openMarks = " -~/!?>"
 )
 
-// Checkbox is a list item that starts with a box.
+// Checkbox is a line or a list item that starts with a box.
 type Checkbox struct {
 	// Mark is what stands between the brackets: a space when they are empty.
 	Mark string
@@ -44,7 +44,10 @@ func (l Line) Item() (string, bool) {
 
 // Checkbox reads the line as a checkbox, whether or not it is Literal.
 func (l Line) Checkbox() (Checkbox, bool) {
-	item, _ := l.Item()
+	item, hasBullet := l.Item()
+	if !hasBullet {
+		item = strings.TrimLeft(l.Text, " \t")
+	}
 	if !strings.HasPrefix(item, "[") {
 		return Checkbox{}, false
 	}
@@ -52,7 +55,8 @@ func (l Line) Checkbox() (Checkbox, bool) {
 	mark = cmp.Or(strings.TrimSpace(mark), " ")
 	known := utf8.RuneCountInString(mark) == 1 && strings.Contains(doneMarks+openMarks, mark)
 	link := strings.HasPrefix(text, "(") && !strings.HasPrefix(text, "(P)")
-	return Checkbox{Mark: mark, Text: strings.TrimSpace(text)}, closed && known && !link
+	standsApart := hasBullet || strings.HasPrefix(text, " ")
+	return Checkbox{Mark: mark, Text: strings.TrimSpace(text)}, closed && known && !link && standsApart
 }
 
 // SetMark puts mark between the brackets of a checkbox line's Raw.
