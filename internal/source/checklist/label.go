@@ -16,6 +16,7 @@ const (
 
 	digits     = "0123456789"
 	lowercase  = "abcdefghijklmnopqrstuvwxyz"
+	uppercase  = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	decoration = "*_`\\~ \t"
 	separators = ":：.)-–— \t"
 )
@@ -40,10 +41,13 @@ func cutSpecKitID(text string) (id, rest string) {
 	return text[:len(text)-len(rest)], strings.TrimPrefix(rest, "]")
 }
 
-// cutNumber reads "1.", "2.10", "3.1a", "4.B" or "Task 5", but not the count in "3 retries".
+// cutNumber reads "1.", "2.10", "3.1a", "4.B", "Task 5" or "Task E1", but not the count in "3 retries".
 func cutNumber(text string) (id, rest string) {
 	text, isTask := strings.CutPrefix(strings.TrimLeft(text, decoration), "Task ")
 	id, rest = cutDotted(text)
+	if number, after := cutDotted(strings.TrimLeft(text, uppercase)); isTask && number != "" {
+		id, rest = strings.TrimSuffix(text, after), after
+	}
 	if len(rest) > 2 && rest[0] == '.' && rest[1] >= 'A' && rest[1] <= 'Z' && id != "" && rest[2] == ' ' {
 		id, rest = id+rest[:2], rest[2:]
 	}

@@ -1,7 +1,6 @@
 package checklist
 
 import (
-	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -82,10 +81,25 @@ func wordedOrdinal(title string) ordinal {
 
 func isNoDigit(r rune) bool { return !unicode.IsDigit(r) }
 
+// markPriorities tells "1. High priority" from "3. Add a priority queue": it has others like it beside it.
+func (o *outline) markPriorities() {
+	byParent := map[*heading]series{}
+	for _, h := range o.headings {
+		name := h.title[:strings.IndexAny(h.title+"(", "([:—")]
+		if h.word == "" && h.number != "" && priorityWords.isSubjectOf(name) && !asksForChange(name) {
+			byParent[h.parent] = append(byParent[h.parent], h)
+		}
+	}
+	for _, alike := range byParent {
+		for _, h := range alike {
+			h.isPriority = len(alike) > 1
+		}
+	}
+}
+
 // counts reports whether a heading's number is that of a piece of work, as far as the heading alone can tell.
 func (h *heading) counts() bool {
-	name := h.title[:strings.IndexAny(h.title+"(", "([:—")]
-	sorts := sortingWords.has[h.word] || priorityWords.isSubjectOf(cmp.Or(h.word, name))
+	sorts := sortingWords.has[h.word] || priorityWords.isSubjectOf(h.word) || h.isPriority
 	for outer := h.parent; outer != nil; outer = outer.parent {
 		if h.word != "" && outer.ordinal == h.ordinal {
 			return false // "Phase 1 deliverables" is part of "Phase 1".

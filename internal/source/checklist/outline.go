@@ -41,6 +41,8 @@ type heading struct {
 	parent          *heading
 	ordinal
 	isLeadIn bool
+	// isPriority is set if its number only ranks the work below it.
+	isPriority bool
 	// listsOrders is set if half of the checkboxes right under it, or more, ask for a change.
 	listsOrders bool
 	// summary is the checkbox that stands for this heading in a list elsewhere, if any.
@@ -127,6 +129,7 @@ func newOutline(path string, doc *markdown.Document, leadIns map[int]*heading) *
 		isOrder := func(b box) bool { return givesOrder(b.Text) }
 		h.listsOrders = halfOrMore(o.boxesIn(h.line, h.end), isOrder) && !explains(h.title)
 	}
+	o.markPriorities()
 	o.liftToDos()
 	o.markAsides()
 	return o

@@ -202,7 +202,10 @@ func (o *outline) surroundingsOf(counted series) surroundings {
 // looseEntry gives the task that starts at a checkbox outside the counted tasks, or nil if that is no work.
 func (o *outline) looseEntry(b *box, around surroundings, names namer) *entry {
 	h := b.under
-	isRemark := func(h *heading) bool { return h != o.title && !around.isSplit[h] && remarkWords.isSubjectOf(h.title) }
+	isRemark := func(h *heading) bool {
+		isRecord := headingSaysDone(h.title) && !h.counts() || isAboutAny(h.title, remarkWords, scheduleWords)
+		return isRecord && h != o.title && !around.isSplit[h] && !priorityWords.isSubjectOf(h.title)
+	}
 	switch {
 	case b.aside != "", b.isMark() && b.Done():
 		return nil

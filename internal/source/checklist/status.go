@@ -31,7 +31,7 @@ var progress = sync.OnceValue(func() progressPatterns {
 	return progressPatterns{
 		doneTitle: regexp.MustCompile(strings.Join([]string{
 			`\[[xX]\]`,
-			`^[*_ ]*(?:` + tick + `|~~)`,
+			`^[*_ \d.]*(?:` + tick + `|~~)`,
 			tick + `[^\pL]*(?:\pL+[^\pL]*)?(?:\(.*\))?$`,
 			`[:：|] *` + tick,
 			`(?:[(\[（—–|]| -)[ *]*` + doneWord + `[^\pL]*$`,

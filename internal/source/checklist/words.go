@@ -45,7 +45,7 @@ var (
 	finishedWords = phrases(`=done, completed, =complete, =shipped, =finished, =fixed, resolved, =in progress,
 		=erledigt, =terminé, completado, completados, completadas, concluído, concluídos, concluídas, =hecho, =готово,
 		=выполнено, =已完成, =完成, =完了, =완료`)
-	openWords = phrases(`=pending, =urgent, =next, =up next, next up, =remaining, =open, =in progress, =bugs, =todo,
+	openWords = phrases(`=pending, =urgent, =now, =next, =up next, next up, =remaining, =open, =in progress, =bugs, =todo,
 		=to do, =tasks, open issues, open items, follow ups, not started, what remains, s left, still to do,
 		remaining work, remaining tasks, outstanding, planned features, action items, =todos, =to dos, =pendiente,
 		=pendientes, =pendente, =pendências, =à faire, =offen, =осталось, 待办*, 待完成*, 待實作*, 未完成*, 残タスク*,
@@ -119,7 +119,7 @@ var (
 		성공 기준*, =검증`)
 	// remarkWords head lists that are work in a plain list, and are not beside a series of steps.
 	remarkWords = phrases(`checklist, prerequisites, preconditions, notes, backlog, test plan, risks, rollback,
-		status, progress`)
+		status, progress, 状态*`)
 )
 
 // maxClauseWords is how long a clause may be for one of its phrases to be its subject.
