@@ -14,6 +14,10 @@ import (
 func findTasks(path string, content []byte) (*outline, plan.Format, []*entry) {
 	doc := markdown.Parse(content)
 	o := newOutline(path, doc, nil)
+	if countWritten(o.boxes) == 0 {
+		doc.AllowBareBoxes()
+		o = newOutline(path, doc, nil)
+	}
 	format, entries := o.recognise()
 	hasNone := len(entries) == 0 && o.verdict != undecided
 	mayBeChapters := o.verdict == guessed && entries[0].heading.countsChapters()
@@ -253,7 +257,8 @@ func (o *outline) specKitSections() []*entry {
 		hasFields = hasFields || e.status > 0 || e.ownsDependencies
 	}
 	// A report may have such headings too, but it is not named tasks.md, nor a plan that is mostly made of them.
-	fillsPlan := o.isNamedPlan() && 2*lines > len(o.Lines)
+	added := markLines * (len(o.boxes) - countWritten(o.boxes))
+	fillsPlan := o.isNamedPlan() && 2*(lines-added) > len(o.Lines)-added
 	named := len(entries) > 1 && (fillsPlan || strings.EqualFold(path.Base(o.path), "tasks.md"))
 	if !hasFields && !named && 2*covered <= countWritten(o.boxes) {
 		return nil

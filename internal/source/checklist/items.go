@@ -1,10 +1,10 @@
 package checklist
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"pawl/internal/source/markdown"
 )
@@ -62,8 +62,14 @@ func itemAt(line markdown.Line, columns table) (it item, ok bool) {
 		return columns.item(line)
 	}
 	text, _ := line.Item()
-	isContents := strings.HasPrefix(text, "[") && strings.Contains(text, "](#") && strings.HasSuffix(text, ")")
-	return item{text: text, number: itemNumber(line), done: itemSaysDone(text)}, isItem(line) && !isContents
+	return item{text: text, number: itemNumber(line), done: itemSaysDone(text)}, isItem(line) && !linksToHeading(text)
+}
+
+// linksToHeading reports whether an item is one of a table of contents. A link to an issue has a number in its place.
+func linksToHeading(text string) bool {
+	_, anchor, _ := strings.Cut(text, "](#")
+	isWord := !strings.Contains(anchor, " ") && strings.ContainsFunc(anchor, unicode.IsLetter)
+	return strings.HasPrefix(text, "[") && strings.HasSuffix(anchor, ")") && isWord
 }
 
 // add ends the last item where the new one starts.
@@ -74,11 +80,18 @@ func (list items) add(it item) items {
 	return append(list, it)
 }
 
-// itemNumber gives the number that an item starts with, or 0 for any other line. A list may count from 0, which reads as 1.
+// itemNumber gives the number that an item starts with, or 0 for any other line.
 func itemNumber(line markdown.Line) int {
-	text := strings.TrimSpace(line.Text)
+	if !isItem(line) {
+		return 0
+	}
+	return leadingNumber(strings.TrimSpace(line.Text))
+}
+
+// leadingNumber gives 0 if there is none. A list may count from 0, which reads as 1.
+func leadingNumber(text string) int {
 	number, err := strconv.Atoi(strings.TrimSuffix(text, strings.TrimLeft(text, digits)))
-	if err != nil || !isItem(line) {
+	if err != nil {
 		return 0
 	}
 	return max(number, 1)
@@ -115,53 +128,26 @@ func halfOrMore[T any](values []T, matches func(T) bool) bool {
 	return count > 0 && 2*count >= len(values)
 }
 
-// areFields reports whether most items have a label, such as "Priority:", that comes again under another heading.
-func (list items) areFields() bool {
-	labelOf := func(it item) string {
-		label, _, found := strings.Cut(it.text, ":")
-		if !found || it.under == nil {
-			return ""
-		}
-		return strings.Trim(label, decoration)
-	}
-	first, isRepeated := map[string]*heading{}, map[string]bool{}
-	for _, it := range list {
-		if label := labelOf(it); label != "" {
-			first[label] = cmp.Or(first[label], it.under)
-			isRepeated[label] = first[label] != it.under
-		}
-	}
-	isField := func(it item) bool { return isRepeated[labelOf(it)] }
-	return len(first) > 1 && halfOrMore(list, isField)
-}
-
-// listEntries makes tasks of items, or of their headings if they only describe those.
-func (o *outline) listEntries(list items) []*entry {
-	if !list.areFields() {
-		return o.itemEntries(list)
-	}
-	var described series
-	for _, it := range list {
-		isNew := len(described) == 0 || it.line >= described[len(described)-1].sectionEnd
-		if isNew && it.under != nil && it.under != o.title {
-			described = append(described, it.under)
-		}
-	}
-	return o.headingEntries(described)
-}
-
-func (o *outline) itemEntries(list items) (entries []*entry) {
-	names := namer{}
-	isFinished := false
+// listEntries makes a task of each item, or of its heading if the items only describe that.
+func (o *outline) listEntries(list items) (entries []*entry) {
+	names, described := namer{}, o.describedBy(list)
+	isFinished, end := false, 0
 	for i, it := range list {
 		if i == 0 || it.under != list[i-1].under {
 			isFinished = o.listsFinishedWork(it.under)
 		}
-		title := strings.TrimSpace(strings.NewReplacer("✅", "", "**", "").Replace(it.text))
-		done := it.done || isFinished
-		entries = append(entries, &entry{
-			id: names.name(title), title: title, line: it.line, end: it.end, under: it.under, done: done, isItem: true,
-		})
+		switch {
+		case it.line < end:
+		case described[it.under]:
+			o.verdict, end = guessed, it.under.sectionEnd
+			entries = append(entries, o.headingEntry(it.under, end, names))
+		default:
+			title := strings.TrimSpace(strings.NewReplacer("✅", "", "**", "").Replace(it.text))
+			done := it.done || isFinished
+			entries = append(entries, &entry{
+				id: names.name(title), title: title, line: it.line, end: it.end, under: it.under, done: done, isItem: true,
+			})
+		}
 	}
 	return entries
 }

@@ -45,6 +45,8 @@ type heading struct {
 	isPriority bool
 	// listsOrders is set if half of the checkboxes right under it, or more, ask for a change.
 	listsOrders bool
+	// hasTableOfSteps is set if its list is a numbered table with a column such as "Phase" or "Task".
+	hasTableOfSteps bool
 	// summary is the checkbox that stands for this heading in a list elsewhere, if any.
 	summary *box
 	// aside is that of the outermost heading that sets this one aside, and asideTitle that heading's.
@@ -62,8 +64,11 @@ type box struct {
 	asideTitle string
 }
 
-// markText is the text of the checkbox that pawl adds to a task that has none.
-const markText = "Done"
+// pawl adds a checkbox with markText to a task that has none, and an empty line.
+const (
+	markText  = "Done"
+	markLines = 2
+)
 
 // isMark reports whether pawl added the checkbox, which then says nothing about how the file is to be read.
 func (b box) isMark() bool { return b.Text == markText && b.under != nil && b.line <= b.under.line+2 }
@@ -91,7 +96,9 @@ type entry struct {
 	// boxes are its own checkbox, if it is one, and its steps.
 	boxes []box
 	// status is the line of a section's "Status:" field, or 0.
-	status         int
+	status int
+	// hasStatus is also set for a field that pawl would not rewrite, such as "Status: Blocked".
+	hasStatus      bool
 	done, parallel bool
 	// isItem marks a list item or a lead-in that has no checkbox.
 	isItem bool
@@ -128,6 +135,7 @@ func newOutline(path string, doc *markdown.Document, leadIns map[int]*heading) *
 	for _, h := range o.headings {
 		isOrder := func(b box) bool { return givesOrder(b.Text) }
 		h.listsOrders = halfOrMore(o.boxesIn(h.line, h.end), isOrder) && !explains(h.title)
+		h.hasTableOfSteps = o.opensWithTableOfSteps(h)
 	}
 	o.markPriorities()
 	o.liftToDos()

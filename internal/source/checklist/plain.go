@@ -101,7 +101,7 @@ func (o *outline) headingEntries(headings series) (entries []*entry) {
 // headingsWithABox gives the headings that are checkboxes themselves, as "### [ ] Export" is, but do not count.
 func (o *outline) headingsWithABox() series {
 	return slices.DeleteFunc(slices.Clone(o.headings), func(h *heading) bool {
-		return h == o.title || h.aside != "" || h.counts() || !isBox(markdown.Line{Text: h.title})
+		return h == o.title || h.aside != "" || h.counts() || !isBox(markdown.Line{Text: "- " + h.title})
 	})
 }
 
@@ -202,9 +202,9 @@ func (o *outline) surroundingsOf(counted series) surroundings {
 // looseEntry gives the task that starts at a checkbox outside the counted tasks, or nil if that is no work.
 func (o *outline) looseEntry(b *box, around surroundings, names namer) *entry {
 	h := b.under
-	isRemark := func(h *heading) bool {
-		isRecord := headingSaysDone(h.title) && !h.counts() || isAboutAny(h.title, remarkWords, scheduleWords)
-		return isRecord && h != o.title && !around.isSplit[h] && !priorityWords.isSubjectOf(h.title)
+	isRecord := func(h *heading) bool {
+		saysSo := headingSaysDone(h.title) && !h.counts() || isAboutAny(h.title, remarkWords, scheduleWords)
+		return saysSo && h != o.title && !around.isSplit[h] && !priorityWords.isSubjectOf(h.title)
 	}
 	switch {
 	case b.aside != "", b.isMark() && b.Done():
@@ -213,7 +213,7 @@ func (o *outline) looseEntry(b *box, around surroundings, names namer) *entry {
 	case !o.countsSteps(h) && !around.isSplit[h] && h.isWithin(o.saysOpen):
 	case around.isSplit[h] && h.number != "":
 		return o.headingEntry(h, h.end, names)
-	case h.isWithin(isRemark):
+	case h.isWithin(isRecord):
 		b.setAside(remarks)
 		return nil
 	case around.isParent[h.parent] && !around.isSplit[h]:
@@ -256,6 +256,7 @@ func (o *outline) headingEntry(h *heading, end int, names namer) *entry {
 		e.done = e.done || titleSaysDone(h.title) || h.summary != nil && h.summary.Done()
 		e.done = e.done || !o.hasOwnSign(e) && (o.listsFinishedWork(h.parent) || o.partsSayDone(h))
 	}
+	e.done = e.done && e.headingMark != openMark
 	if h.summary != nil {
 		e.boxes = append(e.boxes, *h.summary)
 	}

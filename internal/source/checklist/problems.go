@@ -94,7 +94,8 @@ func (o *outline) coveredLines(entries []*entry) []bool {
 	return covered
 }
 
-// looksOpen also takes what is not quite a checkbox: one in a quotation or a table, or with an unknown mark before an id.
+// looksOpen also takes what is not quite a checkbox: one without a bullet, in a
+// quotation, or with an unknown mark before an id.
 func looksOpen(line markdown.Line) bool {
 	if checkbox, ok := line.Checkbox(); ok {
 		return !checkbox.Done()

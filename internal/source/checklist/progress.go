@@ -6,6 +6,7 @@ import (
 
 	"pawl/internal/phrase"
 	"pawl/internal/plan"
+	"pawl/internal/source/markdown"
 )
 
 // followReports takes a task that has no sign of its own for done if a line elsewhere plainly says so: the status at
@@ -37,8 +38,10 @@ func (o *outline) followReports(entries []*entry) {
 	}
 }
 
+// hasOwnSign reports whether a task tells its progress itself, so that nothing around it may overrule that.
 func (o *outline) hasOwnSign(e *entry) bool {
-	return len(e.boxes) > 0 || e.status > 0 || strings.ContainsAny(o.Lines[e.line].Text, openSigns)
+	saysOpen := e.headingMark == openMark || e.heading != nil && openWords.isSubjectOf(e.heading.title)
+	return len(e.boxes) > 0 || e.status > 0 || e.hasStatus || saysOpen || strings.ContainsAny(o.Lines[e.line].Text, openSigns)
 }
 
 // statesPlanDone reports whether a line lies above every heading but the title, and calls the whole plan finished.
@@ -75,13 +78,12 @@ func (r reading) noteProgress() {
 	}
 }
 
-// partsSayDone reports whether every step below a heading is marked as done or, if it has none, every item says so in
-// words. A tick on an item may be mere decoration.
+// partsSayDone reports whether a section is made of steps that are all done, or of items that all start with "[DONE]".
 func (o *outline) partsSayDone(h *heading) bool {
-	below := o.headingsBelow(h)
-	isOpenStep := func(part *heading) bool { return part.counts() && !titleSaysDone(part.title) }
-	if slices.ContainsFunc(below, (*heading).counts) {
-		return !slices.ContainsFunc(below, isOpenStep)
+	parts := o.partsOf(h)
+	if slices.ContainsFunc(parts, (*heading).counts) {
+		isOpen := func(part *heading) bool { return !o.headingEntry(part, part.sectionEnd, namer{}).done }
+		return !slices.ContainsFunc(parts, isOpen)
 	}
-	return o.everyItem(h, func(text string) bool { return itemSaysDone(strings.Trim(text, ticks)) })
+	return o.everyItem(h, func(line markdown.Line) bool { return meansDone(bracketed(line)) })
 }

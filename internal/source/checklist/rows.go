@@ -2,8 +2,8 @@ package checklist
 
 import (
 	"slices"
-	"strconv"
 	"strings"
+	"unicode"
 
 	"pawl/internal/source/markdown"
 )
@@ -22,13 +22,17 @@ func (o *outline) isHeader(at int) bool {
 type table struct {
 	// word is the one that the rows count with, such as "phase", or empty.
 	word string
-	// status is the column that tells the progress. The first never does.
-	status int
+	// text is the column that says what to do, and status the one that tells the progress, or 0. The first has the number.
+	text, status int
 }
 
 func tableOf(header markdown.Line) table {
 	cells := cellsOf(header.Text)
 	t := table{status: max(slices.IndexFunc(cells, statusWords.isSubjectOf), 0)}
+	t.text = 1 + max(slices.IndexFunc(cells[1:], textWords.isSubjectOf), 0)
+	if t.text == t.status {
+		t.text++
+	}
 	for _, cell := range cells[:min(len(cells), 2)] {
 		if word := strings.ToLower(strings.Trim(cell, decoration+"#")); t.word == "" && stepWords.has[word] {
 			t.word = word
@@ -42,26 +46,23 @@ func (t table) step(row markdown.Line) ordinal {
 	return ordinal{word: t.word, number: strings.Trim(cellsOf(withoutItemMark(row.Text))[0], decoration+"#.")}
 }
 
-// item gives the item that a row is, if it is one. Its text is the first cell that is no number and no status.
+// item gives the item that a row is, if it is one.
 func (t table) item(row markdown.Line) (it item, ok bool) {
 	cells := cellsOf(withoutItemMark(row.Text))
-	number, err := strconv.Atoi(t.step(row).number)
-	it = item{number: max(number, 1), done: hasItemMark(row.Text)}
+	label, rest := cutDotted(t.step(row).number)
+	if label == "" || rest != "" || t.text >= len(cells) || !strings.ContainsFunc(cells[t.text], unicode.IsLetter) {
+		return item{}, false
+	}
+	it = item{text: strings.TrimSpace(cells[t.text]), number: leadingNumber(label)}
+	it.done = hasItemMark(row.Text) || itemSaysDone(it.text)
 	if 0 < t.status && t.status < len(cells) {
 		state := strings.Trim(cells[t.status], decoration)
 		it.done = it.done || itemSaysDone(state) || statesDone(state) || strings.EqualFold(state, "[x]")
-		cells = slices.Delete(cells, t.status, t.status+1)
 	}
-	if err != nil || len(cells) < 2 {
-		return item{}, false
-	}
-	it.text = strings.TrimSpace(cells[1])
-	it.done = it.done || itemSaysDone(it.text)
 	return it, true
 }
 
-// hasTableOfSteps reports whether the list right under a heading is a table with a column such as "Phase" or "Task".
-func (o *outline) hasTableOfSteps(h *heading) bool {
+func (o *outline) opensWithTableOfSteps(h *heading) bool {
 	for i := h.line + 1; i < h.end && !isItem(o.Lines[i]); i++ {
 		if o.isHeader(i) {
 			return tableOf(o.Lines[i]).word != "" && len(o.itemsUnder(h).numbered()) > 1

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"pawl/internal/source/markdown"
 )
 
 // signs are the lines that call something done, by what they speak of.
@@ -129,13 +131,13 @@ func (r reading) signFor(e *entry, s signs) (line int, found bool) {
 	return 0, false
 }
 
-func hasTick(text string) bool { return strings.ContainsAny(text, ticks) }
+func hasTick(line markdown.Line) bool { return strings.ContainsAny(line.Text, ticks) }
 
 // everyItem reports whether a section has lists but no checkboxes, and each outermost item matches.
-func (o *outline) everyItem(h *heading, matches func(text string) bool) (found bool) {
+func (o *outline) everyItem(h *heading, matches func(markdown.Line) bool) (found bool) {
 	for _, line := range o.Lines[h.line:h.sectionEnd] {
-		if text, _ := line.Item(); isItem(line) && line.Indent() == 0 {
-			if !matches(text) || isBox(line) {
+		if isItem(line) && line.Indent() == 0 {
+			if !matches(line) || isBox(line) {
 				return false
 			}
 			found = true

@@ -45,11 +45,11 @@ var progress = sync.OnceValue(func() progressPatterns {
 			`(?:[(\[（—–]| -)[ *]*` + doneWord + `[^\pL]*$`,
 			`\*\*DONE\*\*`,
 		}, "|")),
-		qualified: regexp.MustCompile(`(?i)\b(?:not|be|partial(?:ly)?|partly|mostly|nearly|almost|half|\d\d? ?%)` +
+		qualified: regexp.MustCompile(`(?i)\b(?:not|partial(?:ly)?|partly|mostly|nearly|almost|half|\d\d? ?%)` +
 			`[ -](?:yet )?` + doneWord + `|` + tick + `\W*(?:partial|mostly|in progress)|` +
-			doneWord + `\?|\(ready |coverage[ :|(\[]*100 ?%[ |)\]]*$`),
+			doneWord + `\?|\(ready | only\)|coverage[ :|(\[]*100 ?%[ |)\]]*$`),
 		field:     regexp.MustCompile(`^[\s*_>-]*` + label + `[*_]*\s*[:：]` + emphasis + `(.*?)` + emphasis + `$`),
-		doneDate:  regexp.MustCompile(`^[^\pL\d]*(` + doneWord + `)(?: on)?[^\pL\d]*\d{4}-\d\d-\d\d`),
+		doneDate:  regexp.MustCompile(`^[^\pL\d]*(` + doneWord + `)(?: on)?[^\pL\d]*\d{4}-\d\d-\d\d[^\pL]*$`),
 		doneValue: regexp.MustCompile(`^[^\pL]*(?:` + tick + `|\[[xX]\]|` + doneWord + `(?:$|[^\pL]))`),
 		doneAlone: regexp.MustCompile(`(?:^|[:：|(（—–]| -)[^\pL\d]*(?:` + doneWord + `|100 ?%)[^\pL]*(?:$|[|(（])|` +
 			`: completed with `),
@@ -79,8 +79,7 @@ func maySayDone(text string) bool {
 
 // headingSaysDone also takes a heading under which finished work is listed.
 func headingSaysDone(title string) bool {
-	isFinished := finishedWords.isSubjectOf(title) && !openWords.isSubjectOf(title)
-	return titleSaysDone(title) || isFinished && !progress().qualified.MatchString(title)
+	return titleSaysDone(title) || finishedWords.isSubjectOf(title) && !openWords.isSubjectOf(title)
 }
 
 // statusOf gives the value of a "Status:" line, or "". A line such as "Completed: 2026-01-26" is one.
@@ -118,7 +117,7 @@ func (o *outline) readStatus(e *entry) {
 		if status == "" || o.Lines[i].Literal {
 			continue
 		}
-		e.done = meansDone(status)
+		e.done, e.hasStatus = meansDone(status), true
 		isPlain := e.done || progress().openValue.MatchString(status)
 		if isPlain && progress().field.MatchString(o.Lines[i].Text) {
 			e.status = i

@@ -103,9 +103,9 @@ func (o *outline) promiseOf(h *heading) promise {
 		return someWork
 	case stepListWords.isSubjectOf(h.title) && o.headsWork(h) && !h.isWithin(isOtherList):
 		return theSteps
-	case o.listsOpenWork(h), o.hasTableOfSteps(h):
+	case o.listsOpenWork(h):
 		return openWork
-	case o.headsWork(h) && !h.isWithin(isOtherList):
+	case o.headsWork(h) && !h.isWithin(isOtherList), h.hasTableOfSteps:
 		return someWork
 	case h.isLeadIn && h.parent != nil && !saysWhatFollows(h.title):
 		return min(o.promiseOf(h.parent), someWork) // One such as "We will:" only passes on what its heading says.
@@ -169,8 +169,8 @@ func (o *outline) hasListOfSteps(h *heading) bool {
 // partsOf gives the real headings right below one, but for those that only explain.
 func (o *outline) partsOf(h *heading) (parts series) {
 	for _, part := range o.headingsBelow(h) {
-		isRemark := part.aside != "" || isAboutAny(part.title, essayWords, flowWords, remarkWords)
-		if part.parent == h && !part.isLeadIn && !isRemark {
+		onlyExplains := part.aside != "" || !part.counts() && isAboutAny(part.title, essayWords, flowWords, remarkWords)
+		if part.parent == h && !part.isLeadIn && !onlyExplains {
 			parts = append(parts, part)
 		}
 	}

@@ -113,7 +113,7 @@ func (r reading) standsAmongTasks(h *heading) bool {
 		return isAmong && (h.parent == nil || r.holders[h.parent]) && slices.ContainsFunc(section, isItem)
 	}
 	countsAlike := h.number != "" && first.heading != nil && h.word == first.heading.word
-	return (isAmong || countsAlike || r.headsWork(h.parent)) && r.hasText(h)
+	return (isAmong || countsAlike || r.headsWork(h.parent) || h.parent.isWithin(r.listsOpenWork)) && r.hasText(h)
 }
 
 // namesWork reports whether a heading announces work, asks for a change, or counts with a word as steps do.

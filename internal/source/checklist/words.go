@@ -42,9 +42,10 @@ var (
 		场景, ` + choices)
 	chapterWords  = phrases(`section, chapter, page, slide, screen`)
 	priorityWords = phrases(`priorit*, priorid*, priorytet*, приоритет*, 优先*, 優先*, 우선*`)
-	finishedWords = phrases(`=done, completed, =complete, =shipped, =finished, =fixed, resolved, =in progress,
-		=erledigt, =terminé, completado, completados, completadas, concluído, concluídos, concluídas, =hecho, =готово,
-		=выполнено, =已完成, =完成, =完了, =완료`)
+	finishedWords = phrases(`=done, =completed, =recently completed, =completed tasks, =completed items,
+		=completed phases, =completed features, =completed work, =complete, =shipped, =finished, =fixed, =resolved,
+		=in progress, =erledigt, =terminé, =completado, =tareas completadas, =concluído, =hecho, =готово, =выполнено,
+		=已完成, =完成, =完了, =완료`)
 	openWords = phrases(`=pending, =urgent, =now, =next, =up next, next up, =remaining, =open, =in progress, =bugs, =todo,
 		=to do, =tasks, open issues, open items, follow ups, not started, what remains, s left, still to do,
 		remaining work, remaining tasks, outstanding, planned features, action items, =todos, =to dos, =pendiente,
@@ -55,7 +56,9 @@ var (
 	// listNames are the names and titles of files that are lists of work.
 	listNames = phrases(`=todo, =todos, =to do, =to dos, =todo list, =to do list, =tasks, =task list, =backlog`)
 	// statusWords head the column in which a table tells its progress.
-	statusWords = phrases(`status, state, =done, estado, stato, statut, статус, 状态*, 狀態*, 状態*, 상태*`)
+	statusWords = phrases(`status, state, =progress, =done, estado, stato, statut, статус, 状态*, 狀態*, 状態*, 상태*`)
+	// textWords head the column in which a table says what is to be done.
+	textWords = phrases(`=task, =description, =item, =action, =title, =name`)
 	// workWords head the part of a document that says what to do.
 	workWords = phrases(`implement*, implément*, changes, steps, tasks, subtasks, todo*, to do, to dos, plan, phases,
 		fixes, work, execution, approach, solution, files to, modifications, breakdown, roadmap, milestones, stages,
@@ -95,10 +98,11 @@ var (
 	// essayWords head the parts of a document that only explain.
 	essayWords = phrases(`overview, introduction, background, context, summary, goal*, architecture, problem, scope,
 		risks, requirements, findings, sources, references, recommendations, notes, order, edge cases, do not,
-		decisions, purpose, conventions, current state, limitations, =背景, =目标, =概述, =概要, =개요, =목표`)
+		decisions, purpose, conventions, rules, guidelines, rollback, current state, limitations, =背景, =目标, =概述,
+		=概要, =개요, =목표`)
 	// adviceWords head the parts that say how to go about the work, or go over it again.
 	adviceWords = phrases(`objective*, file, files, project structure, dependencies, constraints, principle*,
-		rules, guidelines, approach, strategy, rationale, alternatives, options, considerations, tradeoffs, trade offs,
+		approach, strategy, rationale, alternatives, options, considerations, tradeoffs, trade offs,
 		questions, review, related, log, changelog, history, legend, contents, how to, estimate*, sequence, sequencing,
 		=design, root cause*, info, post completion, 顺序*, 风险*, 文件*, 原则*, 现状*, 状态*`)
 	laterWords = phrases(`future, =later, for later, later phases, later work, later features, someday,

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -12,7 +13,9 @@ const (
 	openMarks = " -~/!?>"
 )
 
-// Checkbox is a line or a list item that starts with a box.
+var bareBoxes = []string{"[ ] ", "[] ", "[x] ", "[X] ", "[-] ", "[~] "}
+
+// Checkbox is a list item that starts with a box.
 type Checkbox struct {
 	// Mark is what stands between the brackets: a space when they are empty.
 	Mark string
@@ -44,9 +47,9 @@ func (l Line) Item() (string, bool) {
 
 // Checkbox reads the line as a checkbox, whether or not it is Literal.
 func (l Line) Checkbox() (Checkbox, bool) {
-	item, hasBullet := l.Item()
-	if !hasBullet {
-		item = strings.TrimLeft(l.Text, " \t")
+	item, _ := l.Item()
+	if l.isBareBox {
+		item = strings.TrimSpace(l.Text)
 	}
 	if !strings.HasPrefix(item, "[") {
 		return Checkbox{}, false
@@ -55,8 +58,17 @@ func (l Line) Checkbox() (Checkbox, bool) {
 	mark = cmp.Or(strings.TrimSpace(mark), " ")
 	known := utf8.RuneCountInString(mark) == 1 && strings.Contains(doneMarks+openMarks, mark)
 	link := strings.HasPrefix(text, "(") && !strings.HasPrefix(text, "(P)")
-	standsApart := hasBullet || strings.HasPrefix(text, " ")
-	return Checkbox{Mark: mark, Text: strings.TrimSpace(text)}, closed && known && !link && standsApart
+	return Checkbox{Mark: mark, Text: strings.TrimSpace(text)}, closed && known && !link
+}
+
+// AllowBareBoxes makes a checkbox of each line that starts like one but for its bullet, unless it is indented as code is.
+func (d *Document) AllowBareBoxes() {
+	const codeIndent = 4
+	for i := range d.Lines {
+		line := &d.Lines[i]
+		opens := func(box string) bool { return strings.HasPrefix(strings.TrimSpace(line.Text), box) }
+		line.isBareBox = line.Indent() < codeIndent && slices.ContainsFunc(bareBoxes, opens)
+	}
 }
 
 // SetMark puts mark between the brackets of a checkbox line's Raw.

@@ -31,6 +31,8 @@ type Line struct {
 	Nested bool
 	// Literal marks a line of a Block or of front matter.
 	Literal bool
+	// isBareBox marks a checkbox without a bullet, where those are allowed.
+	isBareBox bool
 }
 
 // Blank reports whether the line shows nothing.

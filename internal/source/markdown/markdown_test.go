@@ -33,7 +33,7 @@ func TestParseReadsEverySavedFormAlike(t *testing.T) {
 func TestCheckbox(t *testing.T) {
 	for text, want := range map[string]string{
 		"- [ ] a": " ", "  * [X] a": "X", "12. [x] a": "x", "-[] a": " ", "+ [~] a": "~",
-		"- [P] a": "", "- [x](link)": "", "- [](link)": "", "[ ] a": " ", "[x]: a": "", "[]a": "", "- [ ": "", "-": "",
+		"- [P] a": "", "- [x](link)": "", "- [](link)": "", "[ ] a": "", "- [ ": "", "-": "",
 	} {
 		if box, ok := (Line{Text: text}).Checkbox(); ok != (want != "") || ok && box != (Checkbox{want, "a"}) {
 			t.Errorf("%q: got %+v, %v", text, box, ok)
