@@ -88,7 +88,8 @@ func leadInAt(doc *markdown.Document, at int) *heading {
 		return h
 	}
 	opensList := len(strings.Fields(text)) <= maxClauseWords && at+1 < len(doc.Lines) && isItem(doc.Lines[at+1])
-	if strings.HasSuffix(text, ":") && (opensList || saysWhatFollows(text)) {
+	isLabel := finishedWords.isAllOf(text) || openWords.isAllOf(text)
+	if isLabel && !isSentence || strings.HasSuffix(text, ":") && (opensList || saysWhatFollows(text)) {
 		return h
 	}
 	return nil

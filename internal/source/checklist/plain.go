@@ -223,7 +223,7 @@ func (o *outline) looseEntry(b *box, around surroundings, names namer) *entry {
 		return nil
 	}
 	e := o.boxEntry(*b, len(o.Lines))
-	if e.title == "" && len(e.boxes) == 1 {
+	if (e.title == "" || placeholders.isAllOf(e.title)) && len(e.boxes) == 1 {
 		return nil
 	}
 	e.id = names.name(e.title)

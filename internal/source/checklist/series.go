@@ -9,6 +9,13 @@ import (
 // series is the headings of one level that count with the same word.
 type series []*heading
 
+// anyCode stands for the words of ids such as "BUG-1" and "UI-1", which only sort the headings of one series.
+const anyCode = "*"
+
+func (h *heading) hasCode() bool {
+	return h.word != "" && !h.isStep() && strings.HasPrefix(bareTitle(h.title), strings.ToUpper(h.word)+"-")
+}
+
 // allSeries sorts the headings that count, in file order. A heading that is set aside counts only in the warnings.
 func (o *outline) allSeries() []series {
 	type key struct {
@@ -27,10 +34,14 @@ func (o *outline) allSeries() []series {
 			}
 			continue
 		}
-		at, known := position[key{h.word, h.level}]
+		k := key{h.word, h.level}
+		if h.hasCode() {
+			k.word = anyCode
+		}
+		at, known := position[k]
 		if !known {
 			at = len(all)
-			position[key{h.word, h.level}] = at
+			position[k] = at
 			all = append(all, nil)
 		}
 		all[at] = append(all[at], h)
@@ -63,19 +74,19 @@ func (o *outline) boxedTasks(s series) series {
 	case first.word != "" && len(s) == 1 && (!first.isStep() || !o.hasBoxesOutside(first)):
 		return nil // It is not one step of several.
 	}
-	numbers, parents := map[string]bool{}, map[*heading]bool{}
+	numbers, parents := map[ordinal]bool{}, map[*heading]bool{}
 	for _, h := range boxed {
 		parents[h.parent] = true
 	}
 	for _, h := range s {
-		numbers[h.number] = numbers[h.number] || parents[h.parent]
+		numbers[h.ordinal] = numbers[h.ordinal] || parents[h.parent]
 	}
 	return slices.DeleteFunc(slices.Clone(s), func(h *heading) bool {
 		switch {
 		case o.isBoxed(h):
 			return false
 		case h.word != "":
-			return numbers[h.number] && !parents[h.parent] // A summary repeats the steps.
+			return numbers[h.ordinal] && !parents[h.parent] // A summary repeats the steps.
 		}
 		return !parents[h.parent] || !o.headsWork(h.parent) && !h.parent.isWithin(o.listsOpenWork)
 	})
@@ -105,6 +116,12 @@ func (r outlineRun) dwarfs(other outlineRun) bool {
 	const ratio = 4
 	isChapters := r.series[0].word == "" && r.certainty < certain
 	return !isChapters && r.lines() >= ratio*other.lines()
+}
+
+// isPartOf reports whether a run lies within one of the steps of another. Bare numbers do so within any that has a word.
+func (r outlineRun) isPartOf(other outlineRun) bool {
+	isOutranked := other.certainty > 0 && r.series[0].word == "" && !other.series[0].countsChapters()
+	return (other.certainty >= certain || isOutranked) && other.holds(r.series[0].parent)
 }
 
 // onlyRefersTo reports whether a short run puts a long one in order, or goes over its steps again.
@@ -188,7 +205,7 @@ func (o *outline) isNamedPlan() bool {
 func (s series) countsDown() bool { return s[1].isBefore(s[0].ordinal) }
 
 func (h *heading) startsAgain(first *heading) bool {
-	return h.number == first.number || h.isBefore(first.ordinal)
+	return h.word == first.word && (h.number == first.number || h.isBefore(first.ordinal))
 }
 
 func (s series) lines() (n int) {
@@ -236,8 +253,7 @@ func (h *heading) start() string {
 func likeliestRun(runs []outlineRun) (best outlineRun, rivals []outlineRun) {
 	var outer []outlineRun
 	for _, run := range runs {
-		isInner := func(other outlineRun) bool { return other.certainty >= certain && other.holds(run.series[0].parent) }
-		if run.certainty > 0 && !slices.ContainsFunc(runs[:min(len(runs), maxRivals)], isInner) {
+		if run.certainty > 0 && !slices.ContainsFunc(runs[:min(len(runs), maxRivals)], run.isPartOf) {
 			outer = append(outer, run)
 		}
 	}

@@ -32,6 +32,7 @@ func TestToDoFilesWithoutCheckboxes(t *testing.T) {
 		{"- [Now](#now)/## Now/- Add A/## Fixed/- Add B/## Not doing/- Add C", "add-a add-b!", `"Not doing" is left out`},
 		{"# Notes/- A/- B", "", ""},
 		{"### 1. A/  - a/### 2. B/  - b", "1 2<1", "are read as the tasks"},
+		{"TODO//- A//DONE//- B", "a b!", ""},
 		{"- A (done?)", "a-done", "yet a-done would be built"},
 		{"## High priority/### Export/- Size: S/- Status: Not started/### Login/- Size: M/- Status: Done", "export login!",
 			"are read as the tasks"},

@@ -62,10 +62,10 @@ var (
 	// workWords head the part of a document that says what to do.
 	workWords = phrases(`implement*, implément*, changes, steps, tasks, subtasks, todo*, to do, to dos, plan, phases,
 		fixes, work, execution, approach, solution, files to, modifications, breakdown, roadmap, milestones, stages,
-		waves, build order, build sequence, etapes, taches, pasos, passos, tareas, tarefas, cambios, mudanças,
-		alterações, plano, étapes, tâches, schritte, aufgaben, umsetzung, adımlar*, änderungen, шаги, кроки, задачи,
-		план, реализац*, реалізац*, 修正*, изменения, 实现*, 实施*, 實作*, 改动*, 修改*, 变更*, 步骤*, 任务*, 计划*,
-		実装*, 変更*, 手順*, タスク*, 구현*, 변경*, 수정*, 작업*, 계획*`)
+		waves, этапы, etapas, fases, build order, build sequence, etapes, taches, pasos, passos, tareas, tarefas,
+		cambios, mudanças, alterações, plano, étapes, tâches, schritte, aufgaben, umsetzung, adımlar*, änderungen,
+		шаги, кроки, задачи, план, реализац*, реалізац*, 修正*, изменения, 实现*, 实施*, 實作*, 改动*, 修改*, 变更*,
+		步骤*, 任务*, 计划*, 実装*, 変更*, 手順*, タスク*, 구현*, 변경*, 수정*, 작업*, 계획*`)
 	// pastWords make a report of such a heading, as in "Changes made".
 	pastWords = phrases(`made, applied, results`)
 	// scheduleWords head an order for work that is described elsewhere.
@@ -74,9 +74,9 @@ var (
 	listWords = phrases(`=work, =tasks, =steps, =to dos, =implementation steps, =implementation tasks, =task list`)
 	// stepListWords are those of workWords under which a numbered list is the work itself, and not an account of it.
 	stepListWords = phrases(`steps, tasks, =plan, =changes, =implementation, implementation plan, proposed changes,
-		execution plan, action plan, work plan, milestones, =roadmap, кроки, order, breakdown, phases, sequence, 顺序*,
-		langkah, pasos, passos, tareas, tarefas, étapes, tâches, schritte, aufgaben, adımlar*, шаги, задачи, 步骤*,
-		任务*, 手順*, タスク*, 작업*`)
+		execution plan, action plan, work plan, milestones, =roadmap, этапы, etapas, fases, кроки, order, breakdown,
+		phases, sequence, 顺序*, langkah, pasos, passos, tareas, tarefas, étapes, tâches, schritte, aufgaben, adımlar*,
+		шаги, задачи, 步骤*, 任务*, 手順*, タスク*, 작업*`)
 	// orderWords start a heading that asks for a change, where a topic only names one.
 	orderWords = phrases(`add, build, configure, convert, create, define, delete, emit, extend, extract, fix, implement,
 		improve, install, integrate, introduce, make, migrate, modify, move, optimize, refactor, remove, rename, replace,
@@ -105,7 +105,7 @@ var (
 		approach, strategy, rationale, alternatives, options, considerations, tradeoffs, trade offs,
 		questions, review, related, log, changelog, history, legend, contents, how to, estimate*, sequence, sequencing,
 		=design, root cause*, info, post completion, 顺序*, 风险*, 文件*, 原则*, 现状*, 状态*`)
-	laterWords = phrases(`future, =later, for later, later phases, later work, later features, someday,
+	laterWords = phrases(`future, =later, =long term, for later, later phases, later work, later features, someday,
 		long term vision, icebox, post mvp, post launch, after mvp, out of scope, not in scope, non goals,
 		nice to have*, wishlist, wish list, ideas, much later, deferred, postponed, maybe, won t, wontfix, stretch goals,
 		=stretch, not doing, =cancelled, =canceled, =skipped, =dropped, =abandoned, =rejected,
@@ -121,6 +121,9 @@ var (
 		验收*, 驗收*, 成功标准*, 完成标准*, =验证, =驗證, 验证清单*, 完了条件*, 受け入れ*, 成功基準*, =検証, 検証手順*,
 		検証方法*, 検証計画*, 验证方式*, 验证方法*, 验证步骤*, 검증 방법*, 검증 계획*, 완료 조건*, 완료 기준*,
 		성공 기준*, =검증`)
+	legendWords = phrases(`=legend, status legend, =leyenda, =légende, =legenda, =图例, =凡例, =범례`)
+	// placeholders are all that a checkbox says in a list that is still empty.
+	placeholders = phrases(`tbd, none, none yet`)
 	// remarkWords head lists that are work in a plain list, and are not beside a series of steps.
 	remarkWords = phrases(`checklist, prerequisites, preconditions, notes, backlog, test plan, risks, rollback,
 		status, progress, 状态*`)
@@ -158,6 +161,12 @@ func (v vocabulary) isSubjectOf(title string) bool {
 	})
 }
 
+// isAllOf reports whether a text is one of the phrases and no more.
+func (v vocabulary) isAllOf(text string) bool {
+	text = strings.ToLower(strings.Trim(text, decoration+"()."))
+	return v.has[text] || v.has["="+text]
+}
+
 func isAboutAny(title string, kinds ...vocabulary) bool {
 	return slices.ContainsFunc(kinds, func(words vocabulary) bool { return words.isSubjectOf(title) })
 }
@@ -186,6 +195,7 @@ const (
 	later    aside = "for later"
 	criteria aside = "a list of criteria"
 	remarks  aside = "no part of the tasks"
+	legend   aside = "a legend"
 	repeated aside = "a summary of a task"
 )
 
@@ -200,6 +210,8 @@ func asideOf(title string, n ordinal) aside {
 		return later
 	case criteriaWords.isSubjectOf(title):
 		return criteria
+	case legendWords.isSubjectOf(title) && n.number == "":
+		return legend
 	}
 	return ""
 }
