@@ -82,11 +82,17 @@ func (r reading) noteGuess() {
 		r.doubt(open[0].line, "the tasks from %q on belong to one of several options", open[0].title)
 	case r.isMostlyProse(r.inTask) && !r.announcesTasks(open[0]):
 		r.doubt(first.line, "the tasks are read from %q on, although most of the file is other text", first.title)
-	case r.verdict == guessed && first.heading == nil:
+	case first.heading == nil && (r.verdict == guessed || r.opensWithAdvice()):
 		r.doubt(first.line, "the items from %q on are read as the tasks", first.title)
 	case r.verdict == guessed:
 		r.doubt(first.line, "the %d headings from %q on are read as the tasks", len(r.entries), first.title)
 	}
+}
+
+// opensWithAdvice reports whether the first task stands under a heading such as "File list", whose items are seldom work.
+func (r reading) opensWithAdvice() bool {
+	h := r.entries[0].under
+	return h != nil && h != r.title && adviceWords.isSubjectOf(h.title) && !h.isWithin(r.promisesWork) && !r.isToDoList()
 }
 
 func (r reading) isChoice(h *heading) bool {

@@ -179,7 +179,8 @@ func (o *outline) certainty(run series) (certainty int) {
 	countsAcrossTopics := first.parent != last.parent && last.count() == len(run)
 	spansFile := first.parent == nil || first.parent == o.title || countsAcrossTopics
 	isPlan := o.isNamedPlan() || o.isNamedList()
-	if len([]rune(first.word)) > 1 && chapters < 2 || isPlan && spansFile && chapters == 0 {
+	isExplained := first.parent != nil && first.parent != o.title && explains(first.parent.title)
+	if len([]rune(first.word)) > 1 && chapters < 2 && !isExplained || isPlan && spansFile && chapters == 0 {
 		return 1
 	}
 	return 0

@@ -65,7 +65,10 @@ func titleSaysDone(title string) bool {
 
 // itemSaysDone is stricter than titleSaysDone, since an item is a sentence that may have such words in it.
 func itemSaysDone(text string) bool {
-	return hasItemMark(text) || maySayDone(text) && progress().doneItem.MatchString(text) && !progress().qualified.MatchString(text)
+	if hasItemMark(text) {
+		return true
+	}
+	return maySayDone(text) && progress().doneItem.MatchString(text) && !progress().qualified.MatchString(text)
 }
 
 // maySayDone spares most lines the patterns, which are slow.

@@ -65,7 +65,7 @@ var (
 		waves, этапы, etapas, fases, build order, build sequence, etapes, taches, pasos, passos, tareas, tarefas,
 		cambios, mudanças, alterações, plano, étapes, tâches, schritte, aufgaben, umsetzung, adımlar*, änderungen,
 		шаги, кроки, задачи, план, реализац*, реалізац*, 修正*, изменения, 实现*, 实施*, 實作*, 改动*, 修改*, 变更*,
-		步骤*, 任务*, 计划*, 実装*, 変更*, 手順*, タスク*, 구현*, 변경*, 수정*, 작업*, 계획*`)
+		步骤*, 步驟*, 任務*, 任务*, 计划*, 実装*, 変更*, 手順*, タスク*, 구현*, 변경*, 수정*, 작업*, 계획*`)
 	// pastWords make a report of such a heading, as in "Changes made".
 	pastWords = phrases(`made, applied, results`)
 	// scheduleWords head an order for work that is described elsewhere.
@@ -76,7 +76,7 @@ var (
 	stepListWords = phrases(`steps, tasks, =plan, =changes, =implementation, implementation plan, proposed changes,
 		execution plan, action plan, work plan, milestones, =roadmap, этапы, etapas, fases, кроки, order, breakdown,
 		phases, sequence, 顺序*, langkah, pasos, passos, tareas, tarefas, étapes, tâches, schritte, aufgaben, adımlar*,
-		шаги, задачи, 步骤*, 任务*, 手順*, タスク*, 작업*`)
+		шаги, задачи, 步骤*, 步驟*, 任務*, 任务*, 手順*, タスク*, 작업*`)
 	// orderWords start a heading that asks for a change, where a topic only names one.
 	orderWords = phrases(`add, build, configure, convert, create, define, delete, emit, extend, extract, fix, implement,
 		improve, install, integrate, introduce, make, migrate, modify, move, optimize, refactor, remove, rename, replace,
