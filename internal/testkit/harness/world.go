@@ -15,7 +15,7 @@ import (
 )
 
 // patience bounds every wait, generously: tests share a busy machine.
-const patience = 2 * time.Minute
+const patience = 5 * time.Minute
 
 // World is a repository, a home folder and an environment of its own, so tests may run in parallel.
 type World struct {
