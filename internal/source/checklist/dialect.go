@@ -14,8 +14,7 @@ import (
 func findTasks(path string, content []byte) (*outline, plan.Format, []*entry) {
 	doc := markdown.Parse(content)
 	o := newOutline(path, doc, nil)
-	if countWritten(o.boxes) == 0 {
-		doc.AllowBareBoxes()
+	if countWritten(o.boxes) == 0 && doc.AllowBareBoxes() {
 		o = newOutline(path, doc, nil)
 	}
 	format, entries := o.recognise()

@@ -128,6 +128,8 @@ func halfOrMore[T any](values []T, matches func(T) bool) bool {
 	return count > 0 && 2*count >= len(values)
 }
 
+var withoutTicksOrBold = strings.NewReplacer("✅", "", "**", "").Replace
+
 // listEntries makes a task of each item, or of its heading if the items only describe that.
 func (o *outline) listEntries(list items) (entries []*entry) {
 	names, described := namer{}, o.describedBy(list)
@@ -142,7 +144,7 @@ func (o *outline) listEntries(list items) (entries []*entry) {
 			o.verdict, end = guessed, it.under.sectionEnd
 			entries = append(entries, o.headingEntry(it.under, end, names))
 		default:
-			title := strings.TrimSpace(strings.NewReplacer("✅", "", "**", "").Replace(it.text))
+			title := strings.TrimSpace(withoutTicksOrBold(it.text))
 			done := it.done || isFinished
 			entries = append(entries, &entry{
 				id: names.name(title), title: title, line: it.line, end: it.end, under: it.under, done: done, isItem: true,

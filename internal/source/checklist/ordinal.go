@@ -97,7 +97,7 @@ func (o *outline) markPriorities() {
 	}
 }
 
-// counts reports whether a heading's number is that of a piece of work, as far as the heading alone can tell.
+// counts reports whether a heading's number is that of a piece of work, whatever lies below it.
 func (h *heading) counts() bool {
 	sorts := sortingWords.has[h.word] || priorityWords.isSubjectOf(h.word) || h.isPriority
 	for outer := h.parent; outer != nil; outer = outer.parent {

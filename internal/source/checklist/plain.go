@@ -28,7 +28,6 @@ func (o *outline) plainEntries() []*entry {
 	}
 	counted = append(counted, o.headingsWithABox()...)
 	slices.SortFunc(counted, func(a, b *heading) int { return a.line - b.line })
-	counted = slices.Compact(counted)
 	runs = slices.DeleteFunc(runs, func(run outlineRun) bool { return counted.holds(run.series[0]) })
 	best, rivals := likeliestRun(runs)
 	if best.series != nil && o.prefers(best, counted) {

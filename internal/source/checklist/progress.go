@@ -26,12 +26,13 @@ func (o *outline) followReports(entries []*entry) {
 		if e.done || o.hasOwnSign(e) {
 			continue
 		}
-		if line, found := signs.summaryOf(e); isPlanDone || found && isStated[line] {
-			if isPlanDone {
-				line = signs.plan[0]
-			}
-			e.done, ids, first = true, append(ids, e.id), min(first, line)
+		line, found := signs.summaryOf(e)
+		if isPlanDone {
+			line = signs.plan[0]
+		} else if !found || !isStated[line] {
+			continue
 		}
+		e.done, ids, first = true, append(ids, e.id), min(first, line)
 	}
 	if ids != nil {
 		r.note(first, "because of this line, pawl takes %s for done; if that is wrong, change the line", phrase.List(ids, 3))
@@ -64,18 +65,24 @@ func (r reading) noteProgress() {
 		}
 		openAbove = openAbove || !e.done
 	}
-	if line, found := r.findMention(); found && ids == nil && !slices.ContainsFunc(r.entries, r.hasOwnSign) {
-		first = line
-		for _, e := range r.entries {
-			if !e.done {
-				ids = append(ids, e.id)
-			}
+	if ids == nil && !slices.ContainsFunc(r.entries, r.hasOwnSign) {
+		if line, found := r.findMention(); found {
+			first, ids = line, openIDs(r.entries)
 		}
 	}
 	if ids != nil {
 		r.note(first, "this line speaks of finished work, yet %s would be built; to mark a task as done, "+
 			"tick its checkboxes or, if it has none, put ✅ at the end of its heading", phrase.List(ids, 3))
 	}
+}
+
+func openIDs(entries []*entry) (ids []plan.TaskID) {
+	for _, e := range entries {
+		if !e.done {
+			ids = append(ids, e.id)
+		}
+	}
+	return ids
 }
 
 // partsSayDone reports whether a section is made of steps that are all done, or of items that all start with "[DONE]".

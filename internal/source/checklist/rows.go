@@ -12,7 +12,12 @@ import (
 
 func isRow(line markdown.Line) bool { return !line.Literal && strings.HasPrefix(line.Text, "|") }
 
-func cellsOf(row string) []string { return strings.Split(strings.Trim(row, "|"), "|") }
+// cellsOf leaves out the mark that pawl puts on a finished row.
+func cellsOf(row markdown.Line) []string {
+	return strings.Split(strings.Trim(withoutItemMark(row.Text), "|"), "|")
+}
+
+func rowNumber(cells []string) string { return strings.Trim(cells[0], decoration+"#.") }
 
 func (o *outline) isHeader(at int) bool {
 	return isRow(o.Lines[at]) && (at == 0 || !isRow(o.Lines[at-1]))
@@ -27,7 +32,7 @@ type table struct {
 }
 
 func tableOf(header markdown.Line) table {
-	cells := cellsOf(header.Text)
+	cells := cellsOf(header)
 	t := table{status: max(slices.IndexFunc(cells, statusWords.isSubjectOf), 0)}
 	t.text = 1 + max(slices.IndexFunc(cells[1:], textWords.isSubjectOf), 0)
 	if t.text == t.status {
@@ -41,15 +46,10 @@ func tableOf(header markdown.Line) table {
 	return t
 }
 
-// step gives the step that a row names by its number alone.
-func (t table) step(row markdown.Line) ordinal {
-	return ordinal{word: t.word, number: strings.Trim(cellsOf(withoutItemMark(row.Text))[0], decoration+"#.")}
-}
-
 // item gives the item that a row is, if it is one.
 func (t table) item(row markdown.Line) (it item, ok bool) {
-	cells := cellsOf(withoutItemMark(row.Text))
-	label, rest := cutDotted(t.step(row).number)
+	cells := cellsOf(row)
+	label, rest := cutDotted(rowNumber(cells))
 	if label == "" || rest != "" || t.text >= len(cells) || !strings.ContainsFunc(cells[t.text], unicode.IsLetter) {
 		return item{}, false
 	}

@@ -9,10 +9,10 @@ import (
 // series is the headings of one level that count with the same word.
 type series []*heading
 
-// anyCode stands for the words of ids such as "BUG-1" and "UI-1", which only sort the headings of one series.
-const anyCode = "*"
+// anyPrefix stands for the words of ids such as "BUG-1" and "UI-1", which only sort the headings of one series.
+const anyPrefix = "*"
 
-func (h *heading) hasCode() bool {
+func (h *heading) hasPrefixedID() bool {
 	return h.word != "" && !h.isStep() && strings.HasPrefix(bareTitle(h.title), strings.ToUpper(h.word)+"-")
 }
 
@@ -35,8 +35,8 @@ func (o *outline) allSeries() []series {
 			continue
 		}
 		k := key{h.word, h.level}
-		if h.hasCode() {
-			k.word = anyCode
+		if h.hasPrefixedID() {
+			k.word = anyPrefix
 		}
 		at, known := position[k]
 		if !known {

@@ -48,7 +48,7 @@ func (r reading) findSigns() signs {
 			}
 			step := ordinalOf(text)
 			if isRow(r.Lines[i]) && !step.isStep() {
-				step = columns.step(r.Lines[i])
+				step = ordinal{word: columns.word, number: rowNumber(cellsOf(r.Lines[i]))}
 			}
 			if step.isStep() && (saysDone || titleSaysDone(text) || statesDone(text)) {
 				s.steps[step] = cmp.Or(s.steps[step], i)
@@ -87,7 +87,7 @@ func mentionsDone(text string, isHeading bool) bool {
 			return false
 		case stepWords.has[strings.TrimSuffix(word, "s")]:
 			sinceStep = 0
-		case !slices.Contains(strings.Split(doneWords, "|"), word):
+		case !slices.Contains(doneWordList, word):
 			sinceStep++
 		case sinceStep < reach, word != "complete" && (i == 0 || isHeading):
 			return i+1 == len(words) || !conditionWords.has[words[i+1]]

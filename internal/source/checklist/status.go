@@ -16,6 +16,8 @@ const (
 		"concluída|terminé|erledigt|выполнено|выполнен|выполнил|готово|сделано|已完成|完了|완료"
 )
 
+var doneWordList = strings.Split(doneWords, "|")
+
 type progressPatterns struct {
 	doneTitle, doneItem, doneAlone, doneRemark, qualified *regexp.Regexp
 	field, doneDate, doneValue, openValue                 *regexp.Regexp
@@ -74,7 +76,7 @@ func itemSaysDone(text string) bool {
 // maySayDone spares most lines the patterns, which are slow.
 func maySayDone(text string) bool {
 	lower, mayMatch := strings.ToLower(text), strings.ContainsAny(text, ticks+"[~%")
-	for word := range strings.SplitSeq(doneWords, "|") {
+	for _, word := range doneWordList {
 		mayMatch = mayMatch || strings.Contains(lower, word)
 	}
 	return mayMatch

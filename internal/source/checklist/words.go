@@ -201,8 +201,8 @@ const (
 
 // asideOf goes by the words of a heading, or of a line that stands for one.
 func asideOf(title string, n ordinal) aside {
-	isStep := n.word != "" && !sortingWords.has[n.word] && !criteriaWords.isSubjectOf(n.word)
-	if isStep && criteriaWords.isSubjectOf(title) {
+	countsWork := n.word != "" && !sortingWords.has[n.word] && !criteriaWords.isSubjectOf(n.word)
+	if countsWork && criteriaWords.isSubjectOf(title) {
 		return "" // A step may well be to verify the others.
 	}
 	switch {

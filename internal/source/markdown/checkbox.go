@@ -62,13 +62,16 @@ func (l Line) Checkbox() (Checkbox, bool) {
 }
 
 // AllowBareBoxes makes a checkbox of each line that starts like one but for its bullet, unless it is indented as code is.
-func (d *Document) AllowBareBoxes() {
+// It reports whether there was one.
+func (d *Document) AllowBareBoxes() (found bool) {
 	const codeIndent = 4
 	for i := range d.Lines {
 		line := &d.Lines[i]
 		opens := func(box string) bool { return strings.HasPrefix(strings.TrimSpace(line.Text), box) }
 		line.isBareBox = line.Indent() < codeIndent && slices.ContainsFunc(bareBoxes, opens)
+		found = found || line.isBareBox
 	}
+	return found
 }
 
 // SetMark puts mark between the brackets of a checkbox line's Raw.
