@@ -13,9 +13,6 @@ import (
 	"pawl/internal/testkit/must"
 )
 
-// A longer plan is only read here. Its source's own tests mark its tasks.
-const maxTasksToBuild = 50
-
 // TestRealPlansRun runs plans from other projects, which are not part of this one.
 func TestRealPlansRun(t *testing.T) {
 	t.Parallel()
@@ -44,9 +41,7 @@ func TestRealPlansRun(t *testing.T) {
 				standInFor(t, w, task.Check)
 			}
 			must.Match(t, "tasks and done", fmt.Sprint(total, done), cells[1]+" "+cells[2])
-			if total-done <= maxTasksToBuild {
-				finish(t, w, sample, name)
-			}
+			finish(t, w, sample, name)
 		})
 	}
 }
