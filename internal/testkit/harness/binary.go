@@ -3,7 +3,9 @@
 package harness
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -81,12 +83,26 @@ func build(key, pkg string, flags []string) (string, error) {
 	}
 	defer func() { _ = lock.Close() }()
 	path := filepath.Join(dir, filepath.Base(pkg))
-	cmd := exec.Command("go", append(append([]string{"build", "-buildvcs=false", "-o", path}, flags...), pkg)...)
+	fresh := path + ".fresh"
+	cmd := exec.Command("go", append(append([]string{"build", "-buildvcs=false", "-o", fresh}, flags...), pkg)...)
 	cmd.Dir = Root()
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, out)
 	}
-	return path, noteSources()
+	return path, errors.Join(replaceIfChanged(path, fresh), noteSources())
+}
+
+// replaceIfChanged leaves a program alone that other tests may be running. go build touches its output even if that is
+// up to date, and pawl takes a change of its own file's time for an upgrade.
+func replaceIfChanged(path, fresh string) error {
+	want, err := os.ReadFile(fresh)
+	if err != nil {
+		return err
+	}
+	if have, err := os.ReadFile(path); err == nil && bytes.Equal(have, want) {
+		return nil
+	}
+	return os.Rename(fresh, path)
 }
 
 // noteSources looks at each source file, which makes go test's cache depend on it.
