@@ -279,9 +279,7 @@ func (o *outline) readFields(e *entry) {
 			e.ownsDependencies = true
 			e.dependencies += " " + value
 		case name == "status" && e.status == 0:
-			state := strings.ToLower(strings.TrimLeft(value, "✅✓✔\ufe0f "))
-			e.status = i
-			e.done = state == "" || strings.HasPrefix(state, "done") || strings.HasPrefix(state, "complete")
+			e.status, e.done = i, meansDone(value)
 		}
 	}
 }

@@ -29,6 +29,9 @@ var progress = sync.OnceValue(func() progressPatterns {
 		emphasis = "[\\s*_`]*"
 		label    = `(?:Status|STATUS|Statut|Estado|Статус|状态|狀態|상태)(?: ?[(（]\pL+[)）])?`
 		doneWord = `(?i:(?:fully )?(?:` + doneWords + `))`
+		// A tick before such words says that the work may start.
+		notBegun = `(?:ready|approved|planned|pending|not started)[^\pL]*(?:$|\()|` +
+			`(?:ready|approved) (?:to|for) (?:implement|start|begin|build|execut|develop)`
 	)
 	return progressPatterns{
 		doneTitle: regexp.MustCompile(strings.Join([]string{
@@ -48,7 +51,7 @@ var progress = sync.OnceValue(func() progressPatterns {
 			`\*\*DONE\*\*`,
 		}, "|")),
 		qualified: regexp.MustCompile(`(?i)\b(?:not|partial(?:ly)?|partly|mostly|nearly|almost|half|\d\d? ?%)` +
-			`[ -](?:yet )?` + doneWord + `|` + tick + `\W*(?:partial|mostly|in progress)|` +
+			`[ -](?:yet )?` + doneWord + `|` + tick + `\W*(?:partial|mostly|in progress|` + notBegun + `)|` +
 			doneWord + `\?|\(ready | only\)|coverage[ :|(\[]*100 ?%[ |)\]]*$`),
 		field:     regexp.MustCompile(`^[\s*_>-]*` + label + `[*_]*\s*[:：]` + emphasis + `(.*?)` + emphasis + `$`),
 		doneDate:  regexp.MustCompile(`^[^\pL\d]*(` + doneWord + `)(?: on)?[^\pL\d]*\d{4}-\d\d-\d\d[^\pL]*$`),
