@@ -27,13 +27,10 @@ type items []item
 // itemsUnder gives the items right under a heading, or above the first if h is nil.
 func (o *outline) itemsUnder(h *heading) (found items) {
 	from, to := o.ownText(h)
-	indent, columns := -1, table{}
+	indent := -1
 	for i := from; i < to; i++ {
 		line := o.Lines[i]
-		if o.isHeader(i) {
-			columns = tableOf(line)
-		}
-		it, ok := itemAt(line, columns)
+		it, ok := o.itemAt(i)
 		if !ok || o.isMarkAt(i) || indent >= 0 && line.Indent() > indent+1 {
 			continue
 		}
@@ -56,10 +53,11 @@ func (o *outline) isDetail(at int, above item) bool {
 	return above.number > 0 && itemNumber(o.Lines[at]) == 0
 }
 
-// itemAt gives the item that a line starts, without its place. A row is one of the given table.
-func itemAt(line markdown.Line, columns table) (it item, ok bool) {
+// itemAt gives the item that a line starts, without its place.
+func (o *outline) itemAt(at int) (it item, ok bool) {
+	line := o.Lines[at]
 	if isRow(line) {
-		return columns.item(line)
+		return o.tables[at].item(line)
 	}
 	text, _ := line.Item()
 	return item{text: text, number: itemNumber(line), done: itemSaysDone(text)}, isItem(line) && !linksToHeading(text)

@@ -15,6 +15,8 @@ type outline struct {
 	path     string
 	headings []*heading
 	boxes    []box
+	// tables has the table of each row, by its line.
+	tables map[int]table
 	// title is the heading that names the whole file, if there is one.
 	title   *heading
 	verdict verdict
@@ -115,7 +117,7 @@ type entry struct {
 
 // newOutline takes the lead-ins, if any are given, for headings.
 func newOutline(path string, doc *markdown.Document, leadIns map[int]*heading) *outline {
-	o := &outline{Document: doc, path: path}
+	o := &outline{Document: doc, path: path, tables: tablesByRow(doc.Lines)}
 	var current *heading
 	for i := range o.Lines {
 		line := &o.Lines[i]

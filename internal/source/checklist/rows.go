@@ -19,16 +19,29 @@ func cellsOf(row markdown.Line) []string {
 
 func rowNumber(cells []string) string { return strings.Trim(cells[0], decoration+"#.") }
 
-func (o *outline) isHeader(at int) bool {
-	return isRow(o.Lines[at]) && (at == 0 || !isRow(o.Lines[at-1]))
-}
-
 // table is what a header says of the rows below it.
 type table struct {
 	// word is the one that the rows count with, such as "phase", or empty.
 	word string
 	// text is the column that says what to do, and status the one that tells the progress, or 0. The first has the number.
 	text, status int
+}
+
+// tablesByRow takes the first of several rows for their header.
+func tablesByRow(lines []markdown.Line) map[int]table {
+	tables := map[int]table{}
+	for i, line := range lines {
+		if !isRow(line) {
+			continue
+		}
+		above, continues := tables[i-1]
+		if continues {
+			tables[i] = above
+		} else {
+			tables[i] = tableOf(line)
+		}
+	}
+	return tables
 }
 
 func tableOf(header markdown.Line) table {
@@ -64,8 +77,8 @@ func (t table) item(row markdown.Line) (it item, ok bool) {
 
 func (o *outline) opensWithTableOfSteps(h *heading) bool {
 	for i := h.line + 1; i < h.end && !isItem(o.Lines[i]); i++ {
-		if o.isHeader(i) {
-			return tableOf(o.Lines[i]).word != "" && len(o.itemsUnder(h).numbered()) > 1
+		if isRow(o.Lines[i]) {
+			return o.tables[i].word != "" && len(o.itemsUnder(h).numbered()) > 1
 		}
 	}
 	return false

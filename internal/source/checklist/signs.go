@@ -37,18 +37,14 @@ func (r reading) findSigns() signs {
 		} else if saysDone && !h.isStep() && !r.isExplained(h.parent) {
 			s.reports = append(s.reports, h.line)
 		}
-		var columns table
 		for i := h.line; i < h.end; i++ {
-			if r.isHeader(i) {
-				columns = tableOf(r.Lines[i])
-			}
 			text := strings.TrimLeft(r.Lines[i].Text, " \t#|-*")
 			if r.inTask[i] && i > h.line || r.Lines[i].Literal || !saysDone && (i == h.line || !maySayDone(text)) {
 				continue
 			}
 			step := ordinalOf(text)
 			if isRow(r.Lines[i]) && !step.isStep() {
-				step = ordinal{word: columns.word, number: rowNumber(cellsOf(r.Lines[i]))}
+				step = ordinal{word: r.tables[i].word, number: rowNumber(cellsOf(r.Lines[i]))}
 			}
 			if step.isStep() && (saysDone || titleSaysDone(text) || statesDone(text)) {
 				s.steps[step] = cmp.Or(s.steps[step], i)
