@@ -47,3 +47,62 @@ func TestTerminalPicksAPlanAndOffersToCommitIt(t *testing.T) {
 	must.Match(t, "commits", w.Git("log", "--format=%s", "pawl/prd"), "feat: Second\nUpdate the plan\nStart")
 	must.Match(t, "uncommitted", w.Git("status", "--short"), "?? draft")
 }
+
+// doubtedPlan has steps that pawl reads as its tasks, and a list beside them that looks like work too.
+const doubtedPlan = "# Plan\n## Step 1: Set up ✅\n## Step 2: Greet \x1b[31m\n## Next steps\n- Add a manual\n- Add a logo\n"
+
+// doubtedWorld has doubtedPlan in PLAN.md and outside the repository, and a planner that proposes one task.
+func doubtedWorld(t *testing.T) *harness.World {
+	t.Helper()
+	all := files{"PLAN.md": doubtedPlan, "pawl.yaml": "checks: {task: ['true']}\n"}.withAgent()
+	all["replay.yaml"] = "- role: planner\n  prompt_contains: PLAN.md\n" +
+		"  reply: {status: proposed_tasks, derived_tasks: [{id: manual, title: Add a manual}]}\n" + all["replay.yaml"]
+	w := harness.New(t, all)
+	w.Write("../PLAN.md", doubtedPlan)
+	return w
+}
+
+func TestADoubtedPlanIsShownBeforeAnythingIsBuilt(t *testing.T) {
+	t.Parallel()
+	w := doubtedWorld(t)
+	must.Match(t, "doubted", validate(t, w).Doubted, true)
+
+	const endOfInput = "\x04"
+	for _, typed := range []string{"0\n", "\nn\n", endOfInput} {
+		code, shown := atTerminal(t, w, typed, "run", "--plain")
+		must.Match(t, shown, code, 2)
+		must.Contain(t, shown, "It would build 1 task, and takes 1 more for done", "line 3    Step 2: Greet",
+			`PLAN.md:4: warning: no task covers "Next steps"`)
+		must.Lack(t, shown, "\x1b[31m")
+	}
+	must.Match(t, "branches after declining", w.Git("branch", "--list", "pawl/*"), "")
+
+	code, shown := atTerminal(t, w, "y\n", "run", "--plain")
+	must.Match(t, shown, code, 0)
+	must.Contain(t, w.Git("log", "-1", "--format=%s", "pawl/plan"), "Step 2: Greet")
+
+	code, shown = atTerminal(t, w, endOfInput, "run", "--plain")
+	must.Match(t, shown, code, 0)
+	must.Lack(t, shown, "Build as listed?")
+}
+
+func TestADoubtedPlanCanGoToThePlanner(t *testing.T) {
+	t.Parallel()
+	for _, path := range []string{"PLAN.md", "../PLAN.md"} {
+		w := doubtedWorld(t)
+		code, shown := atTerminal(t, w, "p\ny\n", "run", "--plain", path)
+		must.Match(t, shown, code, 0)
+		must.Match(t, "branches", w.Git("branch", "--list", "pawl/*"), "pawl/specs-tasks")
+		must.Contain(t, w.Git("log", "-1", "--format=%s", "pawl/specs-tasks"), "Add a manual")
+	}
+}
+
+func TestADoubtedPlanIsBuiltUnaskedIfTheCommandDecides(t *testing.T) {
+	t.Parallel()
+	for _, flags := range [][]string{{"--plain", "--yes"}, {"--json"}, {"--plain", "--task", "step-2-greet"}} {
+		code, shown := atTerminal(t, doubtedWorld(t), "0\n", append([]string{"run"}, flags...)...)
+		must.Match(t, shown, code, 0)
+		must.Contain(t, shown, "no task covers")
+	}
+	doubtedWorld(t).Pawl(0, "run")
+}

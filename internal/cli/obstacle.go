@@ -12,6 +12,7 @@ import (
 	"pawl/internal/project"
 	"pawl/internal/runner"
 	"pawl/internal/safe"
+	"pawl/internal/ui/plain"
 	"pawl/internal/view"
 )
 
@@ -34,8 +35,9 @@ func (a *app) clear(
 		return a.planThenRun(ctx, p, opts, "", nil)
 	case runner.NoTasks:
 		_, _ = fmt.Fprintf(a.errOut, "%s has no task list, so the planner is asked for one.\n", safe.Line(obstacle.Path))
-		opts.Plan, opts.prose = "", *obstacle.NoTasksError
-		return a.planThenRun(ctx, p, opts, "", obstacle.Refusal())
+		return a.planFromFile(ctx, p, opts, obstacle.Path, obstacle)
+	case runner.Doubted:
+		return a.settleDoubt(ctx, p, opts, obstacle)
 	case runner.NoPlan:
 		if opts.namesNothing() {
 			return a.planThenRun(ctx, p, opts, "", obstacle.Refusal())
@@ -43,6 +45,36 @@ func (a *app) clear(
 	}
 	err := a.clearPlanFiles(ctx, p, &opts.Request, &opts.display, obstacle)
 	return err == nil, err
+}
+
+// planFromFile has the planner make the tasks of a file that was to be run. It reports whether to run them now.
+func (a *app) planFromFile(
+	ctx context.Context, p *project.Project, opts *runOptions, file string, obstacle runner.Obstacle,
+) (again bool, _ error) {
+	opts.Plan, opts.handover = "", loader.HandoverOfFile(ctx, p, file)
+	return a.planThenRun(ctx, p, opts, "", obstacle.Refusal())
+}
+
+// settleDoubt shows a person what pawl would build and why it is not sure, and lets them choose.
+func (a *app) settleDoubt(
+	ctx context.Context, p *project.Project, opts *runOptions, doubted runner.Doubted,
+) (again bool, _ error) {
+	a.printf("%s", plain.Doubted(doubted.Plan, doubted.Warnings))
+	for {
+		answer, err := a.ask(ctx, "Build as listed? (y, p to have the planner make the tasks, 0 cancels): ")
+		if err != nil {
+			return false, exitRefused
+		}
+		switch strings.ToLower(answer) {
+		case "y", "yes":
+			opts.StopAtDoubt = false
+			return true, nil
+		case "p", "planner":
+			return a.planFromFile(ctx, p, opts, doubted.Plan.Path, doubted)
+		case "0", "n", "no":
+			return false, exitRefused
+		}
+	}
 }
 
 // namesNothing reports whether the command leaves it to pawl to find something to do.

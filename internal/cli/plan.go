@@ -92,7 +92,8 @@ func (a *app) planThenRun(
 		a.out = a.errOut
 	}
 	request := planning.Request{
-		Request: opts.Request, Instruction: opts.prose.Instruction, Attached: opts.prose.Attached, ThenRun: true,
+		Request: opts.Request, Instruction: opts.handover.Instruction, Attached: opts.handover.Attached,
+		ThenRun: true,
 	}
 	if unfinished != "" {
 		request.Resume, request.Run = true, unfinished

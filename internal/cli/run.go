@@ -26,8 +26,8 @@ type runOptions struct {
 	watchers watcherOptions
 	dryRun   bool
 	merge    bool
-	// prose is for the planner, when the plan that was named is a document without tasks.
-	prose loader.NoTasksError
+	// handover is set once the planner is to make the tasks of the plan that was named.
+	handover loader.Handover
 }
 
 func newRunCommand(a *app) *cobra.Command {
@@ -71,7 +71,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	o.addSettingFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVarP(&o.Flags.Yes, "yes", "y", false,
-		"approve a proposed plan unseen, and go on although checks.task fails beforehand")
+		"approve a proposed or doubted plan unseen, and go on although checks.task fails beforehand")
 	flags.BoolVar(&o.Flags.AsWritten, "as-written", false,
 		"build each task alone and in the plan's order, with no planner to bundle them")
 	flags.BoolVar(&o.Flags.Local, "local", false, "run every step on this machine, although pawl.yaml names a fleet")
@@ -106,6 +106,7 @@ func (o *runOptions) addSettingFlags(cmd *cobra.Command) {
 func (a *app) run(ctx context.Context, p *project.Project, opts *runOptions) (err error) {
 	p = p.OfPlan(opts.Plan)
 	opts.Fleet = a.fleet
+	opts.StopAtDoubt = a.mayAsk(&opts.display) && !opts.Flags.Yes
 	if err := opts.checkIssueFlags(); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package loader
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -14,7 +13,6 @@ import (
 	"pawl/internal/plan"
 	"pawl/internal/project"
 	"pawl/internal/redact"
-	"pawl/internal/safe"
 	"pawl/internal/source"
 	"pawl/internal/source/planfile"
 )
@@ -96,47 +94,4 @@ func pathOf(p *project.Project, fromRoot string) string {
 		return path.Clean(fromRoot)
 	}
 	return p.FromRoot(filepath.Join(p.Repo.Root, fromRoot))
-}
-
-// Handover asks the planner to make tasks of a document.
-type Handover struct {
-	// Instruction names the document, and Attached is its text if no commit can hold that.
-	Instruction, Attached string
-}
-
-// HandoverOf gives the request for a sentence that is only the path of a document. Any other sentence stays as it is.
-func HandoverOf(ctx context.Context, p *project.Project, sentence string) Handover {
-	file := pathOf(p, p.FromRoot(sentence))
-	if text, ok := source.Document(locate(p, file)); ok {
-		return handOver(ctx, p, file, text)
-	}
-	return Handover{Instruction: sentence}
-}
-
-func handOver(ctx context.Context, p *project.Project, file, text string) Handover {
-	if path.IsAbs(file) || p.Repo.IgnoresAll(ctx, file) {
-		return Handover{Instruction: "Implement " + path.Base(file), Attached: text}
-	}
-	return Handover{Instruction: "Implement " + strings.TrimPrefix(file, p.Folder+"/")}
-}
-
-// NoTasksError is returned for a document in which no task can be recognised.
-type NoTasksError struct {
-	Path string
-	Handover
-}
-
-func (e *NoTasksError) Error() string {
-	return fmt.Sprintf("%s has no task in any format that pawl reads; `pawl plan %s` has the planner make some",
-		e.Path, safe.Word(e.Path))
-}
-
-// AsProse gives a *NoTasksError if the plan is a document without tasks, and otherwise loadErr.
-func AsProse(ctx context.Context, p *project.Project, planPath string, loadErr error) error {
-	fsys, name := locate(p, planPath)
-	text, ok := source.Document(fsys, name)
-	if !ok || source.IsPlan(fsys, name) {
-		return loadErr
-	}
-	return &NoTasksError{Path: planPath, Handover: handOver(ctx, p, planPath, text)}
 }

@@ -1,6 +1,7 @@
 // Package loader chooses the plan that a command means (choose.go), reads it and checks it against the settings
 // (load.go, validate.go), and gives the core its policy (policy.go). A plan is read from a commit (committed.go),
 // unless no commit can hold it (copy.go, oneoff.go). Where its files keep no progress, earlier runs do (recall.go).
+// A document may go to the planner instead (handover.go).
 package loader
 
 import (

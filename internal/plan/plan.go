@@ -105,6 +105,9 @@ type Plan struct {
 	Index map[TaskID]int
 	// ChecksFromSteps is set if some checks were picked out of the tasks' own text, so a person should see them.
 	ChecksFromSteps bool
+	// Doubted is set if a person might well read other tasks in the plan's text, or take others for done. A warning
+	// says why.
+	Doubted bool
 	// Documents holds the text of those of the tasks' Docs that no commit has, in a plan that is a copy.
 	Documents map[string]string
 	// Written has the Tasks and Sets as the plan's own files link them, if pawl-deps.yaml links them otherwise.

@@ -17,7 +17,7 @@ import (
 // announce gives the first lines of a run.
 func (s *Session) announce(loaded *loader.Loaded) {
 	state := s.State
-	for _, warning := range slices.Concat(s.copyWarnings, loaded.Warnings) {
+	for _, warning := range s.warningsOf(loaded) {
 		s.Notice(warning.String())
 	}
 	if state.Finished() || s.Request.ExtrasOnly {
@@ -40,6 +40,11 @@ func (s *Session) announce(loaded *loader.Loaded) {
 		until := cooldown.Until.Local().Format(time.DateTime)
 		s.Notice(fmt.Sprintf("%s rests until %s: %s", cooldown.Who(), until, cooldown.Why.Message))
 	}
+}
+
+// warningsOf gives a plan's warnings, with those of the original if it is a copy.
+func (s *Session) warningsOf(loaded *loader.Loaded) plan.Problems {
+	return slices.Concat(s.copyWarnings, loaded.Warnings)
 }
 
 // openSelected counts the tasks that this process is to build.

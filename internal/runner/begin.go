@@ -34,6 +34,9 @@ func (s *Session) begin(ctx context.Context, merged *core.State) (Obstacle, erro
 	if err := s.refuseOverlap(ctx, loaded.Plan); err != nil {
 		return nil, err
 	}
+	if loaded.Doubted && s.Request.StopAtDoubt && only == nil {
+		return Doubted{Plan: loaded.Plan, Warnings: s.warningsOf(loaded)}, nil
+	}
 	opened := &event.RunOpened{Flags: s.Request.Flags, Only: only}
 	if err := s.create(ctx, opened, merged); err != nil {
 		return nil, err

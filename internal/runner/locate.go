@@ -147,7 +147,7 @@ func (o *Opening) explainUnread(ctx context.Context, loadErr error) error {
 	_, commitErr := fs.Stat(o.Repo.FS(ctx, o.At.Rev.Tree), o.PlanPath)
 	_, checkoutErr := fs.Stat(o.Checkout(), o.PlanPath)
 	if commitErr == nil || checkoutErr != nil || o.IsSettings(o.PlanPath) {
-		return loader.AsProse(ctx, o.Project, o.PlanPath, loadErr)
+		return loader.AsProse(o.Project, o.PlanPath, loadErr)
 	}
 	return project.Refuse("%s is not in the current commit: it is empty, or a link", o.PlanPath)
 }

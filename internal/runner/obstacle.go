@@ -6,6 +6,7 @@ import (
 	"pawl/internal/event"
 	"pawl/internal/gitid"
 	"pawl/internal/loader"
+	"pawl/internal/plan"
 	"pawl/internal/project"
 )
 
@@ -28,6 +29,12 @@ type Uncommitted struct{ *loader.UncommittedError }
 // NoTasks is a document in which no task can be recognised.
 type NoTasks struct{ *loader.NoTasksError }
 
+// Doubted is a plan that pawl may have misread. Its Warnings say why.
+type Doubted struct {
+	Plan     *plan.Plan
+	Warnings plan.Problems
+}
+
 // StillPlanning is a run whose planning waits for a person.
 type StillPlanning struct{ Run event.RunID }
 
@@ -48,6 +55,11 @@ func (o Uncommitted) Refusal() error { return o.UncommittedError }
 
 // Refusal implements Obstacle.
 func (o NoTasks) Refusal() error { return project.Refuse("%v", o.NoTasksError) }
+
+// Refusal implements Obstacle.
+func (o Doubted) Refusal() error {
+	return project.Refuse("pawl is not sure how to read %s; `pawl validate` says why", o.Plan.Path)
+}
 
 // Refusal implements Obstacle.
 func (o StillPlanning) Refusal() error {

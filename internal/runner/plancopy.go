@@ -17,7 +17,7 @@ func (o *Opening) takeCopy(ctx context.Context) error {
 	}
 	copied, problems := loader.TakeCopy(ctx, o.Project, o.PlanPath, o.Request.Tag)
 	if problems.HasErrors() {
-		return loader.AsProse(ctx, o.Project, o.PlanPath, problems)
+		return loader.AsProse(o.Project, o.PlanPath, problems)
 	}
 	if copied != nil {
 		o.Request.Copy, o.PlanPath, o.copyWarnings = copied, copied.Path, problems

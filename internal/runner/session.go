@@ -33,6 +33,8 @@ type Request struct {
 	ExtrasOnly bool
 	// LeavePlanning goes on although the run's planning waits for a person.
 	LeavePlanning bool
+	// StopAtDoubt keeps a new run from beginning with a plan that pawl may have misread, since a person can be asked.
+	StopAtDoubt bool
 	// Fleet is nil in a build that cannot send steps to other machines.
 	Fleet fleetapi.Fleet
 

@@ -11,6 +11,8 @@ type Validation struct {
 	Format   plan.Format    `json:"format"`
 	Tasks    []ListedTask   `json:"tasks"`
 	Problems []plan.Problem `json:"problems"`
+	// Doubted is set if pawl is not sure that it has read the plan right.
+	Doubted bool `json:"doubted,omitempty"`
 }
 
 // ListedTask is a task as its plan gives it.
@@ -30,7 +32,7 @@ func ValidationOf(p *plan.Plan, problems plan.Problems) Validation {
 	if p == nil {
 		return v
 	}
-	v.Format = p.Format
+	v.Format, v.Doubted = p.Format, p.Doubted
 	graph := plan.NewGraph(p.Tasks, p.Sets)
 	for i := range p.Tasks {
 		t := &p.Tasks[i]

@@ -50,6 +50,7 @@ func Read(path string, content []byte) (*plan.Plan, plan.Problems) {
 	}
 	if o.isFreeForm(format) {
 		o.noteDoubts(entries)
+		p.Doubted = o.isDoubted
 	}
 	if o.explainsElsewhere(format, entries) {
 		for i := range p.Tasks {

@@ -62,7 +62,7 @@ func (o *outline) reading(entries []*entry) reading {
 
 // noteGuess warns unless the file itself says that the open tasks are work.
 func (r reading) noteGuess() {
-	open := slices.DeleteFunc(slices.Clone(r.entries), func(e *entry) bool { return e.done })
+	open := openOf(r.entries)
 	if len(open) == 0 {
 		return
 	}
@@ -166,6 +166,7 @@ func (o *outline) noteTwoWays(line int, format string, args ...any) {
 
 // doubt is a note that offers the planner.
 func (o *outline) doubt(line int, format string, args ...any) {
+	o.isDoubted = true
 	o.note(line, "%s; if that is wrong, `pawl plan %s` has the planner make the tasks",
 		fmt.Sprintf(format, args...), safe.Word(o.path))
 }

@@ -22,6 +22,8 @@ type outline struct {
 	verdict verdict
 	// notes say how the file was read, where that is not plain.
 	notes plan.Problems
+	// isDoubted is set if a note says that the tasks, or their progress, may have been misread.
+	isDoubted bool
 }
 
 // verdict is how sure the reader is of the tasks that it chose.

@@ -54,33 +54,51 @@ func (o *outline) statesPlanDone(line int) bool {
 
 // noteProgress warns of each open task that some line seems to call done, and of a tick that may be mere decoration.
 func (r reading) noteProgress() {
-	var ids []plan.TaskID
+	var suspects []*entry
 	first, signs, openAbove := len(r.Lines), r.findSigns(), false
 	for _, e := range r.entries {
 		if e.done && openAbove && e.heading != nil && len(e.boxes) == 0 && strings.IndexAny(e.heading.title, ticks) == 0 {
 			r.note(e.line, "%q is read as done because of its tick; to have it built, remove that", e.heading.title)
 		}
 		if line, found := r.signFor(e, signs); found && !e.done {
-			ids, first = append(ids, e.id), min(first, line)
+			suspects, first = append(suspects, e), min(first, line)
 		}
 		openAbove = openAbove || !e.done
 	}
-	if ids == nil && !slices.ContainsFunc(r.entries, r.hasOwnSign) {
+	if suspects == nil && !slices.ContainsFunc(r.entries, r.hasOwnSign) {
 		if line, found := r.findMention(); found {
-			first, ids = line, openIDs(r.entries)
+			first, suspects = line, openOf(r.entries)
 		}
 	}
-	if ids != nil {
-		r.note(first, "this line speaks of finished work, yet %s would be built; to mark a task as done, "+
-			"tick its checkboxes or, if it has none, put ✅ at the end of its heading", phrase.List(ids, 3))
+	if len(suspects) > 0 {
+		r.isDoubted = true
+		r.note(first, "this line speaks of finished work, yet %s would be built; to mark a task as done, %s",
+			phrase.List(idsOf(suspects), 3), r.howToMark(suspects[0]))
 	}
 }
 
-func openIDs(entries []*entry) (ids []plan.TaskID) {
+// howToMark tells a person how to say that a task is done.
+func (o *outline) howToMark(e *entry) string {
+	switch {
+	case len(e.boxes) > 0:
+		return "tick its checkboxes"
+	case isRow(o.Lines[e.line]):
+		return "put ✅ after its number"
+	case e.isItem:
+		return "put ✅ at the end of its first line"
+	case e.hasStatus || e.status > 0:
+		return "set its status to done"
+	}
+	return "put ✅ at the end of its heading"
+}
+
+func openOf(entries []*entry) []*entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.done })
+}
+
+func idsOf(entries []*entry) (ids []plan.TaskID) {
 	for _, e := range entries {
-		if !e.done {
-			ids = append(ids, e.id)
-		}
+		ids = append(ids, e.id)
 	}
 	return ids
 }
