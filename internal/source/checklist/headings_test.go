@@ -1,9 +1,13 @@
 package checklist
 
 import (
+	"strings"
 	"testing"
+	"testing/fstest"
 
 	"pawl/internal/plan"
+	"pawl/internal/source/planfile"
+	"pawl/internal/testkit/must"
 )
 
 func TestTasksWrittenAsHeadings(t *testing.T) {
@@ -14,6 +18,7 @@ func TestTasksWrittenAsHeadings(t *testing.T) {
 		"## T1 A\nDepends on: None\n## T2 B\nDepends on: Phase 1\n":                  "speckit T1 T2<T1",
 		"### Task 1: A\n**Status**: done\n### Task 2: B ✅\n### Task 3: C\n" +
 			"### Task 4: D\nDepends on: Task 3\n": "ralphex 1! 2! 3 4<3",
+		"### [x] Task 1: A\n- Status: FIXED in May\n### [ ] Task 2: B\nStatus: Blocked\n": "ralphex 1! 2",
 	} {
 		if p, _ := Read("specs/a/tasks.md", []byte(content)); p == nil || graph(p) != want {
 			t.Errorf("%q gives %+v, want %s", content, p, want)
@@ -21,6 +26,26 @@ func TestTasksWrittenAsHeadings(t *testing.T) {
 	}
 	if p, _ := Read("report.md", []byte("### T1: passed\n### T2: passed\n")); p != nil {
 		t.Errorf("a report is read as %s", graph(p))
+	}
+}
+
+func TestMarkingAHeadingAndTakingThatBack(t *testing.T) {
+	headings := []string{"### Task N: A", "### [ ] Task N: A", "### TN A", "### [ ] TN A", "### Phase N", "### [ ] Phase N"}
+	bodies := []string{"Text.", "Status: pending", "Status: Blocked by a", "status: open", "Status: ✅ Ready", "- [ ] a"}
+	for _, heading := range headings {
+		for _, body := range bodies {
+			section := heading + "\n" + body + "\n"
+			content := strings.Replace(section, "N", "1", 1) + strings.Replace(section, "N", "2", 1)
+			before, _ := Read("tasks.md", []byte(content))
+			changes := planfile.NewChanges(fstest.MapFS{"tasks.md": {Data: []byte(checkMarking(t, "tasks.md", content))}})
+			var marks []planfile.Mark
+			for _, task := range before.Tasks {
+				marks = append(marks, planfile.Mark{Progress: plan.Progress{Task: task.ID}})
+			}
+			must.Succeed(t, Source{}.Reopen(changes, before, marks))
+			after, _ := Read("tasks.md", changes.Files["tasks.md"])
+			must.Match(t, content, graph(after), graph(before))
+		}
 	}
 }
 

@@ -117,16 +117,16 @@ func remarksOnDone(title string) bool {
 	return maySayDone(title) && progress().doneRemark.MatchString(title)
 }
 
-// readStatus follows the "Status:" line in the opening text of a section. The line is kept for write-back only if it
-// says no more than that the task is open or done.
+// readStatus follows the "Status:" line in the opening text of a section, which cannot take back a tick in its heading.
+// The line is kept for write-back only if it says no more than that the task is open or done.
 func (o *outline) readStatus(e *entry) {
 	for i := e.line + 1; i < e.end && o.Lines[i].Level == 0; i++ {
 		status := statusOf(o.Lines[i].Text)
 		if status == "" || o.Lines[i].Literal {
 			continue
 		}
-		e.done, e.hasStatus = meansDone(status), true
-		isPlain := e.done || progress().openValue.MatchString(status)
+		e.done, e.hasStatus = e.done || meansDone(status), true
+		isPlain := meansDone(status) || progress().openValue.MatchString(status)
 		if isPlain && progress().field.MatchString(o.Lines[i].Text) {
 			e.status = i
 		}
