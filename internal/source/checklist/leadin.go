@@ -103,5 +103,6 @@ func countsAlone(text string, n ordinal) bool {
 }
 
 func saysWhatFollows(text string) bool {
-	return explains(text) || isAboutAny(text, workWords, openWords, priorityWords, finishedWords, laterWords, criteriaWords)
+	return explains(text) ||
+		isAboutAny(text, workWords, openWords, priorityWords, finishedWords, laterWords, optionalWords, criteriaWords)
 }

@@ -39,6 +39,8 @@ func TestPlainPlans(t *testing.T) {
 		{"## Vaihe 1: A/### Työ/Text./### Valmis/- [ ] a/## Vaihe 2: B/### Työ/Text./### Valmis/- [ ] b",
 			"vaihe-1-a vaihe-2-b<vaihe-1-a", ""},
 		{"### Phase 1/- [ ] CLI/- [ ] Help/## Future Enhancements (Post-MVP)/- [ ] Web", "phase-1", "it is for later"},
+		{"## Low priority (nice to have)/- [ ] A/## P3: Nice-to-have/- [ ] B/## Nice to have/- [ ] C", "a b<a",
+			`"Nice to have" is left out`},
 		{"- [ ] A/**Later:**/- [ ] B", "a", `"Later" is left out`},
 		{"- [ ] Fix it/- [v] List the feed/- [x] Add help", "fix-it add-help!", ":2: warning: this open checkbox"},
 		{"### Phase 1: A/1. a/### Phase 2: B ✅/1. b/### Phase 3: Verification", "phase-1-a phase-2-b! phase-3-verification<phase-1-a", ""},

@@ -107,11 +107,13 @@ var (
 		=design, root cause*, info, post completion, 顺序*, 风险*, 文件*, 原则*, 现状*, 状态*`)
 	laterWords = phrases(`future, =later, =long term, for later, later phases, later work, later features, someday,
 		long term vision, icebox, post mvp, post launch, after mvp, out of scope, not in scope, non goals,
-		nice to have*, wishlist, wish list, ideas, much later, deferred, postponed, maybe, won t, wontfix, stretch goals,
+		wishlist, wish list, ideas, much later, deferred, postponed, maybe, won t, wontfix, stretch goals,
 		=stretch, not doing, =cancelled, =canceled, =skipped, =dropped, =abandoned, =rejected,
 		parking lot, not planned, potential enhancements, possible improvements, futur, futuro*, futura*,
 		futures, más adelante, fuera de alcance, fora do escopo, plus tard, später, zukunft, zukünftige*, будущ*,
 		потом, позже, =идеи, 未来*, 未來*, 将来*, 后续*, 後續*, 以后*, 今後*, 향후*, 추후*, 나중*`)
+	// optionalWords head a list for later, unless they only describe a priority.
+	optionalWords = phrases(`nice to have*`)
 	criteriaWords = phrases(`criteria, criterion, =acceptance, acceptance checklist, success metrics,
 		métricas de éxito, definition of done, =dod, done when, =verification, =verify, =validation,
 		verification checklist, verification plan, verification steps, manual verification, automated verification,
@@ -205,8 +207,10 @@ func asideOf(title string, n ordinal) aside {
 	if countsWork && criteriaWords.isSubjectOf(title) {
 		return "" // A step may well be to verify the others.
 	}
+	isPriority := n.word == "p" || priorityWords.isSubjectOf(title)
+	saysLater := laterWords.isSubjectOf(title) || optionalWords.isSubjectOf(title) && !isPriority
 	switch {
-	case laterWords.isSubjectOf(title) && !strings.ContainsAny(title, "`<"):
+	case saysLater && !strings.ContainsAny(title, "`<"):
 		return later
 	case criteriaWords.isSubjectOf(title):
 		return criteria
