@@ -57,6 +57,17 @@ func TestOrder(t *testing.T) {
 	}
 }
 
+func TestAHiddenDocumentComesFirstIfItsPathIsGiven(t *testing.T) {
+	root, tracked := repository(t, map[string]string{
+		".claude/plans/export.md": "", ".ralph/@fix_plan.md": "", "docs/plans/export.md": "",
+	})
+	for _, named := range []string{".claude/plans/export.md", ".ralph/@fix_plan.md"} {
+		found, err := Documents(root, tracked, "Implement "+named)
+		must.Succeed(t, err)
+		must.Equal(t, paths(found), []string{named, "docs/plans/export.md"})
+	}
+}
+
 func TestOnlyRegularFilesInsideTheRootAreRead(t *testing.T) {
 	parent, _ := repository(t,
 		map[string]string{"outside.md": "# Outside", "repo/a.md": strings.Repeat("\n", maxReadBytes) + "# Late"})

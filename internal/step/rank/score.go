@@ -82,12 +82,10 @@ func (d *document) reason() string {
 }
 
 func isDocument(file string) bool {
-	switch strings.ToLower(path.Ext(file)) {
-	case ".md", ".rst", ".txt":
-		return file[0] != '.' && file[0] != '/' && !strings.Contains(file, "/.")
-	}
-	return false
+	return slices.Contains([]string{".md", ".rst", ".txt"}, strings.ToLower(path.Ext(file))) && !path.IsAbs(file)
 }
+
+func isHidden(file string) bool { return strings.Contains("/"+file, "/.") }
 
 // request is an instruction in lower case, as the paths and words that it holds.
 type request struct{ paths, words map[string]bool }
@@ -103,7 +101,7 @@ func newRequest(instruction string) request {
 	bare := strings.FieldsFunc(instruction, func(c rune) bool {
 		return unicode.IsSpace(c) || strings.ContainsRune("\"'`“”()[]<>,;:#@", c)
 	})
-	for _, word := range slices.Concat(quoted, bare) {
+	for _, word := range slices.Concat(quoted, bare, strings.Fields(instruction)) {
 		r.paths[path.Clean(strings.ReplaceAll(strings.TrimRight(word, ".!?"), `\`, "/"))] = true
 	}
 	for word := range strings.FieldsFuncSeq(instruction, separates) {
