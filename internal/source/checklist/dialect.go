@@ -265,6 +265,8 @@ func (o *outline) specKitSections() []*entry {
 	return entries
 }
 
+// readFields reads a Spec Kit section. Its status is a field of the format, so it is stricter than readStatus about what
+// is done, and is rewritten whatever it says.
 func (o *outline) readFields(e *entry) {
 	for i := e.line + 1; i < e.end; i++ {
 		name, value, ok := strings.Cut(o.Lines[i].Text, ":")
@@ -279,7 +281,10 @@ func (o *outline) readFields(e *entry) {
 			e.ownsDependencies = true
 			e.dependencies += " " + value
 		case name == "status" && e.status == 0:
-			e.status, e.done = i, meansDone(value)
+			state := strings.ToLower(strings.TrimLeft(value, "✅✓✔\ufe0f "))
+			e.status = i
+			saysDone := state == "" || strings.HasPrefix(state, "done") || strings.HasPrefix(state, "complete")
+			e.done = saysDone || e.hasTickedHeading()
 		}
 	}
 }

@@ -76,16 +76,16 @@ func (r reading) noteGuess() {
 	first := r.entries[0]
 	switch {
 	case counts && len(odd) > 0:
-		r.doubt(odd[0].line, "beside the numbered headings, %s would be built, from %q on",
+		r.offerPlanner(odd[0].line, "beside the numbered headings, %s would be built, from %q on",
 			phrase.Count(len(odd), "other task"), odd[0].title)
 	case open[0].under.isWithin(r.isChoice):
-		r.doubt(open[0].line, "the tasks from %q on belong to one of several options", open[0].title)
+		r.offerPlanner(open[0].line, "the tasks from %q on belong to one of several options", open[0].title)
 	case r.isMostlyProse(r.inTask) && !r.announcesTasks(open[0]):
-		r.doubt(first.line, "the tasks are read from %q on, although most of the file is other text", first.title)
+		r.offerPlanner(first.line, "the tasks are read from %q on, although most of the file is other text", first.title)
 	case first.heading == nil && (r.verdict == guessed || r.opensWithAdvice()):
-		r.doubt(first.line, "the items from %q on are read as the tasks", first.title)
+		r.offerPlanner(first.line, "the items from %q on are read as the tasks", first.title)
 	case r.verdict == guessed:
-		r.doubt(first.line, "the %d headings from %q on are read as the tasks", len(r.entries), first.title)
+		r.offerPlanner(first.line, "the %d headings from %q on are read as the tasks", len(r.entries), first.title)
 	}
 }
 
@@ -164,9 +164,14 @@ func (o *outline) noteTwoWays(line int, format string, args ...any) {
 	o.note(line, "this file can be read two ways: "+format, args...)
 }
 
-// doubt is a note that offers the planner.
-func (o *outline) doubt(line int, format string, args ...any) {
+// noteDoubt is a note that a person should see before anything is built.
+func (o *outline) noteDoubt(line int, format string, args ...any) {
 	o.isDoubted = true
-	o.note(line, "%s; if that is wrong, `pawl plan %s` has the planner make the tasks",
+	o.note(line, format, args...)
+}
+
+// offerPlanner notes a doubt about which lines are the tasks.
+func (o *outline) offerPlanner(line int, format string, args ...any) {
+	o.noteDoubt(line, "%s; if that is wrong, `pawl plan %s` has the planner make the tasks",
 		fmt.Sprintf(format, args...), safe.Word(o.path))
 }

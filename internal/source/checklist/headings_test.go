@@ -18,7 +18,8 @@ func TestTasksWrittenAsHeadings(t *testing.T) {
 		"## T1 A\nDepends on: None\n## T2 B\nDepends on: Phase 1\n":                  "speckit T1 T2<T1",
 		"### Task 1: A\n**Status**: done\n### Task 2: B ✅\n### Task 3: C\n" +
 			"### Task 4: D\nDepends on: Task 3\n": "ralphex 1! 2! 3 4<3",
-		"### [x] Task 1: A\n- Status: FIXED in May\n### [ ] Task 2: B\nStatus: Blocked\n": "ralphex 1! 2",
+		"### [x] Task 1: A\n- Status: FIXED in May\n### [ ] Task 2: B\nStatus: Blocked\n":                    "ralphex 1! 2",
+		"## [x] T1 A\nStatus: FIXED\n## T2 B\nStatus: ✅ Ready\n## T3 C\nStatus: Complete (ready to merge)\n": "speckit T1! T2 T3!",
 	} {
 		if p, _ := Read("specs/a/tasks.md", []byte(content)); p == nil || graph(p) != want {
 			t.Errorf("%q gives %+v, want %s", content, p, want)

@@ -71,8 +71,7 @@ func (r reading) noteProgress() {
 		}
 	}
 	if len(suspects) > 0 {
-		r.isDoubted = true
-		r.note(first, "this line speaks of finished work, yet %s would be built; to mark a task as done, %s",
+		r.noteDoubt(first, "this line speaks of finished work, yet %s would be built; to mark a task as done, %s",
 			phrase.List(idsOf(suspects), 3), r.howToMark(suspects[0]))
 	}
 }
@@ -82,6 +81,8 @@ func (o *outline) howToMark(e *entry) string {
 	switch {
 	case len(e.boxes) > 0:
 		return "tick its checkboxes"
+	case e.headingMark == openMark:
+		return "tick the checkbox in its heading"
 	case isRow(o.Lines[e.line]):
 		return "put ✅ after its number"
 	case e.isItem:

@@ -21,6 +21,8 @@ var doneWordList = strings.Split(doneWords, "|")
 type progressPatterns struct {
 	doneTitle, doneItem, doneAlone, doneRemark, qualified *regexp.Regexp
 	field, doneDate, doneValue, openValue                 *regexp.Regexp
+	// A tick before a word such as "ready" only says that the work may start.
+	readyValue, readyTitle *regexp.Regexp
 }
 
 var progress = sync.OnceValue(func() progressPatterns {
@@ -29,9 +31,8 @@ var progress = sync.OnceValue(func() progressPatterns {
 		emphasis = "[\\s*_`]*"
 		label    = `(?:Status|STATUS|Statut|Estado|Статус|状态|狀態|상태)(?: ?[(（]\pL+[)）])?`
 		doneWord = `(?i:(?:fully )?(?:` + doneWords + `))`
-		// A tick before such words says that the work may start.
-		notBegun = `(?:ready|approved|planned|pending|not started)[^\pL]*(?:$|\()|` +
-			`(?:ready|approved) (?:to|for) (?:implement|start|begin|build|execut|develop)`
+		openWord = `(?i:ready|approved|accepted|planned|proposed|draft|pending|(?:re)?open(?:ed)?|to ?do|blocked|` +
+			`not started|in review)\b`
 	)
 	return progressPatterns{
 		doneTitle: regexp.MustCompile(strings.Join([]string{
@@ -51,13 +52,15 @@ var progress = sync.OnceValue(func() progressPatterns {
 			`\*\*DONE\*\*`,
 		}, "|")),
 		qualified: regexp.MustCompile(`(?i)\b(?:not|partial(?:ly)?|partly|mostly|nearly|almost|half|\d\d? ?%)` +
-			`[ -](?:yet )?` + doneWord + `|` + tick + `\W*(?:partial|mostly|in progress|` + notBegun + `)|` +
+			`[ -](?:yet )?` + doneWord + `|` + tick + `\W*(?:partial|mostly|in progress)|` +
 			doneWord + `\?|\(ready | only\)|coverage[ :|(\[]*100 ?%[ |)\]]*$`),
 		field:     regexp.MustCompile(`^[\s*_>-]*` + label + `[*_]*\s*[:：]` + emphasis + `(.*?)` + emphasis + `$`),
 		doneDate:  regexp.MustCompile(`^[^\pL\d]*(` + doneWord + `)(?: on)?[^\pL\d]*\d{4}-\d\d-\d\d[^\pL]*$`),
 		doneValue: regexp.MustCompile(`^[^\pL]*(?:` + tick + `|\[[xX]\]|` + doneWord + `(?:$|[^\pL]))`),
 		doneAlone: regexp.MustCompile(`(?:^|[:：|(（—–]| -)[^\pL\d]*(?:` + doneWord + `|100 ?%)[^\pL]*(?:$|[|(（])|` +
 			`: completed with `),
+		readyValue: regexp.MustCompile(`^[^\pL]*` + tick + `[^\pL]*` + openWord),
+		readyTitle: regexp.MustCompile(`\pL.*` + tick + `[^\pL]*` + openWord + `[^\pL]*$`),
 		doneRemark: regexp.MustCompile(`(?i)[(\[（] *(?:` + doneWords + `)`),
 		openValue:  regexp.MustCompile(`(?i)^[^\pL\d]*(?:pending|open|to ?do|not started|in[ _-]progress|planned|ready)$`),
 	}
@@ -65,7 +68,10 @@ var progress = sync.OnceValue(func() progressPatterns {
 
 // titleSaysDone reports whether a heading, or a line of a summary, marks its subject as finished.
 func titleSaysDone(title string) bool {
-	return maySayDone(title) && progress().doneTitle.MatchString(title) && !progress().qualified.MatchString(title)
+	if !maySayDone(title) || progress().readyTitle.MatchString(title) {
+		return false
+	}
+	return progress().doneTitle.MatchString(title) && !progress().qualified.MatchString(title)
 }
 
 // itemSaysDone is stricter than titleSaysDone, since an item is a sentence that may have such words in it.
@@ -103,7 +109,8 @@ func statusOf(line string) string {
 
 // meansDone reports whether the value of a status says that the work is finished.
 func meansDone(status string) bool {
-	return progress().doneValue.MatchString(status) && !progress().qualified.MatchString(status)
+	isLimited := progress().qualified.MatchString(status) || progress().readyValue.MatchString(status)
+	return progress().doneValue.MatchString(status) && !isLimited
 }
 
 // statesDone reports whether a line says in words, and without a limit, that its subject is finished. A tick may be mere
@@ -117,21 +124,26 @@ func remarksOnDone(title string) bool {
 	return maySayDone(title) && progress().doneRemark.MatchString(title)
 }
 
-// readStatus follows the "Status:" line in the opening text of a section, which cannot take back a tick in its heading.
-// The line is kept for write-back only if it says no more than that the task is open or done.
+// readStatus follows the "Status:" line in the opening text of a section. The line is kept for write-back only if it
+// says no more than that the task is open or done.
 func (o *outline) readStatus(e *entry) {
 	for i := e.line + 1; i < e.end && o.Lines[i].Level == 0; i++ {
 		status := statusOf(o.Lines[i].Text)
 		if status == "" || o.Lines[i].Literal {
 			continue
 		}
-		e.done, e.hasStatus = e.done || meansDone(status), true
+		e.done, e.hasStatus = meansDone(status) || e.hasTickedHeading(), true
 		isPlain := meansDone(status) || progress().openValue.MatchString(status)
 		if isPlain && progress().field.MatchString(o.Lines[i].Text) {
 			e.status = i
 		}
 		return
 	}
+}
+
+// hasTickedHeading reports whether a section's only checkbox is in its heading, and ticked. No status outweighs that.
+func (e *entry) hasTickedHeading() bool {
+	return len(e.boxes) == 0 && strings.EqualFold(e.headingMark, "[x]")
 }
 
 // setStatus replaces the value of a section's "Status:" line.

@@ -27,7 +27,7 @@ func (r reading) noteUncovered() {
 		}
 	}
 	if titles != nil {
-		r.doubt(first, "no task covers %s", phrase.List(titles, 3))
+		r.offerPlanner(first, "no task covers %s", phrase.List(titles, 3))
 	}
 }
 

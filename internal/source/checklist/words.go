@@ -112,7 +112,7 @@ var (
 		parking lot, not planned, potential enhancements, possible improvements, futur, futuro*, futura*,
 		futures, más adelante, fuera de alcance, fora do escopo, plus tard, später, zukunft, zukünftige*, будущ*,
 		потом, позже, =идеи, 未来*, 未來*, 将来*, 后续*, 後續*, 以后*, 今後*, 향후*, 추후*, 나중*`)
-	// optionalWords head a list for later, unless they only describe a priority.
+	// optionalWords head a list for later, unless they follow the name of a priority.
 	optionalWords = phrases(`nice to have*`)
 	criteriaWords = phrases(`criteria, criterion, =acceptance, acceptance checklist, success metrics,
 		métricas de éxito, definition of done, =dod, done when, =verification, =verify, =validation,
@@ -146,6 +146,14 @@ func clauses(title string) (found []string) {
 		}
 	}
 	return found
+}
+
+// firstClause gives "" for a title that has none.
+func firstClause(title string) string {
+	if all := clauses(title); len(all) > 0 {
+		return all[0]
+	}
+	return ""
 }
 
 // isSubjectOf reports whether some clause of a title is about one of the phrases.
@@ -207,7 +215,7 @@ func asideOf(title string, n ordinal) aside {
 	if countsWork && criteriaWords.isSubjectOf(title) {
 		return "" // A step may well be to verify the others.
 	}
-	isPriority := n.word == "p" || priorityWords.isSubjectOf(title)
+	isPriority := n.word == "p" || priorityWords.isSubjectOf(firstClause(title))
 	saysLater := laterWords.isSubjectOf(title) || optionalWords.isSubjectOf(title) && !isPriority
 	switch {
 	case saysLater && !strings.ContainsAny(title, "`<"):
