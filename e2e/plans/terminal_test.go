@@ -51,6 +51,8 @@ func TestTerminalPicksAPlanAndOffersToCommitIt(t *testing.T) {
 // doubtedPlan has steps that pawl reads as its tasks, and a list beside them that looks like work too.
 const doubtedPlan = "# Plan\n## Step 1: Set up ✅\n## Step 2: Greet \x1b[31m\n## Next steps\n- Add a manual\n- Add a logo\n"
 
+const endOfInput = "\x04"
+
 // doubtedWorld has doubtedPlan in PLAN.md and outside the repository, and a planner that proposes one task.
 func doubtedWorld(t *testing.T) *harness.World {
 	t.Helper()
@@ -67,7 +69,6 @@ func TestADoubtedPlanIsShownBeforeAnythingIsBuilt(t *testing.T) {
 	w := doubtedWorld(t)
 	must.Match(t, "doubted", validate(t, w).Doubted, true)
 
-	const endOfInput = "\x04"
 	for _, typed := range []string{"0\n", "\nn\n", endOfInput} {
 		code, shown := atTerminal(t, w, typed, "run", "--plain")
 		must.Match(t, shown, code, 2)
@@ -94,6 +95,27 @@ func TestADoubtedPlanCanGoToThePlanner(t *testing.T) {
 		must.Match(t, shown, code, 0)
 		must.Match(t, "branches", w.Git("branch", "--list", "pawl/*"), "pawl/specs-tasks")
 		must.Contain(t, w.Git("log", "-1", "--format=%s", "pawl/specs-tasks"), "Add a manual")
+	}
+}
+
+func TestTheSameCommandGoesOnWithThePlannersTasks(t *testing.T) {
+	t.Parallel()
+	for _, path := range []string{"PLAN.md", "../PLAN.md"} {
+		w := doubtedWorld(t)
+		code, shown := atTerminal(t, w, "p\n"+endOfInput, "run", "--plain", path)
+		must.Match(t, shown, code, 3)
+
+		code, shown = atTerminal(t, w, "y\n", "run", "--plain", path)
+		must.Match(t, shown, code, 0)
+		must.Lack(t, shown, "Build as listed?", "Asking the planner")
+
+		w.Pawl(0, "run", path)
+		w.Pawl(2, "run", path, "--branch", "other")
+		must.Match(t, "branches", w.Git("branch", "--list", "pawl/*", "other"), "pawl/specs-tasks")
+
+		w.Git("branch", "-D", "pawl/specs-tasks")
+		_, shown = atTerminal(t, w, "0\n", "run", "--plain", path)
+		must.Contain(t, shown, "Build as listed?", "Cancelled")
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"pawl/internal/project"
 	"pawl/internal/runner"
 	"pawl/internal/safe"
-	"pawl/internal/ui/plain"
 	"pawl/internal/view"
 )
 
@@ -38,6 +37,8 @@ func (a *app) clear(
 		return a.planFromFile(ctx, p, opts, obstacle.Path, obstacle)
 	case runner.Doubted:
 		return a.settleDoubt(ctx, p, opts, obstacle)
+	case runner.HandedOver:
+		return a.followHandover(p, opts, obstacle)
 	case runner.NoPlan:
 		if opts.namesNothing() {
 			return a.planThenRun(ctx, p, opts, "", obstacle.Refusal())
@@ -47,40 +48,10 @@ func (a *app) clear(
 	return err == nil, err
 }
 
-// planFromFile has the planner make the tasks of a file that was to be run. It reports whether to run them now.
-func (a *app) planFromFile(
-	ctx context.Context, p *project.Project, opts *runOptions, file string, obstacle runner.Obstacle,
-) (again bool, _ error) {
-	opts.Plan, opts.handover = "", loader.HandoverOfFile(ctx, p, file)
-	return a.planThenRun(ctx, p, opts, "", obstacle.Refusal())
-}
-
-// settleDoubt shows a person what pawl would build and why it is not sure, and lets them choose.
-func (a *app) settleDoubt(
-	ctx context.Context, p *project.Project, opts *runOptions, doubted runner.Doubted,
-) (again bool, _ error) {
-	a.printf("%s", plain.Doubted(doubted.Plan, doubted.Warnings))
-	for {
-		answer, err := a.ask(ctx, "Build as listed? (y, p to have the planner make the tasks, 0 cancels): ")
-		if err != nil {
-			return false, exitRefused
-		}
-		switch strings.ToLower(answer) {
-		case "y", "yes":
-			opts.StopAtDoubt = false
-			return true, nil
-		case "p", "planner":
-			return a.planFromFile(ctx, p, opts, doubted.Plan.Path, doubted)
-		case "0", "n", "no":
-			return false, exitRefused
-		}
-	}
-}
-
 // namesNothing reports whether the command leaves it to pawl to find something to do.
 func (o *runOptions) namesNothing() bool {
 	named := o.Plan != "" || !o.Issues.IsZero()
-	return !o.Resume && !named && o.Tag == "" && len(o.Selection.Tasks)+len(o.Selection.Units) == 0
+	return !o.Resume && !named && o.Tag == "" && o.Selection.IsAll()
 }
 
 // mayAsk reports whether a person is at the terminal, and its output is not meant for a program.
@@ -99,13 +70,25 @@ func (a *app) clearPlanFiles(
 		request.Plan = filepath.Join(p.Repo.Root, picked)
 		return err
 	case runner.Uncommitted:
-		answer, _ := a.ask(ctx, safe.Block(obstacle.Error())+"\nRun that now? [y/N] ")
+		answer, err := a.ask(ctx, safe.Block(obstacle.Error())+"\nRun that now? [y/N] ")
 		if !strings.EqualFold(answer, "y") && !strings.EqualFold(answer, "yes") {
-			return exitRefused
+			return a.cancel(ctx, err)
 		}
 		return loader.Commit(ctx, p, obstacle.UncommittedError)
 	}
 	return obstacle.Refusal()
+}
+
+// cancel ends a command whose question a person has declined, or left with the error unanswered.
+func (a *app) cancel(ctx context.Context, unanswered error) error {
+	if unanswered != nil {
+		a.printf("\n")
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	a.printf("Cancelled: nothing was committed or built.\n")
+	return exitRefused
 }
 
 // pickPlan gives the path of the plan that the person chooses.
@@ -117,7 +100,7 @@ func (a *app) pickPlan(ctx context.Context, several runner.SeveralPlans) (string
 	for {
 		answer, err := a.ask(ctx, "Which one? (0 cancels) ")
 		if err != nil || answer == "0" {
-			return "", exitRefused
+			return "", a.cancel(ctx, err)
 		}
 		if n, err := strconv.Atoi(answer); err == nil && n >= 1 && n <= len(several.Plans) {
 			return several.Plans[n-1].Path, nil

@@ -14,6 +14,7 @@ import (
 	"pawl/internal/loader"
 	"pawl/internal/planning"
 	"pawl/internal/project"
+	"pawl/internal/runner"
 	"pawl/internal/safe"
 )
 
@@ -79,6 +80,14 @@ func (a *app) plan(ctx context.Context, p *project.Project, request planning.Req
 	}
 	a.printf("The plan is on %s. `%s` runs it.\n", safe.Line(string(run.Branch)), pl.RunCommand())
 	return nil
+}
+
+// planFromFile has the planner make the tasks of a file that was to be run. It reports whether to run them now.
+func (a *app) planFromFile(
+	ctx context.Context, p *project.Project, opts *runOptions, file string, obstacle runner.Obstacle,
+) (again bool, _ error) {
+	opts.Plan, opts.handover = "", loader.HandoverOfFile(ctx, p, file)
+	return a.planThenRun(ctx, p, opts, "", obstacle.Refusal())
 }
 
 // planThenRun gets a plan for a run that has none, or finishes the planning of the unfinished run. It reports whether

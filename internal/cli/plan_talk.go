@@ -118,8 +118,7 @@ func (t *talk) finish(ctx context.Context) error {
 		}
 	}
 	if t.State.Planning.Stage == dialog.Cancelled {
-		t.printf("Cancelled: nothing was committed or built.\n")
-		return exitRefused
+		return t.cancel(ctx, nil)
 	}
 	if opened := &t.State.Opened; t.Live && !t.State.Planning.Widen && (len(opened.Only) > 0 || opened.ExtrasOnly) {
 		t.printf("Approved. The live run is limited to other tasks; `%s` builds these afterwards.\n", t.RunCommand())

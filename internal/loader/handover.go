@@ -32,7 +32,7 @@ func HandoverOfFile(ctx context.Context, p *project.Project, file string) Handov
 		text, _ := source.Document(locate(p, file))
 		return Handover{Instruction: "Implement " + path.Base(file), Attached: text}
 	}
-	return Handover{Instruction: "Implement " + strings.TrimPrefix(file, p.Folder+"/")}
+	return Handover{Instruction: "Implement " + safe.Word(strings.TrimPrefix(file, p.Folder+"/"))}
 }
 
 // NoTasksError is returned for a document in which no task can be recognised.

@@ -15,9 +15,12 @@ type Selection struct {
 	Tasks []plan.TaskID
 }
 
+// IsAll reports whether nothing narrows the plan.
+func (s Selection) IsAll() bool { return len(s.Units)+len(s.Tasks) == 0 }
+
 // In gives the selected tasks, or nil for all.
 func (s Selection) In(p *plan.Plan) ([]plan.TaskID, error) {
-	if len(s.Units)+len(s.Tasks) == 0 {
+	if s.IsAll() {
 		return nil, nil
 	}
 	var ids, only []plan.TaskID

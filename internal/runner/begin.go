@@ -34,8 +34,8 @@ func (s *Session) begin(ctx context.Context, merged *core.State) (Obstacle, erro
 	if err := s.refuseOverlap(ctx, loaded.Plan); err != nil {
 		return nil, err
 	}
-	if loaded.Doubted && s.Request.StopAtDoubt && only == nil {
-		return Doubted{Plan: loaded.Plan, Warnings: s.warningsOf(loaded)}, nil
+	if obstacle, err := s.weighDoubt(ctx, loaded); obstacle != nil || err != nil {
+		return obstacle, err
 	}
 	opened := &event.RunOpened{Flags: s.Request.Flags, Only: only}
 	if err := s.create(ctx, opened, merged); err != nil {

@@ -33,6 +33,14 @@ type NoTasks struct{ *loader.NoTasksError }
 type Doubted struct {
 	Plan     *plan.Plan
 	Warnings plan.Problems
+	// HasPlanner is set if a planner could make the tasks instead.
+	HasPlanner bool
+}
+
+// HandedOver is a doubted plan that a person has given to the planner, in a run that is not merged yet.
+type HandedOver struct {
+	Path string
+	Run  *event.RunStarted
 }
 
 // StillPlanning is a run whose planning waits for a person.
@@ -59,6 +67,12 @@ func (o NoTasks) Refusal() error { return project.Refuse("%v", o.NoTasksError) }
 // Refusal implements Obstacle.
 func (o Doubted) Refusal() error {
 	return project.Refuse("pawl is not sure how to read %s; `pawl validate` says why", o.Plan.Path)
+}
+
+// Refusal implements Obstacle.
+func (o HandedOver) Refusal() error {
+	return project.Refuse("the planner makes the tasks of %s, in a run that is not merged yet; "+
+		"go on with it by `pawl resume --run %s`", o.Path, o.Run.Run)
 }
 
 // Refusal implements Obstacle.

@@ -101,7 +101,9 @@ func newRequest(instruction string) request {
 	bare := strings.FieldsFunc(instruction, func(c rune) bool {
 		return unicode.IsSpace(c) || strings.ContainsRune("\"'`“”()[]<>,;:#@", c)
 	})
-	for _, word := range slices.Concat(quoted, bare, strings.Fields(instruction)) {
+	// A path may itself hold one of those signs, as .ralph/@fix_plan.md does.
+	whole := strings.Fields(instruction)
+	for _, word := range slices.Concat(quoted, bare, whole) {
 		r.paths[path.Clean(strings.ReplaceAll(strings.TrimRight(word, ".!?"), `\`, "/"))] = true
 	}
 	for word := range strings.FieldsFuncSeq(instruction, separates) {
