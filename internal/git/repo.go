@@ -36,6 +36,7 @@ type Repo struct {
 	refWriter   *batch
 	gc          gcClaim
 	diffs       *lru.Cache[treePair, []Change]
+	listings    *lru.Cache[string, Output]
 
 	configMu sync.Mutex
 	config   Config
@@ -69,6 +70,9 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		signTimeout: defaultSignTimeout,
 	}
 	if r.diffs, err = lru.New[treePair, []Change](rememberedDiffs); err != nil {
+		return nil, err
+	}
+	if r.listings, err = lru.New[string, Output](rememberedListings); err != nil {
 		return nil, err
 	}
 	r.reader = r.newBatch("cat-file", "--batch-command", "--buffer")

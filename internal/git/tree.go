@@ -26,6 +26,12 @@ const (
 // pathsPerCommand keeps a command line well within the system's limit.
 const pathsPerCommand = 200
 
+// A Repo keeps so many listings, of up to so many bytes. Each workspace that checks a commit asks for the same one.
+const (
+	rememberedListings       = 64
+	longestRememberedListing = 128 << 10
+)
+
 // Entry is what a path holds. The zero Entry is an absent path.
 type Entry struct {
 	Mode Mode
@@ -55,12 +61,7 @@ const (
 // list gives entries of a tree by path. A path that ends in a slash stands for what is in that folder, and no path for
 // what is at the top.
 func (r *Repo) list(ctx context.Context, tree gitid.Tree, levels depth, paths ...string) (map[string]Entry, error) {
-	args := []string{"ls-tree", "-z", "-t", "--full-tree"}
-	if levels == allLevels {
-		args = append(args, "-r")
-	}
-	args = append(args, "--", string(r.orEmpty(tree)))
-	out, err := r.Exec(ctx, Call{Args: append(args, paths...), Env: literalPaths()})
+	out, err := r.listing(ctx, tree, levels, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +77,25 @@ func (r *Repo) list(ctx context.Context, tree gitid.Tree, levels depth, paths ..
 		}
 	}
 	return entries, nil
+}
+
+// listing gives what git ls-tree prints, which never changes for one tree.
+func (r *Repo) listing(ctx context.Context, tree gitid.Tree, levels depth, paths []string) (Output, error) {
+	args := []string{"ls-tree", "-z", "-t", "--full-tree"}
+	if levels == allLevels {
+		args = append(args, "-r")
+	}
+	args = append(args, "--", string(r.orEmpty(tree)))
+	args = append(args, paths...)
+	key := strings.Join(args, "\x00")
+	if out, known := r.listings.Get(key); known {
+		return out, nil
+	}
+	out, err := r.Exec(ctx, Call{Args: args, Env: literalPaths()})
+	if err == nil && len(out.Stdout) <= longestRememberedListing {
+		r.listings.Add(key, out)
+	}
+	return out, err
 }
 
 // literalPaths is the environment in which git takes a path as it is, whatever the user's environment says.

@@ -161,6 +161,22 @@ func TestReadingAPlanStartsNoProcessForEachFolder(t *testing.T) {
 	must.Equal(t, started(), []string{"ls-tree", "ls-tree", "cat-file"})
 }
 
+func TestAListingIsAskedForOnce(t *testing.T) {
+	user := gitrepo.New(t)
+	first := user.Commit(map[string]string{"a/one": "1"}).Tree
+	second := user.Commit(map[string]string{"a/two": "2"}).Tree
+	repo := open(t, user.Dir)
+	started := gitrepo.CountProcesses(t)
+	anything := func(string, Mode) bool { return true }
+	for range 2 {
+		must.Equal(t, len(must.Get(repo.Find(t.Context(), first, anything))), 2)
+		must.Equal(t, len(must.Get(repo.Find(t.Context(), second, anything))), 3)
+		must.Equal(t, must.Get(repo.Lookup(t.Context(), first, "a/one")).Mode, ModeFile)
+		must.Equal(t, must.Get(repo.Lookup(t.Context(), first, "a/two")), Entry{})
+	}
+	must.Equal(t, started(), []string{"ls-tree", "ls-tree", "ls-tree", "ls-tree"})
+}
+
 func BenchmarkReadTenThousandFiles(b *testing.B) {
 	user := gitrepo.New(b)
 	tree := user.Commit(planFiles(1000, 10)).Tree
