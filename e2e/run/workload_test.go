@@ -28,6 +28,12 @@ mkdir -p "code/${PAWL_TASK%/*}"
 echo "$PAWL_TASK" > "code/$PAWL_TASK"
 `
 
+func ownCheck(id plan.TaskID) string { return "test -f code/" + string(id) }
+
+// sharedCheck is for a large graph. The gate runs each distinct check of the landed tasks again, so with checks of
+// their own the work grows with the square of their number.
+func sharedCheck(plan.TaskID) string { return "test -d code" }
+
 func TestGraphsLandEachTaskOnce(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"random", "feature", "project"} {
@@ -42,13 +48,17 @@ func TestGraphsLandEachTaskOnce(t *testing.T) {
 			} else if err != nil {
 				t.Fatal(err)
 			}
-			landsOnce(t, graph)
+			check := ownCheck
+			if name == "project" {
+				check = sharedCheck
+			}
+			landsOnce(t, graph, check)
 		})
 	}
 }
 
-func landsOnce(t *testing.T, graph workload.Workload) {
-	files := graph.Files(func(id plan.TaskID) string { return "test -f code/" + string(id) })
+func landsOnce(t *testing.T, graph workload.Workload, check func(plan.TaskID) string) {
+	files := graph.Files(check)
 	ids, needs := needsOf(graph)
 	files["needs"], files["agent.sh"], files["notes"] = needs, []byte(graphAgent), []byte("committed\n")
 	files["pawl.yaml"] = []byte(harness.StandInSettings("./agent.sh", false))
@@ -70,6 +80,7 @@ func landsOnce(t *testing.T, graph workload.Workload) {
 	for what, text := range map[string]string{
 		"calls":   string(calls),
 		"commits": w.Git("log", "--format=%(trailers:key=Pawl-Task,valueonly)", "main..pawl/specs-tasks"),
+		"files":   w.Git("ls-tree", "-r", "--name-only", "pawl/specs-tasks:code"),
 	} {
 		if diff := cmp.Diff(ids, slices.Sorted(strings.FieldsSeq(text))); diff != "" {
 			t.Errorf("%s are not one for each task:\n%s", what, diff)
