@@ -26,7 +26,7 @@ func (p *project) runAll(tasks int, flags ...string) *harness.Started {
 
 // It runs alone, since its load would make the other tests miss heartbeats.
 func TestThreeWorkersGiveTheTreeOfALocalRun(t *testing.T) {
-	address, tasks := sharedServer(t).address(), workload.Random(1, 8)
+	address, tasks := sharedServer(t).address(), workload.Random(32, 6)
 	const settings = "jobs: 12\n" + withReview
 	p := newProject(t, address, tasks.Files(fileCheck), "", settings)
 	for _, name := range []string{"ant", "bee", "cat"} {
