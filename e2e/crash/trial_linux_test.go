@@ -205,8 +205,25 @@ func (tr *trial) expect(want, got result, blows ...string) {
 	}
 }
 
-// undisturbed runs the project once, and gives its result and how many writes it made.
+// reference is the undisturbed run, once a test has made one that passed.
+var reference struct {
+	sync.Mutex
+	result result
+	writes map[writeKind]int
+}
+
+// undisturbed runs the project once for all tests, and gives its result and how many writes it made.
 func undisturbed(t *testing.T) (result, map[writeKind]int) {
+	t.Helper()
+	reference.Lock()
+	defer reference.Unlock()
+	if reference.writes == nil {
+		reference.result, reference.writes = runUndisturbed(t)
+	}
+	return reference.result, reference.writes
+}
+
+func runUndisturbed(t *testing.T) (result, map[writeKind]int) {
 	t.Helper()
 	tr := newTrial(t)
 	ended := tr.drive(order{})
