@@ -43,7 +43,11 @@ var edits = []string{
 
 // Checkouts and snapshots go by a kept index, so both are held against a git that has none.
 func TestRandomEditsAreSeenAsGitSeesThem(t *testing.T) {
-	for seed := range uint64(3) {
+	seeds := uint64(3)
+	if testing.Short() {
+		seeds = 1
+	}
+	for seed := range seeds {
 		ctx, user, random := t.Context(), gitrepo.New(t), rand.New(rand.NewPCG(seed, 1))
 		history, pool := []gitid.Rev{user.Commit(manyFolders())}, newPool(t, user, Options{})
 		w := pool.get(history[0])
