@@ -1,6 +1,7 @@
 package plans_test
 
 import (
+	"bufio"
 	"io"
 	"strings"
 	"testing"
@@ -117,6 +118,34 @@ func TestTheSameCommandGoesOnWithThePlannersTasks(t *testing.T) {
 		_, shown = atTerminal(t, w, "0\n", "run", "--plain", path)
 		must.Contain(t, shown, "Build as listed?", "Cancelled")
 	}
+}
+
+func TestTheQuestionOffersNoPlannerIfThereIsNone(t *testing.T) {
+	t.Parallel()
+	w := doubtedWorld(t)
+	w.Pawl(0, "config", "set", "roles.planner", "none")
+	code, shown := atTerminal(t, w, "p\n0\n", "run", "--plain")
+	must.Match(t, shown, code, 2)
+	must.Match(t, "times asked", strings.Count(shown, "Build as listed? (y, 0 cancels)"), 2)
+}
+
+func TestAnInterruptAtTheQuestionExits130(t *testing.T) {
+	t.Parallel()
+	cmd := doubtedWorld(t).Command("pawl", "run", "--plain")
+	terminal := must.Get(pty.Start(cmd))
+	defer func() { _ = terminal.Close() }()
+	screen := bufio.NewReader(terminal)
+	for shown := ""; !strings.HasSuffix(shown, "Build as listed?"); {
+		text, err := screen.ReadString('?')
+		must.Succeed(t, err)
+		shown = text
+	}
+	const interrupt = "\x03"
+	must.Get(io.WriteString(terminal, interrupt))
+	// Reading ends in an error on Linux, once the program has gone.
+	shown, _ := io.ReadAll(screen)
+	_ = cmd.Wait()
+	must.Match(t, string(shown), cmd.ProcessState.ExitCode(), 130)
 }
 
 func TestADoubtedPlanIsBuiltUnaskedIfTheCommandDecides(t *testing.T) {
