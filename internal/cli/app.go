@@ -104,6 +104,11 @@ func (a *app) ask(ctx context.Context, question string) (string, error) {
 	}
 }
 
+// isYes reports whether an answer agrees.
+func isYes(answer string) bool {
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+}
+
 // addRunFlag lets a command act on another run than the likeliest.
 func addRunFlag(cmd *cobra.Command, id *event.RunID) {
 	cmd.Flags().StringVar((*string)(id), "run", "",

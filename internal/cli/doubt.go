@@ -27,7 +27,7 @@ func (a *app) settleDoubt(
 		switch answer = strings.ToLower(answer); {
 		case err != nil, answer == "0", answer == "n", answer == "no":
 			return false, a.cancel(ctx, err)
-		case answer == "y", answer == "yes":
+		case isYes(answer):
 			opts.StopAtDoubt = false
 			return true, nil
 		case answer == "p" && doubted.HasPlanner:
@@ -36,13 +36,13 @@ func (a *app) settleDoubt(
 	}
 }
 
-// followHandover turns a command to the run of the planner's tasks, unless it asks for another branch or for some of the
+// followPlanner turns a command to the run of the planner's tasks, unless it asks for another branch or for some of the
 // file's own tasks. It reports whether to open the run again.
-func (a *app) followHandover(p *project.Project, opts *runOptions, handed runner.HandedOver) (again bool, _ error) {
+func (a *app) followPlanner(p *project.Project, opts *runOptions, given runner.GivenToPlanner) (again bool, _ error) {
 	if opts.Branch != "" || !opts.Selection.IsAll() {
-		return false, handed.Refusal()
+		return false, given.Refusal()
 	}
-	_, _ = fmt.Fprintf(a.errOut, "The planner makes the tasks of %s, so its run goes on.\n", safe.Line(handed.Path))
-	opts.Plan, opts.Branch = filepath.Join(p.Repo.Root, handed.Run.Plan), handed.Run.Branch
+	_, _ = fmt.Fprintf(a.errOut, "The planner makes the tasks of %s, so its run goes on.\n", safe.Line(given.Path))
+	opts.Plan, opts.Branch = filepath.Join(p.Repo.Root, given.Run.Plan), given.Run.Branch
 	return true, nil
 }

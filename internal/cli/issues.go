@@ -40,7 +40,7 @@ func (o *runOptions) checkIssueFlags() error {
 		return project.Refuse("--issue takes the number of an issue, such as 12")
 	case slices.ContainsFunc(selection.Labels, func(l string) bool { return l == "" || strings.Contains(l, ",") }):
 		return project.Refuse("--label takes the name of one label, without a comma; give it again for another")
-	case o.eachIssueAlone() && (o.Branch != "" || len(o.Selection.Tasks)+len(o.Selection.Units) > 0):
+	case o.eachIssueAlone() && (o.Branch != "" || !o.Selection.IsAll()):
 		return project.Refuse("with --pr or --watch each issue is built whole, on pawl/issue-NUMBER; " +
 			"leave out --branch, --unit and --task")
 	}

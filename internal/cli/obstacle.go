@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"pawl/internal/event"
 	"pawl/internal/loader"
@@ -37,8 +36,8 @@ func (a *app) clear(
 		return a.planFromFile(ctx, p, opts, obstacle.Path, obstacle)
 	case runner.Doubted:
 		return a.settleDoubt(ctx, p, opts, obstacle)
-	case runner.HandedOver:
-		return a.followHandover(p, opts, obstacle)
+	case runner.GivenToPlanner:
+		return a.followPlanner(p, opts, obstacle)
 	case runner.NoPlan:
 		if opts.namesNothing() {
 			return a.planThenRun(ctx, p, opts, "", obstacle.Refusal())
@@ -71,7 +70,7 @@ func (a *app) clearPlanFiles(
 		return err
 	case runner.Uncommitted:
 		answer, err := a.ask(ctx, safe.Block(obstacle.Error())+"\nRun that now? [y/N] ")
-		if !strings.EqualFold(answer, "y") && !strings.EqualFold(answer, "yes") {
+		if !isYes(answer) {
 			return a.cancel(ctx, err)
 		}
 		return loader.Commit(ctx, p, obstacle.UncommittedError)
@@ -79,9 +78,9 @@ func (a *app) clearPlanFiles(
 	return obstacle.Refusal()
 }
 
-// cancel ends a command whose question a person has declined, or left with the error unanswered.
-func (a *app) cancel(ctx context.Context, unanswered error) error {
-	if unanswered != nil {
+// cancel ends a command after a question. askErr is ask's error if no answer came, and nil if the person declined.
+func (a *app) cancel(ctx context.Context, askErr error) error {
+	if askErr != nil {
 		a.printf("\n")
 	}
 	if ctx.Err() != nil {

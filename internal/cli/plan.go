@@ -86,7 +86,7 @@ func (a *app) plan(ctx context.Context, p *project.Project, request planning.Req
 func (a *app) planFromFile(
 	ctx context.Context, p *project.Project, opts *runOptions, file string, obstacle runner.Obstacle,
 ) (again bool, _ error) {
-	opts.Plan, opts.handover = "", loader.HandoverOfFile(ctx, p, file)
+	opts.Plan, opts.forPlanner = "", loader.HandoverOfFile(ctx, p, file)
 	return a.planThenRun(ctx, p, opts, "", obstacle.Refusal())
 }
 
@@ -101,7 +101,7 @@ func (a *app) planThenRun(
 		a.out = a.errOut
 	}
 	request := planning.Request{
-		Request: opts.Request, Instruction: opts.handover.Instruction, Attached: opts.handover.Attached,
+		Request: opts.Request, Instruction: opts.forPlanner.Instruction, Attached: opts.forPlanner.Attached,
 		ThenRun: true,
 	}
 	if unfinished != "" {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -65,7 +64,7 @@ func (a *app) confirm(ctx context.Context, shown *displayOptions, what string, y
 	if !a.terminal || err != nil {
 		_, _ = fmt.Fprintln(out)
 	}
-	if strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes") {
+	if isYes(answer) {
 		return nil
 	}
 	return project.Refuse("nothing was reverted; --yes goes ahead without asking")

@@ -26,8 +26,8 @@ type runOptions struct {
 	watchers watcherOptions
 	dryRun   bool
 	merge    bool
-	// handover is set once the planner is to make the tasks of the plan that was named.
-	handover loader.Handover
+	// forPlanner is set once the planner is to make the tasks of the plan that was named.
+	forPlanner loader.Handover
 }
 
 func newRunCommand(a *app) *cobra.Command {

@@ -22,7 +22,7 @@ func (s *Session) weighDoubt(ctx context.Context, loaded *loader.Loaded) (Obstac
 	case err != nil:
 		return nil, err
 	case planned != nil:
-		return HandedOver{Path: loaded.Path, Run: planned}, nil
+		return GivenToPlanner{Path: loaded.Path, Run: planned}, nil
 	case s.Request.StopAtDoubt && s.Request.Selection.IsAll():
 		return Doubted{Plan: loaded.Plan, Warnings: s.warningsOf(loaded), HasPlanner: s.Settings.Roles.Planner != ""}, nil
 	}

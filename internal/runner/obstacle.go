@@ -37,8 +37,8 @@ type Doubted struct {
 	HasPlanner bool
 }
 
-// HandedOver is a doubted plan that a person has given to the planner, in a run that is not merged yet.
-type HandedOver struct {
+// GivenToPlanner is a doubted plan whose tasks a person has had the planner make, in a run that is not merged yet.
+type GivenToPlanner struct {
 	Path string
 	Run  *event.RunStarted
 }
@@ -70,7 +70,7 @@ func (o Doubted) Refusal() error {
 }
 
 // Refusal implements Obstacle.
-func (o HandedOver) Refusal() error {
+func (o GivenToPlanner) Refusal() error {
 	return project.Refuse("the planner makes the tasks of %s, in a run that is not merged yet; "+
 		"go on with it by `pawl resume --run %s`", o.Path, o.Run.Run)
 }

@@ -282,7 +282,7 @@ func (o *outline) readFields(e *entry) {
 			e.dependencies += " " + value
 		case name == "status" && e.status == 0:
 			state := strings.ToLower(strings.TrimLeft(value, "✅✓✔\ufe0f "))
-			e.status = i
+			e.status, e.hasStatus = i, true
 			saysDone := state == "" || strings.HasPrefix(state, "done") || strings.HasPrefix(state, "complete")
 			e.done = saysDone || e.hasTickedHeading()
 		}

@@ -42,7 +42,7 @@ func (o *outline) followReports(entries []*entry) {
 // hasOwnSign reports whether a task tells its progress itself, so that nothing around it may overrule that.
 func (o *outline) hasOwnSign(e *entry) bool {
 	saysOpen := e.headingMark == openMark || e.heading != nil && openWords.isSubjectOf(e.heading.title)
-	return len(e.boxes) > 0 || e.status > 0 || e.hasStatus || saysOpen || strings.ContainsAny(o.Lines[e.line].Text, openSigns)
+	return len(e.boxes) > 0 || e.hasStatus || saysOpen || strings.ContainsAny(o.Lines[e.line].Text, openSigns)
 }
 
 // statesPlanDone reports whether a line lies above every heading but the title, and calls the whole plan finished.
@@ -87,7 +87,7 @@ func (o *outline) howToMark(e *entry) string {
 		return "put ✅ after its number"
 	case e.isItem:
 		return "put ✅ at the end of its first line"
-	case e.hasStatus || e.status > 0:
+	case e.hasStatus:
 		return "set its status to done"
 	}
 	return "put ✅ at the end of its heading"

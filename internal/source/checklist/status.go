@@ -68,10 +68,10 @@ var progress = sync.OnceValue(func() progressPatterns {
 
 // titleSaysDone reports whether a heading, or a line of a summary, marks its subject as finished.
 func titleSaysDone(title string) bool {
-	if !maySayDone(title) || progress().readyTitle.MatchString(title) {
+	if !maySayDone(title) || !progress().doneTitle.MatchString(title) {
 		return false
 	}
-	return progress().doneTitle.MatchString(title) && !progress().qualified.MatchString(title)
+	return !progress().qualified.MatchString(title) && !progress().readyTitle.MatchString(title)
 }
 
 // itemSaysDone is stricter than titleSaysDone, since an item is a sentence that may have such words in it.
@@ -109,8 +109,10 @@ func statusOf(line string) string {
 
 // meansDone reports whether the value of a status says that the work is finished.
 func meansDone(status string) bool {
-	isLimited := progress().qualified.MatchString(status) || progress().readyValue.MatchString(status)
-	return progress().doneValue.MatchString(status) && !isLimited
+	if !progress().doneValue.MatchString(status) {
+		return false
+	}
+	return !progress().qualified.MatchString(status) && !progress().readyValue.MatchString(status)
 }
 
 // statesDone reports whether a line says in words, and without a limit, that its subject is finished. A tick may be mere
@@ -132,8 +134,9 @@ func (o *outline) readStatus(e *entry) {
 		if status == "" || o.Lines[i].Literal {
 			continue
 		}
-		e.done, e.hasStatus = meansDone(status) || e.hasTickedHeading(), true
-		isPlain := meansDone(status) || progress().openValue.MatchString(status)
+		saysDone := meansDone(status)
+		e.done, e.hasStatus = saysDone || e.hasTickedHeading(), true
+		isPlain := saysDone || progress().openValue.MatchString(status)
 		if isPlain && progress().field.MatchString(o.Lines[i].Text) {
 			e.status = i
 		}

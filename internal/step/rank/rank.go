@@ -61,8 +61,11 @@ func Documents(root string, tracked []string, instruction string) (agent.Discove
 func (r request) rankPaths(tracked []string) []document {
 	var documents []document
 	for _, file := range tracked {
+		if !isDocument(file) {
+			continue
+		}
 		lower := strings.ToLower(file)
-		if isDocument(file) && (!isHidden(file) || r.paths[lower]) {
+		if !isHidden(file) || r.paths[lower] {
 			d := document{path: file, signals: r.pathSignals(lower)}
 			d.setPoints()
 			documents = append(documents, d)
